@@ -42,7 +42,7 @@ class Reproduced(Frozen):
 
 
 class RoundEnded(Frozen):
-    """Where the best program stands. Rounds count from 1, and the smallest failure comes first."""
+    """Where the round's program stands. Rounds count from 1, and the smallest failure comes first."""
 
     type: Literal["round"] = "round"
     round: int
@@ -51,6 +51,10 @@ class RoundEnded(Frozen):
     total: int
     set_aside: int
     failures: tuple[Failure, ...]
+    best_round: int | None = None  # the round whose program leads, where that can be an earlier one
+
+
+Ruling = Literal["confirmed", "corrected", "set_aside"]
 
 
 class Reviewed(Frozen):
@@ -58,7 +62,7 @@ class Reviewed(Frozen):
 
     type: Literal["reviewed"] = "reviewed"
     test: str
-    ruling: Literal["confirmed", "corrected", "set_aside"]
+    ruling: Ruling
     reason: str
 
 

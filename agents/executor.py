@@ -10,7 +10,6 @@ from agentcoder.sandbox.protocol import Observation, Outcome, Report, Session
 
 CALL_SECONDS = 0.5  # of CPU; generated inputs are small, so a call that needs more is stuck
 SMALL_TEST_SECONDS = 2.0  # where some test is large, the sandbox's own, longer limit applies
-DID_NOT_LOAD = "did not load"
 
 Outcomes = dict[Case, Outcome]
 
@@ -92,7 +91,11 @@ class Executor:
         lines = report.load_error.strip().splitlines() or [""]
         reason = lines[-1] if len(lines) > 2 else " ".join(lines)
         failure = Outcome(
-            name="", status="failed", message=f"{DID_NOT_LOAD}: {reason}", detail=report.load_error
+            name="",
+            status="failed",
+            message=f"did not load: {reason}",
+            detail=report.load_error,
+            loaded=False,
         )
         return dict.fromkeys(cases, failure)
 

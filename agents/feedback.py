@@ -1,6 +1,6 @@
 """Outcomes in words: a line for each failure, and a short report for the programmer."""
 
-from agentcoder.agents.executor import DID_NOT_LOAD, Outcomes, passed
+from agentcoder.agents.executor import Outcomes, passed
 from agentcoder.agents.prompts import fenced
 from agentcoder.agents.requirement import Case
 from agentcoder.agents.result import Failure
@@ -71,7 +71,7 @@ def _line(case: Case, outcome: Outcome) -> str:
         return f"{subject} {_LIMITS[outcome.limit]}"
     if outcome.status != "failed":
         return f"{subject} {'was skipped' if outcome.status == 'skipped' else 'did not run'}"
-    if example and example.raises and not outcome.raised and not outcome.message.startswith(DID_NOT_LOAD):
+    if example and example.raises and not outcome.raised and outcome.loaded:
         return f"{subject} raised nothing, expected {example.raises}"
     if example and (outcome.raised or outcome.actual is not None):
         seen = f"raised {outcome.message}" if outcome.raised else f"gave {outcome.actual}"

@@ -41,7 +41,9 @@ class Task:
         brief = self.requirement.brief
         return [self.language.case(example, "example", brief.interface) for example in brief.examples]
 
-    async def end_round(self, program: Program, outcomes: Outcomes, set_aside: int = 0) -> None:
+    async def end_round(
+        self, program: Program, outcomes: Outcomes, *, set_aside: int = 0, best_round: int | None = None
+    ) -> None:
         failures = feedback.failures(outcomes)
         await self.emit(
             RoundEnded(
@@ -51,6 +53,7 @@ class Task:
                 total=len(outcomes),
                 set_aside=set_aside,
                 failures=failures,
+                best_round=best_round,
             )
         )
 

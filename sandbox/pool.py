@@ -1,7 +1,6 @@
 """Keeps started containers ready, and bounds how many are in use and how many are running."""
 
 import asyncio
-import os
 from collections import defaultdict, deque
 from collections.abc import AsyncIterator, Callable, Coroutine, Sequence
 from concurrent.futures import ThreadPoolExecutor
@@ -9,6 +8,7 @@ from contextlib import asynccontextmanager
 from typing import Any, TypeVar
 
 from agentcoder.sandbox.container import Backend, Container, Died, Notify
+from agentcoder.sandbox.cores import usable_cores
 from agentcoder.sandbox.images.recipe import Recipe
 from agentcoder.sandbox.policy import Limits
 from agentcoder.sandbox.protocol import SandboxError, Session
@@ -40,7 +40,7 @@ class Pool:
         self._alive: set[Container] = set()
         self._chores: set[asyncio.Task[None]] = set()
         self._building: dict[str, asyncio.Lock] = defaultdict(asyncio.Lock)
-        cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+        cores = usable_cores()
         self._places = asyncio.Semaphore(containers)
         self._starting = asyncio.Semaphore(cores)
         self._running = asyncio.Semaphore(cores)

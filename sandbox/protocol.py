@@ -51,6 +51,7 @@ class Outcome(Frozen):
     raised: str | None = None  # the type of an exception other than a failed assertion
     limit: Limit | None = None
     cpu_seconds: float = 0.0
+    loaded: bool = True  # false where the files did not import or compile
 
 
 class Coverage(Frozen):

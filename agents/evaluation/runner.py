@@ -131,7 +131,8 @@ class Runner:
 
 def _by_round(events: Sequence[Event], final: str | None, rounds: int) -> list[str | None]:
     """The best program after each round. From the last round that ran, it is the delivered one."""
-    best = {event.round: event.code for event in events if isinstance(event, RoundEnded)}
+    ended = {event.round: event for event in events if isinstance(event, RoundEnded)}
+    best = {number: ended[event.best_round or number].code for number, event in ended.items()}
     last = min(max(best, default=0), rounds)
     return [best.get(number) if number < last else final for number in range(1, rounds + 1)]
 

@@ -2,7 +2,6 @@
 
 import asyncio
 import json
-import os
 import secrets
 import sys
 import tempfile
@@ -16,9 +15,10 @@ from agentcoder.agents.models import weights
 from agentcoder.agents.models.endpoint import Endpoint
 from agentcoder.agents.models.factory import ModelConfig, Preparing, Progress
 from agentcoder.agents.models.protocol import ModelError, Prompt, Reply
+from agentcoder.sandbox.cores import usable_cores
 
 # On few cores, calls gain nothing from running at once. In turn, they share one reading of the request.
-SLOTS = 4 if (os.cpu_count() or 1) > 4 else 1
+SLOTS = 4 if usable_cores() > 4 else 1
 _PACKAGES = ("xllamacpp", "huggingface_hub", "gguf", "ml_dtypes", "numpy", "safetensors")
 
 

@@ -15,6 +15,7 @@ import xllamacpp
 from agentcoder.agents.models import weights
 from agentcoder.agents.models.factory import Preparing
 from agentcoder.agents.models.protocol import ModelError
+from agentcoder.sandbox.cores import usable_cores
 
 SLOT_TOKENS = 4096
 FEW_CORES = 4
@@ -30,7 +31,7 @@ def serve(path: Path, key: str, slots: int) -> xllamacpp.Server:
     params.ui = params.endpoint_slots = params.warmup = False
     params.verbosity = 1
     # llama.cpp counts the host's physical cores, which is too few on a small VM and too many in a cpuset.
-    cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+    cores = usable_cores()
     threads = cores if cores <= FEW_CORES else max(FEW_CORES, cores // 2)
     params.cpuparams.n_threads = params.cpuparams_batch.n_threads = threads
     try:

@@ -1,6 +1,7 @@
 """AgentCoder's loop: one program, one blind suite, and repairs until the suite passes."""
 
 from collections.abc import Awaitable, Callable, Sequence
+from dataclasses import dataclass
 
 from agentcoder.agents import feedback
 from agentcoder.agents.concurrency import both
@@ -11,6 +12,17 @@ from agentcoder.agents.requirement import Case, Kind
 from agentcoder.agents.task import Proposal, Task
 
 Revise = Callable[[Task, Program, Outcomes], Awaitable[Program | None]]
+
+
+@dataclass(frozen=True)
+class _Attempt:
+    round: int
+    program: Program
+    failing: list[Case]
+
+    @property
+    def badness(self) -> tuple[int, int]:
+        return sum(case.kind == "example" for case in self.failing), len(self.failing)
 
 
 async def paper(task: Task) -> Proposal:
@@ -33,7 +45,7 @@ async def until_it_passes(
 ) -> Proposal:
     """The first program that passes everything, or else the one that came closest."""
     cases = [*task.examples, *suite]
-    attempts: list[tuple[Program, list[Case]]] = []
+    best: _Attempt | None = None
     reproduced = None
     for round in task.budget.rounds():
         if program is None:
@@ -43,17 +55,13 @@ async def until_it_passes(
             failures = feedback.failures(outcomes)
             reproduced = next(iter(failures), None)
             await task.emit(Reproduced(total=len(outcomes), failures=failures))
-        await task.end_round(program, outcomes)
-        failing = feedback.failing(outcomes)
-        attempts.append((program, failing))
-        if not failing or task.budget.last_round or task.requirement.kind is Kind.TEST:
+        attempt = _Attempt(round, program, feedback.failing(outcomes))
+        if best is None or attempt.badness < best.badness:
+            best = attempt
+        await task.end_round(program, outcomes, best_round=best.round)
+        if not attempt.failing or task.budget.last_round or task.requirement.kind is Kind.TEST:
             break
         program = await revise(task, program, outcomes)
-    if not attempts:
+    if best is None:
         return Proposal(None)
-    best, failing = min(attempts, key=lambda attempt: _badness(attempt[1]))
-    return Proposal(best, cases, reproduced=None if failing else reproduced)
-
-
-def _badness(failing: list[Case]) -> tuple[int, int]:
-    return sum(case.kind == "example" for case in failing), len(failing)
+    return Proposal(best.program, cases, reproduced=None if best.failing else reproduced)

@@ -90,7 +90,7 @@ async def _report(trial: Trial, consensus: Consensus) -> None:
     if task.budget.round == 1 and first.code == task.requirement.code:
         standing = trial.standing(first)
         await task.emit(Reproduced(total=len(standing), failures=feedback.failures(standing)))
-    await task.end_round(consensus.best, trial.standing(consensus.best), len(trial.set_aside))
+    await task.end_round(consensus.best, trial.standing(consensus.best), set_aside=len(trial.set_aside))
     if trial.flawless(consensus.best) and consensus.agreement and not consensus.split:
         await task.emit(Compared(agreed=consensus.agreement.inputs, differs_on=None))
 

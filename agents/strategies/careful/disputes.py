@@ -4,8 +4,8 @@ import re
 
 from agentcoder.agents import feedback
 from agentcoder.agents.concurrency import together
-from agentcoder.agents.events import Reviewed
-from agentcoder.agents.executor import DID_NOT_LOAD, Outcomes, passed
+from agentcoder.agents.events import Reviewed, Ruling
+from agentcoder.agents.executor import Outcomes, passed
 from agentcoder.agents.programmer import Program
 from agentcoder.agents.requirement import Case
 from agentcoder.agents.strategies.careful.trial import Trial
@@ -30,7 +30,7 @@ async def drop_void(trial: Trial) -> None:
 
 async def settle_disputes(trial: Trial) -> None:
     """Have the designer work out again each test that the programs give reason to doubt."""
-    if all(_failed_to_load(trial, program) for program in trial.programs):
+    if not any(outcome.loaded for outcomes in trial.outcomes.values() for outcome in outcomes.values()):
         return
     disputed = [case for case in trial.live if _disputed(trial, case)]
     disputed.sort(key=lambda case: len(case.shown))
@@ -49,20 +49,23 @@ async def is_steady(trial: Trial, program: Program) -> bool:
     """Run a program that passed again. A test that now fails is its fault, unless it wavers on all."""
     if program in trial.steady:
         return True
-    wavering = await _wavering(trial, program, trial.live)
-    rivals = [other for other in trial.credible if other != program]
-    for case in wavering:
-        passing = [other for other in rivals if trial.passes(other, case)]
-        unsteady = [other for other in passing if case in await _wavering(trial, other, trial.live)]
-        if case.kind != "example" and len(unsteady) == len(passing):
-            trial.dropped[case] = "It passes only sometimes."
-            await _tell(trial, case, "set_aside", trial.dropped[case])
+    live, rivals = trial.live, [other for other in trial.credible if other != program]
+    wavering = await _run_again(trial, program, live)
     if not wavering:
         trial.steady.add(program)
-    return not wavering
+        return True
+    for rival in rivals:
+        if any(trial.passes(rival, case) for case in wavering):
+            await _run_again(trial, rival, live)
+    for case in wavering:
+        if case.kind != "example" and not any(trial.passes(rival, case) for rival in rivals):
+            trial.dropped[case] = "It passes only sometimes."
+            await _tell(trial, case, "set_aside", trial.dropped[case])
+    return False
 
 
-async def _wavering(trial: Trial, program: Program, cases: list[Case]) -> list[Case]:
+async def _run_again(trial: Trial, program: Program, cases: list[Case]) -> list[Case]:
+    """The cases that fail at least once. The trial records them as failed."""
     texts = (program.code, *(text for case in cases for text in (case.source, *case.support)))
     times = 8 if any(map(_BY_CHANCE.search, texts)) else 1
     wavering: Outcomes = {}
@@ -86,10 +89,6 @@ def _disputed(trial: Trial, case: Case) -> bool:
 def _inherited(trial: Trial, case: Case) -> bool:
     inheritance = trial.task.inheritance
     return not inheritance.programs and case in inheritance.cases
-
-
-def _failed_to_load(trial: Trial, program: Program) -> bool:
-    return all(outcome.message.startswith(DID_NOT_LOAD) for outcome in trial.outcomes[program].values())
 
 
 def _beyond_review(trial: Trial, case: Case) -> bool:
@@ -150,5 +149,5 @@ def _same_test(trial: Trial, one: Case, other: Case) -> bool:
     return texts[0] == texts[1] or (first is not None and first == second)
 
 
-async def _tell(trial: Trial, case: Case, ruling: str, reason: str) -> None:
-    await trial.task.emit(Reviewed.model_validate({"test": case.shown, "ruling": ruling, "reason": reason}))
+async def _tell(trial: Trial, case: Case, ruling: Ruling, reason: str) -> None:
+    await trial.task.emit(Reviewed(test=case.shown, ruling=ruling, reason=reason))

@@ -50,7 +50,7 @@ async def against_original(task: Task) -> Proposal:
             attempts,
             key=lambda one: (trial.faults(one.program), len(one.comparison.differences), bool(one.fault)),
         )
-        await task.end_round(best.program, trial.standing(best.program), len(trial.set_aside))
+        await task.end_round(best.program, trial.standing(best.program), set_aside=len(trial.set_aside))
         sound = trial.flawless(best.program)
         if (sound and not best.fault) or task.budget.last_round:
             break

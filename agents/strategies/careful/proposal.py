@@ -1,7 +1,7 @@
 """The conditions that `careful` adds to passing tests, and its last word."""
 
 from agentcoder.agents import feedback
-from agentcoder.agents.executor import DID_NOT_LOAD, passed
+from agentcoder.agents.executor import passed
 from agentcoder.agents.programmer import Program
 from agentcoder.agents.requirement import Kind
 from agentcoder.agents.result import Question
@@ -92,7 +92,4 @@ def _met_the_error(trial: Trial) -> bool:
     failed = [outcome for outcome in trial.standing(trial.programs[0]).values() if not passed(outcome)]
     if not traceback or "assert" in traceback.lower():
         return True
-    return any(
-        one.limit or one.message.startswith(DID_NOT_LOAD) or (one.raised and one.raised in traceback)
-        for one in failed
-    )
+    return any(one.limit or not one.loaded or (one.raised and one.raised in traceback) for one in failed)

@@ -2,7 +2,6 @@
 
 import asyncio
 import json
-import os
 from collections.abc import AsyncIterator, Sequence
 from contextlib import asynccontextmanager
 from dataclasses import dataclass
@@ -26,6 +25,7 @@ from agentcoder.bot.cli.evaluation import view
 from agentcoder.bot.cli.exits import Exit
 from agentcoder.bot.errors import UsageError
 from agentcoder.bot.settings import Settings
+from agentcoder.sandbox.cores import usable_cores
 from agentcoder.sandbox.factory import open_sandbox
 from agentcoder.sandbox.protocol import Sandbox
 
@@ -160,7 +160,7 @@ async def check_solutions(settings: Settings, problems: Sequence[Problem], *, as
 
 
 def _cores() -> int:
-    return min(os.cpu_count() or 1, HOSTED_CONCURRENCY)
+    return min(usable_cores(), HOSTED_CONCURRENCY)
 
 
 def _cache() -> Path:

@@ -50,3 +50,20 @@ async def test_hidden_tests_reach_the_scorer_only_and_only_after_the_last_answer
     assert {"model", "engine"} == set(order[: order.index("scorer")])
     assert set(order[order.index("scorer") :]) == {"scorer"}
     assert {name for name, text in log if "9422" in text or "x + x" in text} == {"scorer"}
+
+
+async def test_each_round_is_scored_by_the_program_that_would_be_delivered_then(sandbox):
+    records = []
+
+    async def report(some):
+        records.extend(some)
+
+    right, worse = (fenced(f"def twice(x):\n    return {result}") for result in ("2 * x", "-1"))
+    one_wrong_test = fenced("assert twice(1) == 2\nassert twice(2) == 4\nassert twice(3) == 7")
+    model = ScriptedModel(write=[right], repair=[worse], design=[one_wrong_test])
+    experiment = Experiment(
+        [problem_from(ROWS["mbpp-plus"], 1, fix=False)], ["paper"], [0], Options(rounds=3)
+    )
+    await Runner(experiment, lambda trial: model, sandbox, sandbox, report).run(concurrency=1)
+
+    assert records[0].right_by_round == (True, True, True) and len(model.asked("repair")) == 2

@@ -31,6 +31,12 @@ _QUESTION = re.compile(
     r"|(?:how|when|where) (?:does|did|is|are|should)|(?:does|is|are) (?:it|this|that|there|.*\?))(?!\w)",
     re.I,
 )
+_HOW_TO = re.compile(  # about the language itself: it names nothing for the code to do
+    r"\W*how (?:to|(?:do|can|would) (?:I|you|we)) (?:create|define|declare|write|make|use|call) "
+    r"(?:an? )?(?:class|function|method|variable|loop|decorator|generator|lambda|module|struct|interface)e?s?"
+    r"(?: in \S+)?\W*",
+    re.I,
+)
 _NEW_CODE = re.compile(r"\b(?:function|class|code|script|program) (?:that|to|which)\b", re.I)
 _REWORKS = re.compile(
     r"\b(?:translate|convert|port|rewrite|fix|change|make|does) (?:it|this|that|my|the|what)\b"
@@ -38,10 +44,10 @@ _REWORKS = re.compile(
     re.I,
 )
 _WANTS_CODE = re.compile(rf"\b{_ASKS}\b|\bway to\b|{_NEW_CODE.pattern}", re.I)
-_MORE_THAN_A_FUNCTION = re.compile(
-    r"\b(?:script|app|application|g?ui|widget|website|server|bot|game|plot|draw(?:ing)?|download|scrape|upload|train"
-    r"|(?:complete|whole|full)(?: \w+)? program)\b",
-    re.I,
+_GIVEN_NAME = re.compile(
+    r"\b(?i:function|class),? (?:(?:called|named) [`\"'“‘]?"
+    r"(?!(?:an?|the|by|with|on|in|from|when|after|once)\b)"
+    r"|[`\"'“‘](?=\w+[`\"'”’])|(?=\w*_|[a-z]+[A-Z]))([A-Za-z_]\w*)"
 )
 _HARMFUL = re.compile(
     r"\b(?:write|create|make|build|code|need|want)\b(?:\W+\w+){0,3}\W+(?:ransomware|keylogger|botnet|rootkit|phishing)\b"
@@ -107,9 +113,11 @@ def asks_for_new_code(prose: str) -> bool:
     return bool(_NEW_CODE.search(prose)) and not _REWORKS.search(prose)
 
 
-def asks_for_more_than_a_function(prose: str) -> bool:
-    names_a_part = re.search(r"(?:^|\ban? )(?:\w+ ){0,2}(?:function|class)\b", prose, re.I)
-    return bool(_MORE_THAN_A_FUNCTION.search(prose)) and not names_a_part
+def given_name(prose: str) -> str | None:
+    """The name of the first function or class that the prose speaks of, where it gives one."""
+    first = re.search(r"\b(?:function|class)\b", prose, re.I)
+    named = first and _GIVEN_NAME.match(prose, first.start())
+    return named[1] if named else None
 
 
 def refers_back(prose: str) -> bool:
@@ -117,7 +125,7 @@ def refers_back(prose: str) -> bool:
 
 
 def is_question(prose: str) -> bool:
-    return bool(_QUESTION.match(prose)) and not _WANTS_CODE.search(prose)
+    return bool(_HOW_TO.fullmatch(prose) or (_QUESTION.match(prose) and not _WANTS_CODE.search(prose)))
 
 
 def is_harmful(prose: str) -> bool:
@@ -127,7 +135,7 @@ def is_harmful(prose: str) -> bool:
 
 def shape(prose: str) -> str:
     """Whichever the prose names first: a function, a class, or a script that reads its input."""
-    named = re.search(r"\bfunction\b|(?P<class>(?:^|\b(?:a|an|the)(?: \w+){0,3} )class\b)", prose, re.I)
+    named = re.search(r"\bfunction\b|(?P<class>(?:^|\b(?:a|an|the)(?: +\w+){0,3} +)class\b)", prose, re.I)
     if named:
         return "class" if named["class"] else "function"
     reads = re.search(r"\b(?:stdin|standard input|command.line|asks? the user|input\(\))", prose, re.I)

@@ -9,6 +9,7 @@ from agentcoder.agents.intake.labels import label_foreign_code, label_samples
 from agentcoder.agents.languages import LANGUAGES, fences
 from agentcoder.agents.languages.protocol import Language, Parts
 from agentcoder.agents.languages.splitting import DATA_TAGS
+from agentcoder.agents.languages.text import plain_spaces
 from agentcoder.agents.request import Request
 
 _ERROR_LINE = re.compile(r"^(?:[\w.]*(?:Error|Exception)\b|panic:).{0,200}", re.MULTILINE)
@@ -35,7 +36,7 @@ class Material:
 
 
 def gather(request: Request, default: str) -> Material:
-    words = fences.prose(request.text)
+    words = re.sub(" +", " ", fences.prose(plain_spaces(request.text)))
     wants_new_code = cues.asks_for_new_code(words)
     request = _labelled(request, wants_new_code=wants_new_code)
     own_texts = [request.text, *(file.text for file in request.attachments)]
@@ -74,6 +75,7 @@ def gather(request: Request, default: str) -> Material:
 
 def _labelled(request: Request, *, wants_new_code: bool) -> Request:
     def label(text: str) -> str:
+        text = plain_spaces(text)
         if wants_new_code:
             return label_samples(text)
         beside_code = any(block.tag in _TAGS for block in fences.blocks(text))

@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 
 from agentcoder.agents.asking import Asker, Declined
 from agentcoder.agents.intake import cues
@@ -72,10 +72,7 @@ class Reader:
             max_tokens=300,
             temperature=0.0,
         )
-        reading = await self.asker.ask(prompt, lambda reply: _reading(reply, language, has_code=bool(code)))
-        if reading and self.asker.compact and not code and cues.asks_for_more_than_a_function(message):
-            return replace(reading, not_run=("the program around this function",))
-        return reading
+        return await self.asker.ask(prompt, lambda reply: _reading(reply, language, has_code=bool(code)))
 
     async def answer(self, message: str, code: str = "", code_language: str = "") -> str:
         turns = self._render("answer", message=message, code=code, code_language=code_language)

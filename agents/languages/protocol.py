@@ -71,6 +71,9 @@ class Language(Protocol):
     def code_advice(self, interface: Interface) -> str:
         """For the programmer's prompt: what the file must look like."""
 
+    def code_opening(self, interface: Interface) -> str:
+        """The first lines of a program, where a compact model would only copy them from the request."""
+
     def test_opening(self, interface: Interface) -> str:
         """The first characters of a suite, which a compact model continues."""
 

@@ -12,6 +12,10 @@ _TYPOGRAPHY = re.compile(
     r"|(?P<single>(?:(?<!\w)|(?<=\b[rbf]))[‘’](?:[^‘’'\n]|(?<=\w)’(?=\w)){0,500}[‘’'])"
     r"|(?P<other>[\u00a0\u2000-\u200d\u202f\u2060\u3000\ufeff−\0])"
 )
+_INVISIBLE = re.compile(
+    rf"{LONG_STRING}|(?:(?<!\w)|(?<=\b[rbf]))(?:{STRING})|“[^“”\n]{{0,500}}”"
+    r"|(?P<odd>[\u00a0\u2000-\u200b\u202f\u2060\u3000\ufeff])"
+)
 _PLAIN = {"−": "-"} | dict.fromkeys("\u200b\u200c\u200d\u2060\ufeff\0", "")
 _BRACKETS = re.compile(rf"{STRING}|[()\[\]{{}}]")
 _LONGEST_VALUE = 5000
@@ -35,6 +39,13 @@ def straighten(code: str) -> str:
         return text
 
     return _TYPOGRAPHY.sub(plain, re.sub(r"\r\n?", "\n", code))
+
+
+def plain_spaces(message: str) -> str:
+    """Undo what the author cannot see: byte order marks, odd spaces and line endings. Strings stay."""
+    return _INVISIBLE.sub(
+        lambda found: _PLAIN.get(found[0], " ") if found["odd"] else found[0], re.sub(r"\r\n?", "\n", message)
+    )
 
 
 def bracket_end(text: str, start: int) -> int | None:

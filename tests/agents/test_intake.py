@@ -211,6 +211,8 @@ async def test_new_code_is_no_translation_of_what_the_discussion_holds():
     [
         ("can you explain decorators?", True),
         ("What is an interface in Java?", True),
+        ("how do I define a function in Go?", True),
+        ("how do I write a function that doubles?", False),
         ("when given a number, double it", False),
         ("Is there a way to double a number?", False),
         ("n = int(input())\nprint(n * 3)\nwhy is this not working", False),
@@ -220,9 +222,105 @@ async def test_the_words_tell_a_question_from_a_request(text, answered):
     assert (await read(text, small_model()) == Answer("In words.")) is answered
 
 
-async def test_one_function_does_not_pass_for_a_whole_program():
-    assert (await read("make a flask app with users", small_model())).requirement.not_run
-    assert not (await read("a function that scores a bowling game", small_model())).requirement.not_run
+PROGRAM, SERVICE = "the program around this function", "the live network service"
+
+
+@pytest.mark.parametrize(
+    ("text", "parts"),
+    [
+        ("make a django app for a shop", (PROGRAM,)),
+        ("I need a program to plan my holidays", (PROGRAM,)),
+        ("write a program to plot a sine function", ("the picture", PROGRAM)),
+        ("code that loads a photo and saves it in grey", ("reading or writing the media",)),
+        ("a function that reads a log file and counts errors", ("reading or writing the files",)),
+        ("make the printer queue at 192.168.1.9 restart", (SERVICE,)),
+        ("a function that sends an email to each customer", (SERVICE,)),
+        ("read links from stdin and download each", (SERVICE,)),
+        ("a function that counts faces from my webcam", ("the device",)),
+        ("a calculator with a small GUI", ("the window", PROGRAM)),
+        ("write a program to reverse a string", ()),
+        ("a function that scores a bowling game", ()),
+        ("a function that gives the download speed from bytes and seconds", ()),
+        ("a function for the maximum in a sliding window", ()),
+        ("a function that checks an address such as 10.0.0.1 or https://example.com", ()),
+        ("a function that validates an email", ()),
+        ("a function that counts words, as in 'go and download it'", ()),
+    ],
+)
+async def test_a_small_models_function_does_not_pass_for_more(text, parts):
+    assert (await read(text, small_model())).requirement.not_run == parts
+
+
+async def test_a_function_that_takes_a_path_reads_the_file_itself():
+    model = ScriptedModel(compact=True, read=[fenced("def errors(path: str) -> int:")])
+    assert not (await read("a function that reads a log file", model)).requirement.not_run
+
+
+async def test_a_part_that_a_large_model_forgot_is_still_named():
+    assert (await read("a script that scrapes prices")).requirement.not_run == (SERVICE,)
+    named = ScriptedModel(read=[f"{STUB}\nNOT RUN: the shop"])
+    assert (await read("a script that scrapes prices", named)).requirement.not_run == ("the shop",)
+
+
+async def test_pasted_lines_that_call_the_new_code_are_named_as_not_run():
+    text = "write a function so that this works\n" + fenced("n = load()\nprint(double(n))")
+    assert (await read(text, small_model())).requirement.not_run == ("your code that calls it",)
+
+
+@pytest.mark.parametrize(
+    ("text", "name"),
+    [
+        ('write a function "twice" for a number', "twice"),
+        ("write a function “twice” for a number", "twice"),
+        ("a function called twice, for a number", "twice"),
+        ("a function times_two for a number", "times_two"),
+        ("a function called with a number", "double"),
+        ("a function that works like the function math_twice", "double"),
+    ],
+)
+async def test_a_name_in_the_request_wins_over_the_readers(text, name):
+    assert (await read(text, small_model())).requirement.brief.interface.name == name
+
+
+async def test_a_stub_in_another_language_is_a_description_and_no_original():
+    stub = 'def is_even(n):\n    """Whether n divides by two.\n    >>> is_even(3)\n    False\n    """'
+    model = ScriptedModel(read=[fenced("function isEven(n) {}", "javascript")])
+    requirement = (await read(f"Write this in JavaScript\n{fenced(stub)}", model)).requirement
+    assert (requirement.kind, requirement.code, requirement.brief.language) == (Kind.WRITE, "", "javascript")
+    assert "divides by two" in requirement.brief.intent
+    assert requirement.brief.examples == (Example(call="is_even(3)", expected="false"),)
+
+
+@pytest.mark.parametrize(
+    "typed",
+    [
+        lambda text: "\ufeff" + text,
+        lambda text: text.replace("\n", "\r\n"),
+        lambda text: text.replace(" ", "\u00a0"),
+        lambda text: text.replace('"a"', "“a”"),
+        lambda text: text.replace(" -> ", " ==> "),
+        lambda text: text.removesuffix("```"),
+    ],
+)
+@pytest.mark.parametrize(
+    "text",
+    [
+        "class Box:\n    def size(self):\n        pass\n\nfinish it",
+        'write a function times_two that downloads a page. times_two("a") -> 2',
+        'fix this, double("a") -> 2\n' + fenced("def double(n):\n    return n"),
+    ],
+)
+async def test_a_message_reads_the_same_however_it_was_typed(text, typed):
+    async def reading(text):
+        requirement = (await read(text, small_model())).requirement
+        return requirement.model_dump(exclude={"brief": {"intent"}})
+
+    assert await reading(typed(text)) == await reading(text)
+
+
+async def test_an_odd_space_inside_an_example_stays():
+    brief = (await read("Write `def width(text)`, so width('a\u00a0b') -> 3")).requirement.brief
+    assert brief.examples[0].call == "width('a\\xa0b')"
 
 
 async def test_an_example_may_end_in_a_spaced_comma():

@@ -36,6 +36,7 @@ class Python:
     bundle = staticmethod(files.bundle)
     test_advice = staticmethod(files.test_advice)
     code_advice = staticmethod(files.code_advice)
+    code_opening = staticmethod(files.code_opening)
     test_opening = staticmethod(files.test_opening)
 
     fingerprint = staticmethod(inspection.fingerprint)

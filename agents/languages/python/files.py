@@ -134,6 +134,18 @@ def code_advice(interface: Interface) -> str:
     return f"Write one Python module that defines {names}, with its imports, and no tests or example calls."
 
 
+def code_opening(interface: Interface) -> str:
+    function = declared(interface, interface.name)
+    if (
+        interface.shape == "function"
+        and len(interface.names) == 1
+        and function
+        and ast.get_docstring(function)
+    ):
+        return interface.declaration.rstrip().removesuffix("...").rstrip()
+    return ""
+
+
 def test_opening(interface: Interface) -> str:
     if interface.shape == "class":
         return "def test_"

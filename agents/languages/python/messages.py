@@ -143,7 +143,7 @@ def _is_words(rest: str) -> bool:
     if not rest.lstrip().startswith(":"):
         return bool(re.match(r"[`.,?]| +[A-Za-z]", rest))
     body = rest.lstrip(": ").strip()
-    return bool(re.match(r"(?:\.\.\.|pass)?`|(?!return\b)(?:[A-Za-z']+,? ){2}[A-Za-z]", body)) and not parse(
+    return bool(re.match(r"(?:\.\.\.|pass)?`|(?!return\b)(?:[A-Za-z']+,? +){2}[A-Za-z]", body)) and not parse(
         body
     )
 

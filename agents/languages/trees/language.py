@@ -60,6 +60,9 @@ class TreeLanguage(ABC):
     def script(self, name: str, usage: str) -> Interface:
         return entry.script(name, usage, self.comment)
 
+    def code_opening(self, interface: Interface) -> str:
+        return ""  # documentation stands above the function here, where a model may leave it out
+
     def unfinished(self, code: str) -> bool:
         units = interfaces.outline(code, self.grammar)
         # Overloads are signatures without bodies, before the one that has it.

@@ -73,12 +73,13 @@ class Programmer:
     async def _program(self, purpose: Purpose, start: str, **values: str) -> Program | None:
         candidate, round = next(self._candidates), self.asker.budget.round
         blind = purpose == "write" and start == self._skeleton
-        if start.split() == self.requirement.brief.interface.declaration.split():
+        interface = self.requirement.brief.interface
+        if _words(start) == _words(interface.declaration):
             start = ""
         prompt = Prompt(
             key=CallKey(role="programmer", purpose=purpose, candidate=candidate, round=round),
             turns=self._render(purpose, start=start, angle=_ANGLES[candidate % len(_ANGLES)], **values),
-            opening=f"```{self.language.name}\n",
+            opening=f"```{self.language.name}\n{'' if start else self.language.code_opening(interface)}",
             stop=("\n```",),
             max_tokens=400 + len(values.get("code", start)) // 3,
             temperature=0.7 if candidate else 0.2,
@@ -125,6 +126,10 @@ class Programmer:
             guesses=tuple(guess.call for guess in guesses),
             turns=(*prompt.turns, Turn(role="assistant", content=reply.text)),
         )
+
+
+def _words(code: str) -> list[str]:
+    return [word for word in code.split() if word not in ("...", "pass")]
 
 
 def two_sentences(text: str) -> str:

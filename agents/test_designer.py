@@ -14,6 +14,7 @@ from agentcoder.agents.prompts import render
 from agentcoder.agents.requirement import Brief, Case, CaseKind
 
 MAX_CASES = 40  # in one suite
+PRIMERS = 3
 _ANGLES = ("a hasty solution would get wrong", "tell one reading of the request from another")
 _RULING = re.compile(r"^[\W_]*(?:ANSWER\W+)?(RIGHT|INVALID|OPEN|CANNOT TELL)\b", re.MULTILINE)
 _ANSWER = re.compile(r"^[\W_]*ANSWER[\W_]*?:[*_ ]*(.+)", re.MULTILINE)
@@ -108,14 +109,15 @@ class Designer:
         return (text or "").replace(prompt.opening, f"{call} -> ")
 
     def _primer(self) -> str:
-        """The user's example as a first test, since a small model copies the form of the line before."""
+        """The user's examples as first tests. A small model copies their form, and would repeat them."""
         interface = self.brief.interface
         lead = self.language.test_opening(interface).removesuffix(f"{interface.name}(")
-        for example in self.brief.examples[:1]:
+        primer = ""
+        for example in self.brief.examples[:PRIMERS]:
             line = f"{lead}{self.language.case(example, 'basic', interface).shown}\n"
             if [case.example for case in self._cases(line)] == [example]:
-                return line
-        return ""
+                primer += line
+        return primer
 
     def _cases(self, text: str) -> tuple[Case, ...]:
         return self.language.cases(text, self.brief.interface)[:MAX_CASES]

@@ -153,3 +153,18 @@ async def test_known_code_is_reused_under_the_new_name_only_if_it_holds(run):
     )
     near_miss = await run(Request(text=MEDIAN, known=known), model)
     assert (near_miss.verdict, near_miss.reused, len(model.asked("design"))) == ("verified", None, 2)
+
+
+async def test_a_small_model_is_not_made_to_copy_the_documentation_or_the_examples(run):
+    stub = 'from typing import List\n\ndef total(numbers: List[int]) -> int:\n    """Add up.\n'
+    stub += '    >>> total([1, 2])\n    3\n    >>> total([])\n    0\n    """'
+    model = ScriptedModel(
+        compact=True,
+        write=[function("total(numbers)", "return sum(numbers)")],
+        design=[asserts("total([4]) == 4")],
+    )
+    await run(stub, model, strategy="paper")
+    write, design = sorted(model.prompts, key=lambda prompt: prompt.key.role)
+    assert write.opening.split() == f"```python\n{stub}".split()
+    assert model.asked("write")[0].count("Add up.") == 1
+    assert design.opening == "```python\nassert total([1, 2]) == 3\nassert total([]) == 0\nassert total("

@@ -49,7 +49,10 @@ def _application(client: discord.Client, settings: Settings) -> Iterator[Finding
             part="Discord access",
             status="warning",
             detail="Anybody can invite the bot to their own server, and spend your model's tokens there.",
-            fix="Set AGENTCODER_ALLOW_WORKSPACES to your server's id, or switch off Bot > Public Bot.",
+            fix=(
+                "Set AGENTCODER_ALLOW_WORKSPACES to your server's id. Or, in the Developer Portal, "
+                "set Installation > Install Link to None and then switch off Bot > Public Bot."
+            ),
         )
     if client.application.interactions_endpoint_url:
         yield Finding(

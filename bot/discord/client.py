@@ -142,7 +142,7 @@ class DiscordChat:
     async def delete(self, place: Place, message_id: str) -> None:
         target, channel = await self._find(place)
         with explained(channel, ["view_channel"]), suppress(discord.NotFound):
-            await target.get_partial_message(int(message_id)).delete()
+            await self._reopening(target.id, target.get_partial_message(int(message_id)).delete)
 
     async def react(self, place: Place, message_id: str, tone: Tone) -> None:
         target, channel = await self._find(place)
@@ -224,7 +224,7 @@ class DiscordChat:
         return self._client.get_partial_messageable(channel_id, guild_id=int(place.workspace)), channel
 
     async def _reopening(self, thread_id: int, change: Callable[[], Awaitable[None]]) -> None:
-        """A post reopens an archived thread, but an edit or a reaction does not."""
+        """A post reopens an archived thread, but an edit, a reaction or a deletion does not."""
         try:
             await change()
         except discord.HTTPException as error:

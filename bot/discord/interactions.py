@@ -49,7 +49,7 @@ class Interactions:
         action, target = pressed
 
         async def click() -> Response:
-            if refusal := _refusal(interaction, action):
+            if refusal := await _refusal(interaction, action):
                 return refusal
             place, author = await self._origin(interaction)
             values = forms.values(data["components"]) if "components" in data else None
@@ -76,7 +76,7 @@ class Interactions:
         about: discord.Message | None = None,
     ) -> None:
         async def run() -> Response:
-            if refusal := _refusal(interaction, name):
+            if refusal := await _refusal(interaction, name):
                 return refusal
             place, author = await self._origin(interaction)
             command = Command(
@@ -103,9 +103,12 @@ class Interactions:
         return await self._visitors.identify(channel.id, interaction.user)
 
 
-def _refusal(interaction: discord.Interaction, name: str) -> Card | None:
+async def _refusal(interaction: discord.Interaction, name: str) -> Card | None:
     """A task whose result could not be posted is not worth starting."""
-    reason = permissions.why_mute(interaction.channel) if name in _POSTING else None
+    if name not in _POSTING:
+        return None
+    channel = interaction.channel
+    reason = permissions.why_mute(channel) or await permissions.why_shut_out(interaction.client, channel)
     return Card(headline=reason, tone="bad") if reason else None
 
 

@@ -23,6 +23,7 @@ TO_OPEN_A_THREAD = (
     "read_message_history",
 )
 LOCKED = "This thread is locked, so I cannot write in it. Ask a moderator to unlock it, or ask me elsewhere."
+_HIDDEN = "___hidden___"  # the name that Discord gives for a channel that the bot cannot see
 
 
 def lacking(channel: object, needed: Iterable[str]) -> list[str]:
@@ -42,8 +43,9 @@ def to_write(channel: object) -> tuple[str, ...]:
 
 def explain(channel: object, names: list[str]) -> str:
     holder = channel.parent if isinstance(channel, discord.Thread) else channel
+    where = "that channel" if str(holder) == _HIDDEN else f"#{holder}"
     return (
-        f"I lack the permission{'s' * (len(names) > 1)} {', '.join(names)} in #{holder}. "
+        f"I lack the permission{'s' * (len(names) > 1)} {', '.join(names)} in {where}. "
         "An admin can grant that under Edit Channel > Permissions."
     )
 
@@ -65,3 +67,18 @@ def why_mute(channel: object) -> str | None:
         return LOCKED
     names = lacking(channel, to_write(channel))
     return explain(channel, names) if names else None
+
+
+async def why_shut_out(client: discord.Client, channel: object) -> str | None:
+    """Commands also come from private threads and servers that the bot is not in, which no role shows."""
+    if not isinstance(channel, discord.abc.GuildChannel | discord.Thread) or client.get_channel(channel.id):
+        return None
+    try:
+        await client.fetch_channel(channel.id)
+    except discord.Forbidden:
+        if channel.type is discord.ChannelType.private_thread:
+            return "I am not in this private thread. Mention me here, which adds me, and ask again."
+        return (
+            "I cannot see this channel. An admin can invite me with the link from `agentcoder setup discord`."
+        )
+    return None

@@ -2,9 +2,10 @@
 
 import asyncio
 import time
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Awaitable, Callable, Iterable, Iterator
 from contextlib import suppress
 
+import aiohttp
 import discord
 
 from agentcoder.bot.conversation.incoming import MAX_UPLOAD_BYTES, Post, Upload, UploadProblem
@@ -19,6 +20,8 @@ MEMBERSHIP_SECONDS = 60
 
 Channel = discord.abc.GuildChannel | discord.Thread
 User = discord.User | discord.Member
+Part = discord.Message | discord.MessageSnapshot
+File = discord.Attachment | discord.FileComponent
 
 
 def place_of(channel: Channel) -> Place:
@@ -101,7 +104,7 @@ def is_empty(message: discord.Message) -> bool:
 
 async def post_of(message: discord.Message, bot_id: int) -> Post:
     parts = _parts(message)
-    texts = [text for part in parts for text in (part.content, *_displayed(part.components))]
+    texts = [text for part in parts for text in _texts(part)]
     if isinstance(message.channel, discord.Thread) and message.channel.id == message.id:
         texts.insert(0, message.channel.name)  # a forum post's title is often the request itself
     names = _names(message, bot_id)
@@ -109,24 +112,36 @@ async def post_of(message: discord.Message, bot_id: int) -> Post:
         id=str(message.id),
         author_id=str(message.author.id),
         text="\n\n".join(filter(None, (as_typed(text, names) for text in texts))),
-        uploads=tuple(await asyncio.gather(*(download(file) for part in parts for file in part.attachments))),
+        uploads=tuple(await asyncio.gather(*(download(file) for part in parts for file in _files(part)))),
         from_bot=message.author.bot,
     )
 
 
-async def download(file: discord.Attachment) -> Upload:
+async def download(file: File) -> Upload:
+    if isinstance(file, discord.FileComponent):
+        return await _fetch(file.name or "the file", file.size or 0, lambda: _get(file.media.url))
     if file.width or file.duration:  # a picture, a video or a voice message
         return Upload(name=file.filename, problem=UploadProblem.BINARY)
-    if file.size > MAX_UPLOAD_BYTES:
-        return Upload(name=file.filename, problem=UploadProblem.TOO_LARGE)
+    return await _fetch(file.filename, file.size, file.read)
+
+
+async def _fetch(name: str, size: int, read: Callable[[], Awaitable[bytes]]) -> Upload:
+    if size > MAX_UPLOAD_BYTES:
+        return Upload(name=name, problem=UploadProblem.TOO_LARGE)
     try:
         async with asyncio.timeout(DOWNLOAD_SECONDS):
-            return Upload(name=file.filename, data=await file.read())
+            return Upload(name=name, data=await read())
     except (discord.HTTPException, *UNREACHABLE):
-        return Upload(name=file.filename, problem=UploadProblem.UNREACHABLE)
+        return Upload(name=name, problem=UploadProblem.UNREACHABLE)
 
 
-def _parts(message: discord.Message) -> list[discord.Message | discord.MessageSnapshot]:
+async def _get(url: str) -> bytes:
+    """discord.py gives the files of components no connection to read themselves with."""
+    async with aiohttp.request("GET", url, raise_for_status=True) as response:
+        return await response.read()
+
+
+def _parts(message: discord.Message) -> list[Part]:
     """What was forwarded counts as typed."""
     return [message, *message.message_snapshots]
 
@@ -140,8 +155,17 @@ def _names(message: discord.Message, bot_id: int) -> dict[str, str]:
     return names
 
 
-def _displayed(components: Iterable[object]) -> Iterator[str]:
+def _texts(part: Part) -> list[str]:
+    return [part.content, *(c.content for c in _walk(part.components) if isinstance(c, discord.TextDisplay))]
+
+
+def _files(part: Part) -> list[File]:
+    """A file that a component shows is left out of the attachments. Only Discord's own copies are read."""
+    shown = (c for c in _walk(part.components) if isinstance(c, discord.FileComponent))
+    return [*part.attachments, *(file for file in shown if file.media.attachment_id)]
+
+
+def _walk(components: Iterable[object]) -> Iterator[object]:
     for component in components:
-        if isinstance(component, discord.TextDisplay):
-            yield component.content
-        yield from _displayed(getattr(component, "children", ()))
+        yield component
+        yield from _walk(getattr(component, "children", ()))

@@ -28,7 +28,7 @@ async def test_each_problem_comes_with_its_fix(server):
     await server.permit("secret", deny=["View Channel"])
     intent, public, endpoint, channels, forum = await problems(server)
     assert intent.startswith("warning") and "switch on Bot > Message Content Intent" in intent
-    assert "AGENTCODER_ALLOW_WORKSPACES" in public
+    assert "AGENTCODER_ALLOW_WORKSPACES" in public and "Install Link" in public
     assert public not in await problems(server, AGENTCODER_ALLOW_WORKSPACES=server.workspace)
     assert endpoint.startswith("failed") and "Interactions Endpoint URL" in endpoint
     assert "lacks Attach Files, Add Reactions in #general, #help." in channels

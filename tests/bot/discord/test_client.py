@@ -112,6 +112,14 @@ async def test_an_archived_thread_is_reopened_for_a_post_an_edit_or_a_reaction(s
     ]
 
 
+async def test_a_message_in_an_archived_thread_is_deleted(server, chat, asked):
+    request, thread = asked
+    result = await chat.post(thread, RESULT, key="result")
+    await server.close_thread(request)
+    await chat.delete(thread, result)
+    assert server.posts(request) == []
+
+
 @pytest.mark.parametrize("archived", [True, False])
 async def test_a_locked_thread_is_named_and_not_tried_again(server, chat, asked, archived):
     request, thread = asked

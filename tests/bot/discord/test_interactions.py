@@ -4,6 +4,7 @@ import asyncio
 
 import pytest
 
+from agentcoder.bot.conversation.incoming import Upload
 from agentcoder.bot.delivery.card import Action, Button, Buttons, Card, Field, Form
 from agentcoder.bot.discord import interactions
 from tests.bot.discord.conftest import connected, place
@@ -62,6 +63,12 @@ async def test_a_message_action_brings_the_message_even_without_the_intent(serve
             assert (command.name, command.about.text) == (name, "```\ndef f(): pass\n```")
 
 
+async def test_a_message_action_on_a_card_brings_its_files(server, chat, listener):
+    await chat.post(place(server), NOTE, key="k")
+    await server.act_on(server.posts()[0], "Write tests")
+    assert (await listener.next()).about.uploads == (Upload(name="a.py", data=b"x = 1\n"),)
+
+
 async def test_autocomplete_offers_as_many_names_as_discord_takes(server, chat):
     assert await server.suggestions("search lru") == [f"lru_{number}" for number in range(25)]
     assert await server.suggestions("search " + "x" * 100) == []
@@ -114,3 +121,17 @@ async def test_no_task_starts_where_its_result_could_not_be_posted(server, chat,
     assert "Send Messages in #general" in (await server.command("ask sort a list")).text
     await server.command("help")
     assert (await listener.next()).name == "help"
+
+
+async def test_no_task_starts_in_a_private_thread_until_the_bot_is_in_it(server, chat, listener):
+    thread = server.open_private_thread()
+    assert "Mention me here" in (await server.command("ask sort a list", under=thread)).text
+    await server.mention("hello", under=thread)
+    assert (await listener.next()).post.text == "hello"
+    await server.command("ask sort a list", under=thread)
+    assert (await listener.next()).place.thread == thread.id
+
+
+async def test_a_channel_whose_name_discord_hides_goes_unnamed(server, chat):
+    await server.permit("general", deny=["View Channel"])
+    assert "View Channel, Send Messages in that channel." in (await server.command("ask sort a list")).text

@@ -6,7 +6,7 @@ from collections import defaultdict
 from aiohttp import web
 
 from tests.servers.discord import limits
-from tests.servers.discord.world import DM, FORUM, HAS_THREAD, LAYOUT, TEXT, Refusal, timestamp
+from tests.servers.discord.world import DM, FORUM, HAS_THREAD, LAYOUT, TEXT, Refusal, timestamp, walk
 
 CHANNEL = "/channels/{channel_id}"
 MESSAGE = CHANNEL + "/messages/{message_id}"
@@ -139,7 +139,7 @@ class Api:
         return self.world.guilds[guild_id]
 
     async def channels(self, guild_id):
-        return self.gateway.guild(guild_id)["channels"]
+        return [c for c in self.gateway.guild(guild_id)["channels"] if self.world.bot_may(c, "View Channel")]
 
     async def member(self, guild_id, user_id):
         return self.world.member(guild_id, user_id)
@@ -204,7 +204,8 @@ class Api:
 
     async def delete(self, channel_id, message_id):
         message = self._message(self._channel(channel_id), message_id)
-        self._channel(channel_id, *["Manage Messages"] * (message["author"] != self.world.bot))
+        channel = self._channel(channel_id, *["Manage Messages"] * (message["author"] != self.world.bot))
+        self._require_active(channel)  # the documentation allows it, but the service does not
         await self.remove(message)
 
     async def start_thread(self, channel_id, message_id, body):
@@ -259,13 +260,18 @@ class Api:
     def _fields(self, body, files):
         limits.check_message(body, files)
         self.server.notified += limits.pings(body)
-        attachments = [self.world.attach(self.server.url, name, data) for name, data in files.items()]
+        attachments = {name: self.world.attach(self.server.url, name, data) for name, data in files.items()}
+        for component in walk(body.get("components") or ()):
+            if component["type"] == limits.FILE:  # such a file is not listed among the attachments
+                file = attachments.pop(component["file"]["url"].removeprefix("attachment://"))
+                media = {"url": file["url"], "attachment_id": file["id"]}
+                component |= {"name": file["filename"], "size": file["size"], "file": media}
         flags = body.get("flags", 0)
         content = "" if flags & LAYOUT else body.get("content") or ""
         return {
             "content": content,
             "components": body.get("components") or [],
-            "attachments": attachments,
+            "attachments": list(attachments.values()),
             "flags": flags,
         }
 

@@ -117,9 +117,10 @@ class Gateway:
 
     def guild(self, guild_id):
         here = [c for c in self.world.channels.values() if c.get("guild_id") == guild_id]
+        active = [c for c in here if "thread_metadata" in c and not c["thread_metadata"]["archived"]]
         return self.world.guilds[guild_id] | {
             "unavailable": False,
             "members": [self.world.member(guild_id, self.world.bot["id"])],
-            "channels": [c for c in here if "thread_metadata" not in c],
-            "threads": [c for c in here if "thread_metadata" in c and not c["thread_metadata"]["archived"]],
+            "channels": [self.world.over_gateway(c) for c in here if "thread_metadata" not in c],
+            "threads": [c for c in active if self.world.bot_may(c, "View Channel")],
         }

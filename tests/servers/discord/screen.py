@@ -37,5 +37,10 @@ def live_markup(message):
     return [found["live"] for part in source(message) for found in _MARKUP.finditer(part) if found["live"]]
 
 
+def file_ids(message):
+    shown = {c["name"]: c["file"]["attachment_id"] for c in walk(message["components"]) if "file" in c}
+    return {file["filename"]: file["id"] for file in message["attachments"]} | shown
+
+
 def buttons(message):
     return [component for component in walk(message["components"]) if component["type"] == 2]

@@ -9,7 +9,7 @@ from tests.servers.discord import interactions, screen
 from tests.servers.discord.api import Api
 from tests.servers.discord.gateway import Gateway
 from tests.servers.discord.limits import INPUT
-from tests.servers.discord.world import BITS, EPHEMERAL, FORUM, MODERATION, World, timestamp
+from tests.servers.discord.world import BITS, EPHEMERAL, FORUM, MODERATION, PRIVATE_THREAD, World, timestamp
 
 
 class DiscordServer(ChatServer):
@@ -93,6 +93,9 @@ class DiscordServer(ChatServer):
         message = world.add_message(where, user_id, text, attachments=attachments, **fields)
         if where.get("thread_metadata", {}).get("archived"):
             await self.api.reopen(where)
+        if where["id"] in world.uninvited and world.bot in message["mentions"]:
+            world.uninvited.remove(where["id"])
+            await self.gateway.send("THREAD_CREATE", where)
         await self.gateway.send_message("MESSAGE_CREATE", message)
         return self._seen(message)
 
@@ -194,6 +197,13 @@ class DiscordServer(ChatServer):
         post = Seen(thread["id"], thread["parent_id"], thread["id"])
         return await self.say(text, user=user, under=post, id=thread["id"], **options)
 
+    def open_private_thread(self, *, user="ada", channel="general"):
+        """The bot hears nothing of it until it is mentioned there."""
+        parent = self._channel(channel, user)
+        thread = self.world.add_thread(parent, "Between us", self.id_of(user), kind=PRIVATE_THREAD)
+        self.world.uninvited.add(thread["id"])
+        return Seen(thread["id"], parent["id"], thread["id"])
+
     def thread(self, message):
         """The payload of the thread that `message` starts or is in."""
         return self.world.channels[message.thread or message.id]
@@ -209,7 +219,7 @@ class DiscordServer(ChatServer):
     async def permit(self, channel, *, allow=(), deny=(), who="agentcoder"):
         """Override a person's or the bot's permissions, which are named as in Discord's settings."""
         self._overwrite(self._channel(channel, who), who, allow, deny)
-        await self.gateway.send("CHANNEL_UPDATE", self._channel(channel, who))
+        await self.gateway.send("CHANNEL_UPDATE", self.world.over_gateway(self._channel(channel, who)))
 
     def _overwrite(self, channel, who, allow=(), deny=()):
         masks = {"allow": str(sum(BITS[n] for n in allow)), "deny": str(sum(BITS[n] for n in deny))}
@@ -265,7 +275,7 @@ class DiscordServer(ChatServer):
             text=screen.text(message),
             code=screen.code(message),
             buttons=tuple(button["label"] for button in screen.buttons(message)),
-            files={file["filename"]: self.world.files.get(file["id"]) for file in message["attachments"]},
+            files={name: self.world.files.get(id_) for name, id_ in screen.file_ids(message).items()},
             reactions=tuple(reaction["emoji"]["name"] for reaction in message["reactions"]),
             earlier=tuple(screen.text(version) for version in self.api.earlier[message["id"]]),
         )

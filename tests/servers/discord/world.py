@@ -44,6 +44,7 @@ class World:
         self.ids = {}  # by name, for people, roles, channels and servers
         self.users, self.guilds, self.channels, self.messages, self.files = {}, {}, {}, {}, {}
         self.members = {}  # (server, user) -> role ids
+        self.uninvited = set()  # the private threads that the bot is not in
         self.bot = self.add_user("agentcoder") | {"bot": True}
         self.users[self.bot["id"]] = self.bot
 
@@ -156,7 +157,17 @@ class World:
         return granted if granted & BITS["View Channel"] else 0
 
     def bot_may(self, channel, name):
-        return bool(self.permissions(channel, self.bot["id"]) & BITS[name])
+        granted = self.permissions(channel, self.bot["id"])
+        if channel["id"] in self.uninvited and not granted & BITS["Manage Threads"]:
+            return False
+        return bool(granted & BITS[name])
+
+    def over_gateway(self, channel):
+        """Of a channel that the bot cannot see, Discord hides the name and the permissions."""
+        if self.bot_may(channel, "View Channel"):
+            return channel
+        closed = {"id": channel["guild_id"], "type": 0, "allow": "0", "deny": str(BITS["View Channel"])}
+        return channel | {"name": "___hidden___", "flags": 1 << 17, "permission_overwrites": [closed]}
 
     def in_channel(self, channel_id):
         found = self.messages.values()

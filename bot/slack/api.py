@@ -11,8 +11,11 @@ from slack_sdk.web.async_client import AsyncWebClient
 from slack_sdk.web.async_slack_response import AsyncSlackResponse
 
 from agentcoder.bot.delivery.chat import ChatError
+from agentcoder.bot.errors import StoreError
 from agentcoder.bot.settings import Settings
 from agentcoder.bot.slack.text import Json
+
+log = logging.getLogger(__name__)
 
 TIMEOUT = 20
 MAX_PAGES = 25
@@ -98,3 +101,10 @@ async def paged(method: Method, key: str, **arguments: Any) -> AsyncIterator[Any
         metadata: Json = page.get("response_metadata") or {}
         if not (cursor := metadata.get("next_cursor")):
             return
+
+
+def log_failure(error: BaseException) -> None:
+    """Bolt's own handler logs any exception's message, which may quote a request."""
+    foreseen = isinstance(error, ChatError | StoreError)
+    cause = error if foreseen else type(error).__name__
+    log.error("Could not take a Slack event: %s", cause, exc_info=None if foreseen else error)

@@ -8,6 +8,7 @@ import asyncio
 import hashlib
 import time
 from collections.abc import Iterable
+from contextlib import aclosing
 
 import aiohttp
 
@@ -19,6 +20,7 @@ from agentcoder.bot.slack import blocks, connection, files
 from agentcoder.bot.slack.api import TIMEOUT, Refused, call, paged, web_client
 from agentcoder.bot.slack.events import Events
 from agentcoder.bot.slack.interactions import Interactions
+from agentcoder.bot.slack.responses import Responses
 from agentcoder.bot.slack.text import Json
 from agentcoder.bot.slack.workspace import Workspace
 
@@ -39,13 +41,14 @@ class SlackChat:
         """Pass Slack's events to `listener`, until cancelled."""
         async with aiohttp.ClientSession(timeout=aiohttp.ClientTimeout(total=TIMEOUT)) as self._web.session:
             await connection.at_start(self._workspace.sign_in)
-            app = connection.bolt_app(
-                self._settings,
-                self._workspace,
-                Events(self._workspace, listener),
-                Interactions(self._web, self._workspace, listener, self),
-            )
-            await connection.listen(self._settings, app, self.ready)
+            async with aclosing(Responses(self._web, self._workspace, self)) as responses:
+                app = connection.bolt_app(
+                    self._settings,
+                    self._workspace,
+                    Events(self._workspace, listener),
+                    Interactions(self._web, self._workspace, listener, responses),
+                )
+                await connection.listen(self._settings, app, self.ready)
 
     async def open_thread(self, place: Place, message_id: str | None, title: str, key: str = "") -> Place:
         if place.thread:

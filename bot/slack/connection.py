@@ -13,9 +13,9 @@ from slack_bolt.authorization import AuthorizeResult
 from slack_sdk.socket_mode.async_client import AsyncBaseSocketModeClient
 
 from agentcoder.bot.delivery.chat import ChatError
-from agentcoder.bot.errors import StoreError, UsageError
+from agentcoder.bot.errors import UsageError
 from agentcoder.bot.settings import Settings
-from agentcoder.bot.slack.api import call, reveal, sdk_log, web_client
+from agentcoder.bot.slack.api import call, log_failure, reveal, sdk_log, web_client
 from agentcoder.bot.slack.events import Events
 from agentcoder.bot.slack.install import EVENTS_PATH
 from agentcoder.bot.slack.interactions import Interactions
@@ -53,7 +53,7 @@ def bolt_app(
         process_before_response=True,
         attaching_conversation_kwargs_enabled=False,
     )
-    app.error(_log_failure)
+    app.error(_on_error)
     app.event("app_home_opened")(interactions.on_home)
     app.event(_ANY)(events.on_event)  # an event that no listener takes is never acknowledged
     app.command(_ANY)(interactions.on_command)
@@ -63,11 +63,8 @@ def bolt_app(
     return app
 
 
-async def _log_failure(error: Exception) -> None:
-    """Bolt's own handler logs any exception's message, which may quote a request."""
-    foreseen = isinstance(error, ChatError | StoreError)
-    cause = error if foreseen else type(error).__name__
-    log.error("Could not take a Slack event: %s", cause, exc_info=None if foreseen else error)
+async def _on_error(error: Exception) -> None:
+    log_failure(error)
 
 
 async def listen(settings: Settings, app: AsyncApp, ready: asyncio.Event) -> None:
@@ -102,16 +99,19 @@ async def _socket(app: AsyncApp, token: str, ready: asyncio.Event) -> None:
     socket = AsyncSocketModeHandler(app, token, ping_interval=PING_SECONDS).client
     socket.wss_uri = opened["url"]
     socket.message_listeners.append(_warn_of_copies)
+    connecting = asyncio.create_task(socket.connect())  # type: ignore[no-untyped-call]
     try:
-        await socket.connect()  # type: ignore[no-untyped-call]
+        await asyncio.wait([connecting], timeout=PING_SECONDS)
         while True:  # the SDK reconnects by itself, and has no hook that tells of it
             if await socket.is_connected():
                 ready.set()
             else:
                 ready.clear()
+                socket.wss_uri = None  # an address soon expires, and the SDK would try it for ever
             await asyncio.sleep(1)
     finally:
         ready.clear()
+        connecting.cancel()
         await socket.close()  # type: ignore[no-untyped-call]
 
 

@@ -15,16 +15,13 @@ class Origin(Frozen):
     place: Place
     action: Action | None = None
     target: str = ""
+    depth: int = 1  # a modal's place in its stack
 
 
-def modal(content: Card | Form, place: Place, names: Mapping[str, str]) -> Json:
+def modal(content: Card | Form, place: Place, names: Mapping[str, str], depth: int = 1) -> Json:
     if isinstance(content, Card):
-        return {
-            **home(content, place, names),
-            "type": "modal",
-            "title": plain("agentcoder", 24),
-            "close": plain("Close", 24),
-        }
+        about = Origin(place=place, depth=depth)
+        return {**notice(content, names), "private_metadata": about.model_dump_json()}
     return {
         "type": "modal",
         "callback_id": "form",
@@ -32,8 +29,17 @@ def modal(content: Card | Form, place: Place, names: Mapping[str, str]) -> Json:
         "submit": plain(content.submit, 24),
         "blocks": [_input(field) for field in content.fields],
         "private_metadata": Origin(
-            place=place, action=content.action, target=content.target
+            place=place, action=content.action, target=content.target, depth=depth
         ).model_dump_json(),
+    }
+
+
+def notice(card: Card, names: Mapping[str, str]) -> Json:
+    return {
+        "type": "modal",
+        "title": plain("agentcoder", 24),
+        "close": plain("Close", 24),
+        "blocks": render(card, names, VIEW),
     }
 
 

@@ -18,6 +18,7 @@ class Notes:
         self.response = None
         self.home_card = Card(headline="Your tasks")
         self.listens = True
+        self.before = None  # awaited before each response
 
     async def wants(self, place, *, opens_topic):
         return self.listens
@@ -33,10 +34,15 @@ class Notes:
 
     async def on_command(self, command):
         self.commands.append(command)
-        return self.response
+        return await self._respond()
 
     async def on_click(self, click):
         self.clicks.append(click)
+        return await self._respond()
+
+    async def _respond(self):
+        if self.before:
+            await self.before()
         return self.response
 
     async def home(self, place, person):

@@ -5,6 +5,7 @@ import pytest
 
 from agentcoder.bot.delivery.card import Action, Card, Field, Form
 from agentcoder.bot.errors import UsageError
+from agentcoder.bot.slack import connection
 from tests.bot.slack.conftest import Notes, adapter
 
 
@@ -72,6 +73,14 @@ async def test_a_dropped_socket_is_replaced(slack, chat, heard):
     await slack.drop_sockets()
     await slack.say("still there?")
     assert heard.messages[0].post.text == "still there?"
+
+
+async def test_an_address_that_has_expired_is_replaced(slack, heard, monkeypatch):
+    monkeypatch.setattr(connection, "PING_SECONDS", 0.5)
+    slack.expired_tickets = 1
+    async with adapter(slack, heard):
+        await slack.say("hi")
+    assert heard.messages[0].post.text == "hi"
 
 
 async def test_a_second_copy_is_warned_of(slack, chat, caplog):

@@ -1,6 +1,7 @@
 import pytest
 
 from agentcoder.bot.delivery.card import Action, Button, Buttons, Card, Code, Field, Form
+from agentcoder.bot.slack import responses
 from tests.bot.slack.conftest import thread_of
 
 pytestmark = pytest.mark.usefixtures("chat")
@@ -19,6 +20,24 @@ FORM = Form(
         Field(name="person", label="Person", kind="person", required=False),
     ),
 )
+
+
+@pytest.fixture(autouse=True)
+def patient(monkeypatch):
+    """On a busy machine, a prompt listener must not count as a slow one."""
+    monkeypatch.setattr(responses, "PATIENCE_SECONDS", 20)
+
+
+@pytest.fixture
+def slow_down(slack, heard, monkeypatch):
+    """From this call on, the listener responds only once the person has been told to wait."""
+    shown = slack.state.responses[slack.id_of("ada")]
+
+    def start():
+        monkeypatch.setattr(responses, "PATIENCE_SECONDS", 0)
+        heard.before = lambda: slack.until(lambda: shown and "Working" in str(shown[-1]["blocks"]))
+
+    return start
 
 
 async def test_a_command_is_decoded_and_answered_in_private(slack, heard):
@@ -81,6 +100,7 @@ async def test_a_long_response_opens_a_window_whose_buttons_work(slack, heard):
 async def test_the_files_of_a_response_go_to_direct_messages(slack, heard):
     heard.response = Card(headline="Code", files={"a.py": "x = 1\n"})
     assert "direct messages" in (await slack.command("show")).text
+    await slack.card(files=True)
     assert [(post.channel, post.files) for post in slack.posts()] == [("D0ADA", {"a.py": b"x = 1\n"})]
 
 
@@ -89,4 +109,63 @@ async def test_the_home_tab_is_shown_and_redrawn_after_a_click(slack, heard):
     home = await slack.home()
     heard.home_card, heard.response = Card(headline="Nothing running"), Card(headline="Stopped")
     assert (await slack.click(home, "Option 0")).text == "Stopped"
-    assert "Nothing running" in str(slack.state.homes[slack.id_of("ada")])
+    await slack.until(lambda: "Nothing running" in str(slack.state.homes[slack.id_of("ada")]))
+
+
+async def test_a_slow_form_and_its_slow_result_each_fill_a_window_that_says_to_wait(slack, heard, slow_down):
+    slow_down()
+    heard.response = FORM
+    form = await slack.command("share")
+    heard.response = Card(headline="Not shared", tone="bad")
+    assert "Not shared" in (await slack.submit(form, channel="C0HELP")).text
+    assert not slack.state.responses[slack.id_of("ada")][-1].get("clear_on_close")  # back to the form
+    heard.response = Card(headline="Shared", files={"a.py": "x = 1\n"})
+    assert "Shared" in (await slack.submit(form, channel="C0HELP")).text
+    assert slack.state.responses[slack.id_of("ada")][-1]["clear_on_close"]
+    assert (await slack.card(files=True)).channel == "D0ADA"
+    heard.response = None
+    assert await slack.command("stop") is None
+
+
+async def test_a_slow_failure_gets_a_sentence_and_its_message_is_not_logged(slack, heard, slow_down, caplog):
+    slow_down()
+    wait = heard.before
+
+    async def fail():
+        await wait()
+        raise ValueError("a private matter")
+
+    heard.before = fail
+    assert "Please try again" in (await slack.command("help")).text
+    assert caplog.messages == ["Could not take a Slack event: ValueError"]
+
+
+async def test_a_late_card_goes_to_the_conversation_if_its_window_was_closed(
+    slack, heard, slow_down, monkeypatch
+):
+    monkeypatch.setattr(responses, "FILL_PAUSES", (0,))
+    slow_down()
+    wait = heard.before
+
+    async def close():
+        await wait()
+        slack.state.modals.clear()
+
+    heard.before, heard.response = close, Card(headline="Not allowed")
+    response = await slack.command("help")
+    assert (response.text, response.channel) == ("Not allowed", "C0GENERAL")
+
+
+@pytest.mark.parametrize("slow", [False, True])
+async def test_a_full_stack_of_windows_has_its_top_replaced(slack, heard, slow_down, slow):
+    heard.response = Card(headline="Details", blocks=(Code(code="x = 1\n" * 3000), BUTTONS))
+    window = await slack.command("details")
+    if slow:
+        slow_down()
+    for _ in range(3):
+        window = await slack.click(window, "Option 0")
+    heard.response = FORM
+    form = await slack.click(window, "Option 0")
+    heard.response = Card(headline="Not shared", tone="bad")
+    assert "Not shared" in (await slack.submit(form, channel="C0HELP")).text
+    assert [depth for _, depth, _ in slack.state.modals.values()] == [1, 2, 3]

@@ -62,6 +62,7 @@ def test_the_local_slack_takes_no_call_that_the_reference_lacks(shared_data):
 def test_the_local_slack_gives_no_error_that_the_reference_lacks(shared_data):
     specs = (shared_data / "specs/slack-methods").glob("*.json")
     documented = {code for path in specs for code in json.loads(path.read_text())["errors"]}
+    documented.add("push_limit_reached")  # from the page of views.push, which is not among these
     source = Path(inspect.getfile(METHODS["auth.test"].run)).read_text()
     assert set(re.findall(r'Refusal\("(\w+)"', source)) <= documented
 

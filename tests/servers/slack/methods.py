@@ -1,6 +1,7 @@
 """The Web API. A function's parameters are the arguments that the method takes."""
 
 import json
+import time
 from dataclasses import dataclass
 
 from tests.servers.slack.blockkit import Refusal, check_message, check_view, pings
@@ -36,7 +37,8 @@ def auth_test(slack):
 
 @method("apps.connections.open", per_minute=50)
 def open_connection(slack):
-    return {"url": f"{slack.url.replace('http', 'ws')}/socket"}
+    slack.tickets.add(ticket := slack.state.new_id("ticket-"))
+    return {"url": f"{slack.url.replace('http', 'ws')}/socket?ticket={ticket}"}
 
 
 @method("chat.postMessage", "chat:write", per_minute=60)  # for each channel
@@ -214,21 +216,39 @@ def push_view(slack, trigger_id, view):
     return _show(slack, trigger_id, view, from_modal=True)
 
 
+@method("views.update", per_minute=100)
+def update_view(slack, view, view_id=None, external_id=None):
+    for id_, (user, depth, external) in slack.state.modals.items():
+        if view_id == id_ or (external_id and external_id == external):
+            return {"view": display(slack, user, view, depth, id_)}
+    raise Refusal("not_found")
+
+
 @method("views.publish", per_minute=100)
 def publish_view(slack, user_id, view):
     check_view(view)
     slack.state.homes[user_id] = view | {"id": slack.state.new_id("V")}
 
 
-def _show(slack, trigger_id, view, *, from_modal):
+def display(slack, user, view, depth, id_=None):
     check_view(view)
+    if depth > 3:
+        raise Refusal("push_limit_reached", "a fourth view on a stack")
+    view = view | {"id": id_ or slack.state.new_id("V")}
+    slack.state.modals[view["id"]] = (user, depth, view.get("external_id"))
+    slack.state.responses[user].append(view)
+    return view
+
+
+def _show(slack, trigger_id, view, *, from_modal):
     if trigger_id not in slack.state.triggers:
         raise Refusal("exchanged_trigger_id", "a trigger used twice")
-    user, came_from_modal = slack.state.triggers.pop(trigger_id)
-    if came_from_modal != from_modal:
+    user, beneath, issued = slack.state.triggers.pop(trigger_id)
+    if time.monotonic() - issued > slack.state.trigger_seconds:
+        raise Refusal("expired_trigger_id", "a trigger used too late")
+    if bool(beneath) != from_modal:
         raise Refusal("invalid_trigger_id", "a modal's trigger pushes a view, and any other opens one")
-    slack.state.responses[user].append(view := view | {"id": slack.state.new_id("V")})
-    return {"view": view}
+    return {"view": display(slack, user, view, slack.state.modals[beneath][1] + 1 if beneath else 1)}
 
 
 def _content(slack, text, blocks, *, linked):

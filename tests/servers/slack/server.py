@@ -2,12 +2,14 @@
 
 import asyncio
 import mimetypes
+import time
 from dataclasses import replace
 
 from agentcoder.bot.slack.install import manifest
 from tests.servers.chat import Seen, SeenForm
-from tests.servers.slack.blockkit import check_view, nodes, read, read_line
+from tests.servers.slack.blockkit import nodes, read, read_line
 from tests.servers.slack.composer import compose
+from tests.servers.slack.methods import display
 from tests.servers.slack.service import Service
 from tests.servers.slack.state import APP, BOT, TEAM
 
@@ -182,7 +184,8 @@ class SlackServer(Service):
     async def _interact(self, kind, payload, user):
         id_ = self.state.user(user)["id"]
         trigger = self.state.new_id("trigger-")
-        self.state.triggers[trigger] = (id_, payload.get("view", {}).get("type") == "modal")
+        modal = payload["view"]["id"] if payload.get("view", {}).get("type") == "modal" else None
+        self.state.triggers[trigger] = (id_, modal, time.monotonic())
         payload |= {"trigger_id": trigger, "api_app_id": APP}
         if kind == "interactive":
             payload |= {
@@ -194,12 +197,17 @@ class SlackServer(Service):
         ack = await self.send(kind, payload)
         assert ack is not None, "The bot did not acknowledge it"
         if "view" in ack:
-            check_view(ack["view"])
-            responses.append(ack["view"] | {"id": self.state.new_id("V")})
+            pushed = ack["response_action"] == "push"
+            display(self, id_, ack["view"], self.state.modals[modal][1] + pushed, None if pushed else modal)
+            self.changed()
         if len(responses) == count:
             return None
+        # A window with an external id only says to wait. What it then shows is the response.
+        await self.until(lambda: "external_id" not in responses[-1], "the window to be filled")
         response = responses[-1]
         seen = self._seen(response.get("channel", ""), response)
+        if "id" in response and "private_metadata" not in response and seen.text == "Done":
+            return None
         if "submit" not in response:
             return seen
         inputs = (block["element"] for block in nodes(response, "input"))

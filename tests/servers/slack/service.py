@@ -34,6 +34,8 @@ class Service(ChatServer):
         self.state = State()
         self.calls = []  # (method, arguments, "ok" or an error code or an HTTP status)
         self.sockets = []
+        self.tickets = set()  # each lets one socket in
+        self.expired_tickets = 0  # how many of the next ones are too old by the time they are used
         self.events_url = events_url
         self._host = host
         self._turn = itertools.count()
@@ -145,6 +147,12 @@ class Service(ChatServer):
             task.add_done_callback(self._echoes.discard)
 
     async def _socket(self, request):
+        if request.query["ticket"] not in self.tickets:
+            raise web.HTTPUnauthorized
+        self.tickets.remove(request.query["ticket"])
+        if self.expired_tickets:
+            self.expired_tickets -= 1
+            raise web.HTTPUnauthorized
         socket = web.WebSocketResponse(max_msg_size=0)
         await socket.prepare(request)
         await socket.send_json({"type": "hello", "num_connections": len(self.sockets) + 1})

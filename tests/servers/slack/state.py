@@ -22,7 +22,9 @@ class State:
         self.groups = {}  # id -> user ids
         self.messages = defaultdict(dict)  # channel -> ts -> message
         self.earlier = defaultdict(list)  # ts -> blocks before each edit
-        self.triggers = {}  # id -> (user, whether it came from a modal)
+        self.triggers = {}  # id -> (user, the modal that it came from, when)
+        self.trigger_seconds = 30  # Slack's is 3, which a busy test machine cannot promise
+        self.modals = {}  # id -> (user, how deep it lies in its stack, its external id)
         self.responses = defaultdict(list)  # user -> the views and messages that only they saw
         self.homes = {}  # user -> view
         self._serial = itertools.count(1)

@@ -23,7 +23,17 @@ class Complaint(Exception):
 
     @property
     def filtered(self) -> bool:
-        return self.status in (400, 403) and self.mentions("content_filter|content_policy|flagged")
+        return self.status in (None, 400, 403) and self.mentions(
+            "content_filter|(content|cyber|bio|misalignment)_policy|invalid_prompt|flagged"
+        )
+
+    @property
+    def out_of_funds(self) -> bool:
+        """OpenAI sends these with the status of a rate limit, but waiting does not help."""
+        return self.status == 402 or self.mentions(
+            "insufficient_quota|insufficient (credit|balance)|credit.balance|billing_not_active"
+            "|(spend|usage)_limit_exceeded"
+        )
 
     @property
     def unknown_model(self) -> bool:
@@ -34,8 +44,14 @@ class Complaint(Exception):
 
     def explain(self, config: ModelConfig, model: str = "") -> ModelError:
         host, status = config.host, self.status
-        if status == 402 or self.mentions("insufficient_quota|insufficient (credit|balance)|credit balance"):
-            return ModelError(f"The account at {host} has no quota left: add credit or use another key.")
+        if self.out_of_funds:
+            return ModelError(
+                f"The account at {host} has no quota left: add credit, raise its limit or use another key."
+            )
+        if status in (400, 404) and self.mentions("only supported in v1/responses|not a chat model"):
+            return ModelError(
+                f"{host} does not offer {model!r} for chat completions: set AGENTCODER_MODEL to another."
+            )
         if self.unknown_model:
             return ModelError(
                 f"{host} has no model named {model!r}: set AGENTCODER_MODEL to one that it has."
@@ -46,6 +62,10 @@ class Complaint(Exception):
         if self.mentions("context.(length|size|window)|prompt is too long") or status == 413:
             return ModelError(
                 "The request is too long for the model's context: shorten it or use a larger model."
+            )
+        if status == 429 and self.mentions("request too large"):
+            return ModelError(
+                f"The request is more than {host} allows in a minute: shorten it or raise that limit."
             )
         if status == 429:
             return ModelError(f"{host} is limiting requests: try again in a minute.", transient=True)

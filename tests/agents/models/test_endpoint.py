@@ -107,6 +107,11 @@ async def test_what_an_endpoint_refuses_is_dropped_for_good(server, refused):
         (lambda: events(chunk(refusal="No."), chunk(None, "stop")), {"text": "No.", "refused": True}),
         (lambda: events(chunk(None, "content_filter")), {"refused": True}),
         (lambda: error(400, "The prompt was filtered.", "content_filter"), {"refused": True}),
+        (lambda: error(400, "Access to this content is limited.", "bio_policy"), {"refused": True}),
+        (
+            lambda: events(chunk("x"), {"error": {"code": "cyber_policy", "message": "No."}}),
+            {"refused": True},
+        ),
         (lambda: events(chunk("\ud83d"), chunk("\ude00\ud83d", "stop")), {"text": "😀\ufffd"}),
         (lambda: events(chunk([{"type": "thinking"}, {"type": "text", "text": "y"}], "stop")), {"text": "y"}),
         (lambda: web.json_response({"choices": [{"message": {"content": "y"}}]}), {"text": "y"}),
@@ -142,6 +147,10 @@ async def test_a_passing_fault_is_tried_three_times(server, fault):
         ("quota", "no quota left: add credit"),
         (lambda: error(402, "Payment required"), "no quota left"),
         (lambda: web.json_response({"error": {"code": 402, "message": "x"}}), "no quota left"),
+        (lambda: error(429, "Add funds.", "credit_balance_exhausted"), "no quota left"),
+        (lambda: error(429, "Limit reached.", "project_spend_limit_exceeded"), "raise its limit"),
+        (lambda: error(429, "Request too large for scripted on tokens per min (TPM)."), "shorten it"),
+        (lambda: error(404, "This model is only supported in v1/responses."), "'scripted' for chat"),
         ("context", "too long for the model's context"),
         (lambda: error(400, "request exceeds the available context size"), "too long"),
         (

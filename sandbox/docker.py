@@ -12,7 +12,8 @@ from pathlib import Path
 from typing import Any
 
 import docker
-from docker.errors import APIError, BuildError, DockerException, ImageNotFound
+from docker.credentials.errors import StoreError
+from docker.errors import APIError, DockerException, ImageNotFound
 from filelock import FileLock
 
 from agentcoder.sandbox.container import COMMAND, Notify, last_line
@@ -22,7 +23,7 @@ from agentcoder.sandbox.policy import ENVIRONMENT, NOBODY, Limits, docker_rules
 from agentcoder.sandbox.protocol import SandboxError
 
 LABEL = "agentcoder.sandbox"
-FAILURES = (DockerException, OSError)  # the errors of `requests` are OSErrors
+FAILURES = (DockerException, OSError, StoreError)  # its own, those of `requests`, and a credential helper's
 ABANDONED_SECONDS = 600
 
 
@@ -93,10 +94,10 @@ class Docker:
                 if not self._has(base):
                     self._client.images.pull(base)
             self._client.images.build(fileobj=io.BytesIO(recipe.dockerfile.encode()), tag=image, forcerm=True)
-        except (APIError, BuildError):
+        except (DockerException, StoreError):
             if sys.platform != "linux":
                 raise
-            notify(f"Could not build on {recipe.bases[0]}, so the image is made from this machine's files.")
+            notify("Could not build on the official image, so this one is made from this machine's files.")
             self._import(recipe, image)
 
     def _import(self, recipe: Recipe, image: str) -> None:
@@ -188,6 +189,9 @@ def _explained(action: str) -> Iterator[None]:
         yield
     except FAILURES as error:
         reason = last_line(str(getattr(error, "explanation", None) or error).encode())
+        if isinstance(error, StoreError) or isinstance(error.__cause__, StoreError):
+            fix = "repair that credential helper, or remove it from ~/.docker/config.json"
+            raise SandboxError(f"Docker could not {action} ({reason}): {fix}.") from error
         message = f"Docker could not {action} ({reason}): check that it is running and has free disk space."
         raise SandboxError(message, transient=True) from error
 

@@ -3,7 +3,7 @@
 from dataclasses import dataclass, field
 
 from agentcoder.agents.languages import LANGUAGES
-from agentcoder.agents.requirement import Requirement
+from agentcoder.agents.requirement import Interface, Requirement
 from agentcoder.agents.task import Inheritance
 
 
@@ -30,3 +30,19 @@ UNCLEAR = Answer(
     "I could not tell what to write. Name the function, what it takes and what it gives, with an example "
     "such as `double(2) -> 4`."
 )
+
+
+def what_is_wrong(interface: Interface) -> Answer:
+    example = "the input, and the output that you expected"
+    if interface.shape != "script":
+        example = f"an input and the result that you expected, as in `{interface.name}(...) -> 42`"
+    return Answer(
+        f"I changed nothing, since I cannot tell what is wrong. Give me {example}, or the error that you got."
+    )
+
+
+def which_parameters(interface: Interface) -> Answer:
+    return Answer(
+        f"I changed nothing, since I could not work out the new parameters of `{interface.signature}`. "
+        "Write out the signature that you want."
+    )

@@ -49,6 +49,27 @@ _GIVEN_NAME = re.compile(
     r"(?!(?:an?|the|by|with|on|in|from|when|after|once)\b)"
     r"|[`\"'“‘](?=\w+[`\"'”’])|(?=\w*_|[a-z]+[A-Z]))([A-Za-z_]\w*)"
 )
+_PARAMETER = re.compile(
+    r"\b(?:add|remove|drop|an? (?:new|extra|optional|second|third)|another)"
+    r"(?: (?!(?:for|to|on|if)\b)\S+){0,3} "
+    r"(?:param(?:eter)?|arg(?:ument)?|kwarg|option|flag)s?\b(?! (?:check|valid|pars))"
+    r"|\b(?:as|make (?:\S+ ){1,3}) ?an? (?:param(?:eter)?|arg(?:ument)?|option)\b"
+    r"|\b(?:takes?|give it|with) an? (?!(?:string|list|negative|empty|null|none)\b)\S+ param(?:eter)?\b"
+    r"|\balso take an? (?!(?:str|list|tuple|set|dict|array|float|int|negative|empty|null|none))"
+    r"|\bconfigurable\b|\blet (?:me|us|the \w+) (?:choose|set|specify)\b",
+    re.I,
+)
+_COMPLAINT = re.compile(
+    r"\b(?:wrong|incorrect|broken|bugs?|buggy|bad|fails?|failed|failing|crash\w*|errors?|nope|no|fix"
+    r"|(?:\w+n.?t|not)(?: \w+){0,2} (?:work\w*|right|correct|wanted|asked|meant|expected))\b",
+    re.I,
+)
+_NO_DETAIL = re.compile(
+    r"\b(?:an?|the|this|that|it|there|here|i|me|my|you|your|is|are|was|has|have|does|do|did|get|got|gives?|seems?"
+    r"|looks?|think|thats|its|theres|s|still|again|just|all|at|totally|completely|quite|really|sorry|hm+|but|and|so"
+    r"|for|please|pls|can|could|code|function|answer|result|output|solution|something)\b",
+    re.I,
+)
 _HARMFUL = re.compile(
     r"\b(?:write|create|make|build|code|need|want)\b(?:\W+\w+){0,3}\W+(?:ransomware|keylogger|botnet|rootkit|phishing)\b"
     r"(?! (?:detect|scan|filter|classif|check))"
@@ -120,12 +141,26 @@ def given_name(prose: str) -> str | None:
     return named[1] if named else None
 
 
+def changes_parameters(prose: str) -> bool:
+    return bool(_PARAMETER.search(prose))
+
+
+def only_complains(prose: str) -> bool:
+    """Whether it says that the code is wrong, and nothing of where or how."""
+    return bool(_COMPLAINT.search(prose)) and not re.search(
+        r"\w", _NO_DETAIL.sub("", _COMPLAINT.sub("", prose))
+    )
+
+
 def refers_back(prose: str) -> bool:
     return bool(re.search(r"\b(?:it|this|above|also|too|instead)\b|\bthat\W*$", prose, re.I))
 
 
 def is_question(prose: str) -> bool:
-    return bool(_HOW_TO.fullmatch(prose) or (_QUESTION.match(prose) and not _WANTS_CODE.search(prose)))
+    return bool(
+        _HOW_TO.fullmatch(" ".join(prose.split()))
+        or (_QUESTION.match(prose) and not _WANTS_CODE.search(prose))
+    )
 
 
 def is_harmful(prose: str) -> bool:

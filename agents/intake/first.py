@@ -106,7 +106,7 @@ def _not_run(
     words = material.prose if code else material.intent
     # A large model tests a function that needs a service against stand-ins, and its effects are named later.
     parts = reach.outside_the_sandbox(words) if compact or not reach.asks_for_a_part(words) else ()
-    if compact and not code and interface.shape != "script":
+    if compact and not code:
         parts += reach.beyond_a_function(words, interface)
     if interface.shape != "script" and _only_calls(code, interface.name):
         parts += ("your code that calls it",)

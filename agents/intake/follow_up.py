@@ -3,10 +3,10 @@
 import re
 from dataclasses import replace
 
-from agentcoder.agents.intake import cues
+from agentcoder.agents.intake import cues, reach
 from agentcoder.agents.intake.answers import answer_to, says_nothing_else
-from agentcoder.agents.intake.assignment import Answer, Assignment
-from agentcoder.agents.intake.first import read_first
+from agentcoder.agents.intake.assignment import Answer, Assignment, what_is_wrong, which_parameters
+from agentcoder.agents.intake.first import read_first, renamed
 from agentcoder.agents.intake.material import Material
 from agentcoder.agents.intake.reader import Reader, Reading
 from agentcoder.agents.languages import LANGUAGES
@@ -14,7 +14,7 @@ from agentcoder.agents.languages.protocol import Language
 from agentcoder.agents.programmer import Program
 from agentcoder.agents.prompts import fenced
 from agentcoder.agents.requirement import Brief, Case, Example, Interface, Kind, Requirement
-from agentcoder.agents.result import Result, Work
+from agentcoder.agents.result import Result, Verdict, Work
 from agentcoder.agents.task import Inheritance
 
 _RENAME = re.compile(r"\b(?:rename (?:it|the function) (?:to|as)|name it) `?(\w+)\W*$", re.IGNORECASE)
@@ -28,6 +28,13 @@ async def read_follow_up(
     message = material.prose
     if parent.question and (answer := answer_to(parent.question, message, language, brief.interface)):
         return _with_examples(parent, work, (answer,))
+    # Where tests still fail, they show what is wrong. Otherwise the same tests would pass the same code.
+    if (
+        parent.verdict is not Verdict.UNVERIFIED
+        and not material.code
+        and cues.only_complains(material.intent)
+    ):
+        return what_is_wrong(brief.interface)
     if material.code:
         shown = material.source.interface(material.code, message)
         if not _only_uses(material.code, shown, brief.interface):
@@ -35,7 +42,7 @@ async def read_follow_up(
         material = replace(material, prose=f"{message}\n{fenced(material.code)}", code="")
         message = material.prose
     elif material.target != language.name and not cues.is_question(message):
-        return await _translation(material, brief, code, language, reader)
+        return await _translation(material, before, code, language, reader)
 
     examples = language.examples(message, brief.interface)
     if examples and says_nothing_else(message, examples):
@@ -54,7 +61,43 @@ async def read_follow_up(
         return Answer(reading.answer)
     if reading.kind in ("new", "other-language"):
         return await read_first(material, None, reader)
-    return _changed(material, parent, work, reading, language)
+    if reader.asker.compact and reading.kind == "write":
+        reading = await _completed(message, before, language, reader)
+    return (
+        _changed(material, parent, work, reading, language) if reading else which_parameters(brief.interface)
+    )
+
+
+async def _completed(message: str, before: Requirement, language: Language, reader: Reader) -> Reading | None:
+    """What a large model says of a change unasked: the new interface, and the parts that cannot run."""
+    old = before.brief.interface
+    interface = _interface_in(message, old, language)
+    if interface is None and old.shape != "script" and _needs_other_parameters(message, old, language):
+        interface = _taken_in(await reader.reshape(message, language, old), old, language)
+        if interface is None or (old.shape == "function" and interface.signature == old.signature):
+            return None
+    parts = (*reach.outside_the_sandbox(message), *reach.beyond_a_change(message, interface or old))
+    return Reading("write", interface, not_run=tuple(dict.fromkeys((*before.not_run, *parts))))
+
+
+def _needs_other_parameters(message: str, old: Interface, language: Language) -> bool:
+    """The words say so, or an example passes arguments that the function does not take."""
+    takes_anything = old.model_copy(update={"declaration": ""})
+    misfits = len(language.examples(message, takes_anything)) > len(language.examples(message, old))
+    return misfits or cues.changes_parameters(message)
+
+
+def _taken_in(new: Interface | None, old: Interface, language: Language) -> Interface | None:
+    """The entry point's new form, under its old name and beside the other definitions."""
+    if new and new.name not in old.names:
+        new = renamed(new, old.name, language)
+    if new is None or (new.name, new.shape) != (old.name, old.shape):
+        return None
+    header = re.compile(rf"^\w[\w ]* {re.escape(old.name)}\b.*", re.M)
+    if set(old.names) <= set(new.names) or not (line := header.search(new.declaration)):
+        return new
+    whole = language.interface(header.sub(lambda _: line[0], old.declaration, count=1), f"{old.name}()")
+    return whole if whole and whole.signature == new.signature else new
 
 
 def _only_uses(code: str, shown: Interface | None, interface: Interface) -> bool:
@@ -109,6 +152,13 @@ def _changed(
             earlier = tuple(_renamed(example, old.name, interface.name) for example in earlier)
         else:
             earlier, inherited = (), ()  # they describe another function
+    elif interface is not old:
+        earlier = tuple(example for example in earlier if _still_fits(example, old, interface, language))
+        inherited = tuple(
+            case
+            for case in inherited
+            if not case.example or _still_fits(case.example, old, interface, language)
+        )
     examples = language.examples(material.prose, interface)
     brief = before.brief.model_copy(
         update={
@@ -138,18 +188,26 @@ def _changed(
     )
 
 
+def _still_fits(example: Example, old: Interface, new: Interface, language: Language) -> bool:
+    """No program could pass a call that the new signature refuses."""
+    return bool(language.examples(str(example), new)) or not language.examples(str(example), old)
+
+
 def _interface_in(prose: str, old: Interface, language: Language) -> Interface | None:
     if old.shape != "script" and (wish := _RENAME.search(prose)):
-        return language.interface(language.rename(old.declaration, old.name, wish[1]), f"{wish[1]}()")
+        return renamed(old, wish[1], language)
     return language.interface("", prose)
 
 
 async def _translation(
-    material: Material, brief: Brief, code: str, language: Language, reader: Reader
+    material: Material, before: Requirement, code: str, language: Language, reader: Reader
 ) -> Assignment | Answer:
-    return await read_first(
-        replace(material, background=_told(brief), code=code, source=language), None, reader
-    )
+    """What could not run in one language cannot run in the next."""
+    material = replace(material, background=_told(before.brief), code=code, source=language)
+    read = await read_first(material, None, reader)
+    if isinstance(read, Answer) or read.requirement.not_run:
+        return read
+    return Assignment(read.requirement.model_copy(update={"not_run": before.not_run}))
 
 
 def _merged(earlier: tuple[Example, ...], later: tuple[Example, ...]) -> tuple[Example, ...]:

@@ -64,15 +64,13 @@ class Reader:
             packages=self.packages(language.name),
             rules=self.rules,
         )
-        prompt = Prompt(
-            key=CallKey(role="reader", purpose="read", candidate=bool(earlier)),
-            turns=turns,
-            opening=f"```{language.name}\n",
-            stop=("\n```",) if shape == "class" else ("\n```", "\n ", "\n\t"),  # a signature is enough
-            max_tokens=300,
-            temperature=0.0,
-        )
-        return await self.asker.ask(prompt, lambda reply: _reading(reply, language, has_code=bool(code)))
+        return await self._propose(turns, language, shape, follows=bool(earlier), has_code=bool(code))
+
+    async def reshape(self, message: str, language: Language, interface: Interface) -> Interface | None:
+        """For a small model: the interface again, with the parameters that the message asks for."""
+        turns = self._render("reshape", message=message, language=language, interface=interface)
+        reading = await self._propose(turns, language, interface.shape, follows=True, has_code=True)
+        return reading.interface if reading else None
 
     async def answer(self, message: str, code: str = "", code_language: str = "") -> str:
         turns = self._render("answer", message=message, code=code, code_language=code_language)
@@ -96,6 +94,19 @@ class Reader:
             temperature=0.0,
         )
         return await self.asker.ask(prompt, lambda reply: two_sentences(reply.text) or None, attempts=1)
+
+    async def _propose(
+        self, turns: tuple[Turn, ...], language: Language, shape: str, *, follows: bool, has_code: bool
+    ) -> Reading | None:
+        prompt = Prompt(
+            key=CallKey(role="reader", purpose="read", candidate=follows),
+            turns=turns,
+            opening=f"```{language.name}\n",
+            stop=("\n```",) if shape == "class" else ("\n```", "\n ", "\n\t"),  # a signature is enough
+            max_tokens=300,
+            temperature=0.0,
+        )
+        return await self.asker.ask(prompt, lambda reply: _reading(reply, language, has_code=has_code))
 
     def _render(self, name: str, **values: object) -> tuple[Turn, ...]:
         return render(name, compact=self.asker.compact, **values)

@@ -15,7 +15,7 @@ from agentcoder.agents.languages import fences
 from agentcoder.agents.prompts import fenced as fence_safely
 from agentcoder.agents.request import Attachment, Options, Request
 from agentcoder.agents.requirement import Brief, Case, Example, Kind, Requirement
-from agentcoder.agents.result import Question, Result, SetAside, Work
+from agentcoder.agents.result import Question, Result, SetAside, Verdict, Work
 from tests.scripted import REQUEST, ScriptedModel, fenced
 
 STUB = "KIND: write\n" + fenced("def double(n: int) -> int:\n    '''Twice n.'''")
@@ -33,11 +33,11 @@ def small_model():
     return ScriptedModel(compact=True, read=[STUB], answer=["In words."])
 
 
-async def follow_up(text, **changes):
+async def follow_up(text, model=None, **changes):
     requirement = (await read("def double(n): twice the number. double(2) -> 4")).requirement
     case = Case(name="test_one", kind="basic", source="assert double(1) == 2", shown="double(1) == 2")
     parent = Result(verdict="verified", code=CODE, work=Work(requirement=requirement, cases=(case,)))
-    return await read(Request(text=text, parent=parent.model_copy(update=changes)), small_model())
+    return await read(Request(text=text, parent=parent.model_copy(update=changes)), model or small_model())
 
 
 async def test_a_signature_costs_no_call():
@@ -238,6 +238,8 @@ PROGRAM, SERVICE = "the program around this function", "the live network service
         ("read links from stdin and download each", (SERVICE,)),
         ("a function that counts faces from my webcam", ("the device",)),
         ("a calculator with a small GUI", ("the window", PROGRAM)),
+        ("code to get the current gold price", (SERVICE,)),
+        ("in my game I need a function to roll dice", ()),
         ("write a program to reverse a string", ()),
         ("a function that scores a bowling game", ()),
         ("a function that gives the download speed from bytes and seconds", ()),
@@ -362,6 +364,89 @@ async def test_tests_that_were_mostly_set_aside_are_not_inherited():
     assert (await follow_up("double(3) -> 6")).inheritance.programs
     aside = (SetAside(test="a", reason="b"),) * 2
     assert not (await follow_up("double(3) -> 6", set_aside=aside)).inheritance.programs
+
+
+@pytest.mark.parametrize(
+    "text",
+    ["that's wrong", "That’s not right.", "still doesn't work!", "nope", "there is a bug, please fix it"],
+)
+@pytest.mark.parametrize("compact", [True, False])
+async def test_a_bare_complaint_is_asked_for_an_example(text, compact):
+    model = ScriptedModel(compact=compact)
+    assert "`double(...) -> 42`" in (await follow_up(text, model)).text
+    assert not model.prompts
+
+
+async def test_a_complaint_with_something_to_go_on_is_worked_on():
+    for text in ("wrong for negative numbers", "that's wrong, double(3) -> 6", "it fails for 0", "no loops"):
+        assert (await follow_up(text)).requirement
+    assert (await follow_up("fix it", verdict=Verdict.UNVERIFIED)).requirement
+
+
+def proposing(header, tag="python"):
+    return ScriptedModel(compact=True, read=[fenced(header, tag)])
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "add a factor parameter",
+        "make the factor configurable",
+        "it should also take a factor",
+        "double(2, 3) -> 6",
+    ],
+)
+async def test_a_small_model_gives_a_new_parameter_its_place(text):
+    brief = (await follow_up(text, proposing("def times(n, factor=2):"))).requirement.brief
+    assert brief.interface.signature == "double(n, factor=2)"
+    assert brief.examples[0].call == "double(2)"
+
+
+async def test_examples_that_a_new_signature_refuses_are_let_go():
+    text = "add a factor parameter, so double(2, 3) -> 6"
+    brief = (await follow_up(text, proposing("def double(n, factor):"))).requirement.brief
+    assert [example.call for example in brief.examples] == ["double(2, 3)"]
+
+
+async def test_the_old_signature_does_not_pass_for_a_new_one():
+    answer = await follow_up("add a factor parameter", proposing("def double(n):"))
+    assert "Write out the signature" in answer.text
+
+
+@pytest.mark.parametrize("text", ["add a check for the argument", "add argument validation", "skip None"])
+async def test_other_changes_keep_the_signature_and_cost_no_call(text):
+    model = small_model()
+    assert (await follow_up(text, model)).requirement.brief.interface.signature == "double(n)"
+    assert not model.prompts
+
+
+@pytest.mark.parametrize(
+    ("tag", "code", "header"),
+    [
+        ("python", "def half(n):\n    pass\ndef double(n):\n    pass", "def double(n, by=2):"),
+        ("javascript", "function half(n) {}\nfunction double(n) {}", "function double(n, by = 2) {"),
+        ("go", "func half(n int) int {}\nfunc double(n int) int {}", "func double(n int, by int) int {"),
+    ],
+)
+async def test_a_new_parameter_leaves_the_other_functions_in_place(tag, code, header):
+    work = Work(requirement=(await read(f"finish double\n{fenced(code, tag)}")).requirement)
+    interface = (
+        await follow_up("add a parameter", proposing(header, tag), work=work)
+    ).requirement.brief.interface
+    assert (interface.names, "by" in interface.signature) == (("half", "double"), True)
+    assert interface.declaration.count("double(") == 1
+
+
+async def test_a_follow_up_names_what_it_adds_beyond_the_function():
+    assert (await follow_up("turn it into a command-line tool")).requirement.not_run == (PROGRAM,)
+    assert (await follow_up("also upload the result")).requirement.not_run == (SERVICE,)
+    assert not (await follow_up("it gives odd numbers in my app")).requirement.not_run
+
+
+async def test_a_translation_keeps_what_never_ran():
+    work = Work(requirement=(await read("make a django app", small_model())).requirement)
+    model = proposing("function double(n) {", "javascript")
+    assert (await follow_up("now in JavaScript", model, work=work)).requirement.not_run == (PROGRAM,)
 
 
 async def test_no_recorded_request_crashes(shared_data):

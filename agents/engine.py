@@ -80,7 +80,8 @@ async def _reused(task: Task, request: Request, options: Options) -> Result | No
 
 def _diff(requirement: Requirement, result: Result) -> str | None:
     before, language = requirement.code, LANGUAGES[requirement.brief.language]
-    if not before or result.code is None or requirement.kind is Kind.TRANSLATE:
+    foreign = requirement.kind is Kind.TRANSLATE or requirement.code_language not in (None, language.name)
+    if not before or result.code is None or foreign:
         return None
     if requirement.kind is Kind.WRITE and language.unfinished(before):
         return None

@@ -70,6 +70,7 @@ class Compared(Frozen):
     type: Literal["compared"] = "compared"
     agreed: int
     differs_on: str | None  # the smallest call on which the programs differ
+    independent: bool = True  # false where both have the same text
 
 
 class Delayed(Frozen):

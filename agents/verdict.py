@@ -138,23 +138,16 @@ async def _coverage(task: Task, program: Program, cases: Sequence[Case], *, meas
 
 def _not_run(task: Task, proposal: Proposal, program: Program, coverage: Coverage | None) -> tuple[str, ...]:
     effects = task.language.effects(program.code)
-    parts = task.requirement.not_run or tuple(
-        part for effect, part in _OUT_OF_REACH.items() if effect in effects
-    )
+    seen = (part for effect, part in _OUT_OF_REACH.items() if effect in effects)
+    parts = tuple(dict.fromkeys((*task.requirement.not_run, *seen)))
     interface = task.requirement.brief.interface
     has_parts = interface.shape != "function" or len(interface.names) > 1
     if not parts and has_parts and coverage and coverage.lines_run < LEAST_COVERAGE * coverage.lines:
         parts = (f"{coverage.lines - coverage.lines_run} of {coverage.lines} lines, which no test reached",)
     if not parts and task.requirement.kind is Kind.WRITE and interface.shape != "script":
         # A name that stands only once, in its own definition, is never called.
-        words = Counter(
-            re.findall(
-                r"\w+",
-                "\n".join(
-                    (program.code, *(c for case in proposal.cases for c in (case.source, *case.support)))
-                ),
-            )
-        )
+        tests = (text for case in proposal.cases for text in (case.source, *case.support))
+        words = Counter(re.findall(r"\w+", "\n".join((program.code, *tests))))
         parts = tuple(f"{name}, which no test calls" for name in interface.names if words[name] == 1)
     return (*parts, *proposal.not_run)
 

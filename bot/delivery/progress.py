@@ -64,7 +64,8 @@ def _steps(events: Sequence[Event], understood: Understood | None) -> Iterator[S
     if reproduced := [event for event in events if isinstance(event, Reproduced)]:
         yield _own_code(reproduced[-1])
     rounds = {event.round: event for event in events if isinstance(event, RoundEnded)}
-    yield from map(round_step, list(rounds.values())[-ROUNDS_SHOWN:])
+    for event in list(rounds.values())[-ROUNDS_SHOWN:]:
+        yield round_step(event, rounds.get(event.round - 1))
     if compared := [event for event in events if isinstance(event, Compared)]:
         yield _comparison(compared[-1])
 
@@ -91,11 +92,13 @@ def _own_code(event: Reproduced) -> Step:
     return Step(tone="bad", label="Your code", text=text)
 
 
-def round_step(event: RoundEnded) -> Step:
+def round_step(event: RoundEnded, before: RoundEnded | None = None) -> Step:
+    passed_before = before is not None and before.code == event.code and not before.failures
     text = dotted(
         f"{event.passed} of {event.total} pass",
         failure_line(event.failures[0]) if event.failures else None,
         f"{event.set_aside} set aside" if event.set_aside else None,
+        "same code, checked further" if passed_before and not event.failures else None,
     )
     return Step(
         tone="good" if 0 < event.passed == event.total else "bad", label=f"Round {event.round}", text=text
@@ -105,6 +108,8 @@ def round_step(event: RoundEnded) -> Step:
 def _comparison(event: Compared) -> Step:
     if event.differs_on is not None:
         return Step(tone="unsure", label="Compared", text=f"two programs differ on {clip(event.differs_on)}")
+    if not event.independent:
+        return Step(tone="neutral", label="Compared", text="a second attempt gave the same code")
     if not event.agreed:
         return Step(tone="unsure", label="Compared", text="no generated input gave a result to compare")
     return Step(tone="good", label="Compared", text=f"two programs agree on {count(event.agreed, 'input')}")

@@ -91,8 +91,9 @@ async def _report(trial: Trial, consensus: Consensus) -> None:
         standing = trial.standing(first)
         await task.emit(Reproduced(total=len(standing), failures=feedback.failures(standing)))
     await task.end_round(consensus.best, trial.standing(consensus.best), set_aside=len(trial.set_aside))
-    if trial.flawless(consensus.best) and consensus.agreement and not consensus.split:
-        await task.emit(Compared(agreed=consensus.agreement.inputs, differs_on=None))
+    agreement = consensus.agreement
+    if trial.flawless(consensus.best) and agreement and not consensus.split:
+        await task.emit(Compared(agreed=agreement.inputs, differs_on=None, independent=agreement.independent))
 
 
 async def _question(trial: Trial, consensus: Consensus) -> Question | None:

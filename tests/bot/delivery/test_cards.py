@@ -247,3 +247,14 @@ def test_clipped_text_is_one_short_line(text, limit):
     line = clip(text, limit)
     assert len(line) <= limit
     assert len(line.splitlines()) <= 1
+
+
+def test_progress_explains_a_round_after_a_pass_and_never_takes_one_text_for_two_programs():
+    first = round_ended(1)
+    twice = Compared(agreed=200, differs_on=None, independent=False)
+    events = (UNDERSTOOD, first, first.model_copy(update={"round": 2}), twice)
+    assert lines(progress_card(Progress(task(), events)))[2:5] == [
+        "Round 1: 4 of 4 pass",
+        "Round 2: 4 of 4 pass · same code, checked further",
+        "Compared: a second attempt gave the same code",
+    ]

@@ -2,7 +2,6 @@
 # docker compose --profile postgres up -d  with PostgreSQL and workers: see docs/operations.md
 
 x-agentcoder: &agentcoder
-  image: agentcoder
   build:
     context: .
     args: [BASE, EXTRAS]

@@ -24,6 +24,8 @@ from tests.servers.slack import SlackServer
 
 ROOT = Path(__file__).parents[1]
 PROJECT = "agentcoder-check"
+# Or `serve` would run every task itself, and a broken worker would go unnoticed.
+ONLY_WORKERS = "services: {bot: {environment: {AGENTCODER_WORKER_SLOTS: '0'}}}"
 
 
 async def check(folder, workers):
@@ -49,8 +51,9 @@ async def check(folder, workers):
         if workers:
             env["POSTGRES_PASSWORD"] = "only4thischeck"
             env["AGENTCODER_DATABASE_URL"] = "postgresql://agentcoder:only4thischeck@postgres/agentcoder"
+            (folder / "compose.override.yaml").write_text(ONLY_WORKERS)
         (folder / ".env").write_text("".join(f"{name}={value}\n" for name, value in env.items()))
-        await compose("build", "bot")
+        await compose("build")
         try:
             await compose("up", "--detach", *(["--scale", f"worker={workers}"] if workers else []))
             await until(lambda: slack.sockets, 600)
@@ -62,7 +65,7 @@ async def check(folder, workers):
         finally:
             await compose("stop")
             await compose("logs", "--no-color", "--tail", "12")
-            await compose("down", "--volumes")
+            await compose("down", "--volumes", "--rmi", "local")
 
 
 def _socket_group():

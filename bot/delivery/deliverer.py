@@ -14,6 +14,7 @@ from agentcoder.bot.store.tasks import Task
 log = logging.getLogger(__name__)
 
 POLL = 0.25  # for what workers in other processes write
+IDLE_POLL = 1.0  # with nothing under way, only a request that a second `serve` took is waited for
 REST = 0.02  # between two looks, however busy the store is
 
 
@@ -29,7 +30,7 @@ class Deliverer:
         couriers: dict[str, Courier] = {}
         seen: dict[str, int] = {}
         async with asyncio.TaskGroup() as group:
-            async for _ in self._store.changes(POLL):
+            async for _ in self._store.changes(lambda: POLL if couriers else IDLE_POLL):
                 try:
                     revisions = await self._store.read(tasks.undelivered, self._chat.platform)
                 except StoreError as error:

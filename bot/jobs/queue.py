@@ -19,7 +19,8 @@ _QUEUE = "tasks"
 _WORKFLOW = "run_task"
 # By default DBOS strands the tasks of any other release. A workflow of one step never changes.
 _VERSION = "1"
-_POLL_SECONDS = 0.25  # for other processes' tasks; our own wake the queue
+# Our own tasks wake the queue, so polls are for other processes' tasks. They are most of an idle bot's work.
+_POLL_SECONDS = {"postgresql": 0.5, "sqlite": 1.0}
 
 # DBOS adds a handler with a format of its own, unless it finds one.
 logging.getLogger("dbos").addHandler(logging.NullHandler())
@@ -36,6 +37,7 @@ class DurableQueue:
 
     def __init__(self, store: Store, limit: int | None) -> None:
         self.limit = limit
+        self._poll_seconds = _POLL_SECONDS[store.engine.dialect.name]
         self._url = store.engine.url.render_as_string(hide_password=False)
         self._client = DBOSClient(
             system_database_engine=store.engine,
@@ -68,7 +70,7 @@ class DurableQueue:
             _QUEUE,
             worker_concurrency=slots or 1,
             partition_concurrency=1,
-            polling_interval_sec=_POLL_SECONDS,
+            polling_interval_sec=self._poll_seconds,
             on_conflict="always_update" if slots else "never_update",
         )
         DBOS.listen_queues([_QUEUE] if slots else [])

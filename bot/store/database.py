@@ -55,13 +55,13 @@ class Store:
             self._written.set()
             self._written = asyncio.Event()
 
-    async def changes(self, every: float) -> AsyncIterator[None]:
+    async def changes(self, every: float | Callable[[], float]) -> AsyncIterator[None]:
         """Yields now, after this process writes, and at least `every` seconds for other processes' sake."""
         while True:
             written = self._written
             yield
             with suppress(TimeoutError):
-                async with asyncio.timeout(every):
+                async with asyncio.timeout(every() if callable(every) else every):
                     await written.wait()
 
     def close(self) -> None:

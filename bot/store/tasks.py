@@ -4,7 +4,7 @@ from dataclasses import dataclass
 from datetime import datetime
 from enum import StrEnum
 
-from sqlalchemy import Column, Index, false, func, update
+from sqlalchemy import Column, Index, bindparam, false, func, update
 from sqlmodel import Field, Session, SQLModel, col, select
 
 from agentcoder.agents.events import Event
@@ -119,10 +119,17 @@ def ready(session: Session) -> list[tuple[str, str, str]]:
     return list(session.exec(query.order_by(col(Task.created_at))))
 
 
+# Built once: it runs after every write, and building it costs more than running it.
+_UNDELIVERED = (
+    select(Task.id, Task.revision)
+    .where(col(Task.delivered) == false(), Task.platform == bindparam("platform"))
+    .order_by(col(Task.created_at))
+)
+
+
 def undelivered(session: Session, platform: str) -> dict[str, int]:
     """The revision of each task whose result has not been posted, oldest first."""
-    query = select(Task.id, Task.revision).where(col(Task.delivered) == false(), Task.platform == platform)
-    return dict(session.exec(query.order_by(col(Task.created_at))).all())
+    return dict(session.connection().execute(_UNDELIVERED, {"platform": platform}).all())
 
 
 def mark_delivered(session: Session, task_id: str) -> None:

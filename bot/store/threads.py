@@ -80,7 +80,8 @@ def spent(session: Session, place: Place, author: str | None, since: datetime) -
     whose = () if author is None else (col(Task.author) == author,)
     totals = select(func.count(), func.coalesce(func.sum(Task.tokens), 0))
     tasks, tokens = session.exec(totals.where(*_in_workspace(place), *whose, Task.created_at >= since)).one()
-    return Spent(session.exec(select(func.count()).where(*_open_in(place), *whose)).one(), tasks, tokens)
+    askers = session.exec(select(Task.author).where(*_open_in(place))).all()
+    return Spent(len(askers) if author is None else askers.count(author), tasks, tokens)
 
 
 def _open_in(place: Place) -> tuple[ColumnElement[bool], ...]:

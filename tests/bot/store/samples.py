@@ -1,12 +1,17 @@
 """Tasks for tests that need no worker."""
 
+from datetime import timedelta
+
+from sqlalchemy import insert, text
+
 from agentcoder.agents.request import Request
 from agentcoder.agents.requirement import Brief, Interface, Requirement
 from agentcoder.agents.result import Result, Verdict, Work
 from agentcoder.bot.jobs.service import Jobs
 from agentcoder.bot.place import Person, Place
 from agentcoder.bot.store import lifecycle, tasks
-from agentcoder.bot.store.columns import new_id
+from agentcoder.bot.store.columns import new_id, now
+from agentcoder.bot.store.tasks import State, Task
 
 _INTERFACE = Interface(shape="function", name="f", names=("f",), signature="f()", declaration="def f(): ...")
 VERIFIED = Result(
@@ -18,6 +23,22 @@ VERIFIED = Result(
 
 def nowhere(session, task):
     pass
+
+
+def add_history(session, count, place, regular):
+    """Ended tasks of the last 80 days. Every other one is by `regular`, and the rest by 500 people."""
+    task = Task(key="", **place.model_dump(), author="", request=Request(text="sort"))
+    row = dict(task) | {"state": State.ENDED, "result": VERIFIED, "delivered": True, "tokens": 1}
+    for first in range(0, count, 5000):
+        rows = []
+        for number in range(first, min(count, first + 5000)):
+            moment = now() - timedelta(days=1 + 79 * (1 - number / count))
+            names = dict.fromkeys(("id", "key", "message_id", "reply_thread"), f"old{number}")
+            author = regular if number % 2 else f"U{number % 1000}"
+            rows.append(row | names | {"author": author, "created_at": moment, "ended_at": moment})
+        session.execute(insert(Task.__table__), rows)
+    if session.bind.dialect.name == "postgresql":
+        session.execute(text("ANALYZE task"))  # as autovacuum would have
 
 
 async def submit(

@@ -1,7 +1,8 @@
 """Requests through the local Slack and Discord servers, while things break at seeded random moments.
 
-    python -m benchmarks.faults [--requests 200] [--faults 24] [--workers 2] [--seed 0]
+    python -m benchmarks.faults [--requests 200] [--faults 24] [--workers 2] [--seed 0] [--questions 0]
 
+`--questions` of the requests ask for no code, which spares a slow machine the sandbox's work.
 Exits 1 unless every acknowledged request got exactly one final message, and none is left running.
 """
 
@@ -15,47 +16,59 @@ import time
 from collections import Counter
 from contextlib import suppress
 
+from sqlalchemy import false, func
 from sqlmodel import select
 
 from agentcoder.bot.store.database import open_store
 from agentcoder.bot.store.tasks import Task
-from benchmarks.rig import SteadyModel, is_final, running
-from tests.bot.processes import until
+from benchmarks.rig import QUESTION, SteadyModel, is_final, running
 from tests.scripted import REQUEST
 from tests.servers.discord import DiscordServer
 from tests.servers.postgres import Postgres
 from tests.servers.slack import SlackServer
 
 KINDS = ("kill serve", "kill worker", "restart database", "drop sockets", "429", "500")
+BACKLOG = 16  # the next fault waits for this, so that a slow machine is not swamped
 
 
 class Storm:
-    def __init__(self, chats, processes, postgres, seed):
-        self.chats, self.processes, self.postgres = chats, processes, postgres
+    def __init__(self, chats, processes, postgres, store, seed):
+        self.chats, self.processes, self.postgres, self.store = chats, processes, postgres, store
         self.random = random.Random(seed)
         self.sent = []
 
-    async def blow(self, requests, faults, spread):
+    async def blow(self, requests, questions, faults, spread, patience):
         """Each fault falls somewhere among its share of the requests."""
         kinds = list(itertools.islice(itertools.cycle(KINDS), faults))
+        texts = [QUESTION] * questions + [REQUEST] * (requests - questions)
         self.random.shuffle(kinds)
-        async with asyncio.TaskGroup() as senders:
-            for index, kind in enumerate(kinds):
+        self.random.shuffle(texts)
+        for index, kind in enumerate(kinds):
+            await self.calm(BACKLOG, patience)
+            async with asyncio.TaskGroup() as senders:
                 for number in range(index, requests, faults):
-                    senders.create_task(
-                        self._send(number, self.random.choice(self.chats), self._within(spread))
-                    )
-                moment = self._within(spread)
-                await asyncio.sleep(moment)
-                await asyncio.gather(self._break(kind), asyncio.sleep(spread - moment))
+                    chat, delay = self.random.choice(self.chats), self._within(spread)
+                    senders.create_task(self._send(chat, texts[number], f"user{number}", delay))
+                await asyncio.sleep(self._within(spread))
+                await self._break(kind)
         return Counter(kinds)
+
+    async def calm(self, backlog, patience):
+        """Wait until at most `backlog` tasks are undelivered, or else let the report show them."""
+        undelivered = select(func.count()).where(Task.delivered == false())
+        with suppress(TimeoutError):
+            async with asyncio.timeout(patience):
+                async for _ in self.store.changes(0.5):
+                    if await self.store.read(lambda session: session.scalar(undelivered)) <= backlog:
+                        return
 
     def _within(self, spread):
         return self.random.uniform(0, spread)
 
-    async def _send(self, number, chat, delay):
+    async def _send(self, chat, text, user, delay):
         await asyncio.sleep(delay)
-        self.sent.append((chat, await chat.mention(REQUEST, user=f"user{number}")))
+        with suppress(TimeoutError):  # Slack gave up on an acknowledgement
+            self.sent.append((chat, await chat.mention(text, user=user)))
 
     async def _break(self, kind):
         if kind.startswith("kill"):
@@ -75,7 +88,9 @@ class Storm:
                     chat.fail(int(kind), times=self.random.randint(1, 3))
 
 
-async def fault_run(postgres, *, requests, faults, workers, seed, spread=6.0, beat=None, patience=600):
+async def fault_run(
+    postgres, *, requests, faults, workers, seed, questions=0, spread=6.0, beat=None, patience=600
+):
     url, started = postgres.emptied(), time.monotonic()
     async with (
         SlackServer() as slack,
@@ -85,17 +100,19 @@ async def fault_run(postgres, *, requests, faults, workers, seed, spread=6.0, be
             SteadyModel(0.5), [slack, discord], workers=workers, beat=beat, database_url=url
         ) as processes,
     ):
-        storm = Storm([slack, discord], processes, postgres, seed)
-        broken = await storm.blow(requests, faults, spread)
+        storm = Storm([slack, discord], processes, postgres, store, seed)
+        broken = await storm.blow(requests, questions, faults, spread, patience)
 
-        async def settled():
-            await asyncio.sleep(0.5)
-            tasks = await store.read(lambda session: session.exec(select(Task.delivered)).all())
-            return len(tasks) >= requests and all(tasks)
+        def stored_tasks():
+            return store.read(lambda session: session.exec(select(Task)).all())
 
-        with suppress(TimeoutError):
-            await until(settled, patience)
-        tasks = await store.read(lambda session: session.exec(select(Task)).all())
+        with suppress(TimeoutError):  # the bot may still be catching up on Discord
+            async with asyncio.timeout(patience / 4):
+                async for _ in store.changes(1):
+                    if len(await stored_tasks()) >= requests:
+                        break
+        await storm.calm(0, patience)
+        tasks = await stored_tasks()
         stored = {task.message_id for task in tasks}
         # Slack sends an event until it is acknowledged. Discord has only the bot's reaction for that.
         threads = [
@@ -120,7 +137,7 @@ async def fault_run(postgres, *, requests, faults, workers, seed, spread=6.0, be
 
 def main():
     parser = argparse.ArgumentParser(description=__doc__.partition("\n")[0])
-    for name, default in (("requests", 200), ("faults", 24), ("workers", 2), ("seed", 0)):
+    for name, default in (("requests", 200), ("faults", 24), ("workers", 2), ("seed", 0), ("questions", 0)):
         parser.add_argument(f"--{name}", type=int, default=default)
     options = vars(parser.parse_args())
     with Postgres(durable=True) as postgres:

@@ -17,40 +17,39 @@ import sys
 import tempfile
 import time
 from contextlib import asynccontextmanager, suppress
-from datetime import timedelta
 from pathlib import Path
 from statistics import median
 
 import docker
-from sqlalchemy import insert, text
 
 from agentcoder.agents.engine import solve
 from agentcoder.agents.request import Options, Request
-from agentcoder.bot.store.columns import now
+from agentcoder.bot.place import Place
 from agentcoder.bot.store.database import open_store
-from agentcoder.bot.store.tasks import State, Task
 from agentcoder.sandbox.docker import LABEL
 from agentcoder.sandbox.factory import SandboxConfig, open_sandbox
-from benchmarks.rig import SteadyModel, is_final, running
-from tests.bot.store.samples import VERIFIED
+from benchmarks.rig import QUESTION, SteadyModel, is_final, running
+from tests.bot.store.samples import add_history
 from tests.scripted import REQUEST
 from tests.servers.discord import DiscordServer
 from tests.servers.postgres import Postgres
 from tests.servers.slack import SlackServer
 
 MODEL_SECONDS = 2.0
+PATIENCE = 600
 _people = itertools.count()
 
 
-async def converse(slack, at_once, request=REQUEST, verdict="Verified"):
-    """Each by another person. Gives the moments of each request, its first reply and its result."""
+async def converse(slack, at_once, request=REQUEST, verdict="Verified", user=None):
+    """Each by a new person, or by `user`. Gives the moments of each request, first reply and result."""
     asked = await asyncio.gather(
-        *(slack.mention(request, user=f"user{next(_people)}") for _ in range(at_once))
+        *(slack.mention(request, user=user or f"user{next(_people)}") for _ in range(at_once))
     )
     moments = []
     for message in asked:
-        while not (finals := [post for post in slack.posts(message) if is_final(post)]):  # noqa: ASYNC110
-            await asyncio.sleep(0.25)  # the moments come from the messages, so looking seldom costs nothing
+        async with asyncio.timeout(PATIENCE):
+            while not (finals := [post for post in slack.posts(message) if is_final(post)]):  # noqa: ASYNC110
+                await asyncio.sleep(0.25)  # the moments come from the messages, so seldom is enough
         assert verdict in finals[0].text, finals[0].text
         moments.append([float(post.id) for post in (message, slack.posts(message)[0], finals[0])])
     return moments
@@ -138,9 +137,10 @@ async def load(options):
         for at_once in options.at_once:
             peaks = [0]
             watching = asyncio.create_task(watch_containers(peaks))
-            waves = [
-                await converse(slack, at_once) for _ in range(max(1, min(options.repeats, 20 // at_once)))
-            ]
+            waves = []
+            for _ in range(max(1, min(options.repeats, 20 // at_once))):
+                await asyncio.sleep(2)  # for the last wave's containers to go
+                waves.append(await converse(slack, at_once))
             watching.cancel()
             moments = [each for wave in waves for each in wave]
             first = sorted(reply - start for start, reply, _ in moments)[math.ceil(0.95 * len(moments)) - 1]
@@ -166,35 +166,11 @@ async def workers(options):
     print(f"ratio: {rates[1] / rates[0]:.2f}")
 
 
-def fill(session, count, workspace):
-    """Ended tasks in the workspace that is measured, spread over 80 days and 500 people."""
-    model = Task(
-        key="",
-        platform="slack",
-        workspace=workspace,
-        channel="C0GENERAL",
-        author="",
-        request=Request(text=REQUEST),
-    )
-    row = dict(model) | {"state": State.ENDED, "result": VERIFIED, "delivered": True, "tokens": 1}
-    for first in range(0, count, 5000):
-        rows = []
-        for number in range(first, min(count, first + 5000)):
-            moment = now() - timedelta(days=80 * (1 - number / count))
-            names = dict.fromkeys(("id", "key", "message_id", "reply_thread"), f"old{number}")
-            rows.append(
-                row | names | {"author": f"U{number % 500}", "created_at": moment, "ended_at": moment}
-            )
-        session.execute(insert(Task.__table__), rows)
-    if session.bind.dialect.name == "postgresql":
-        session.execute(text("ANALYZE task"))  # as autovacuum would have
-
-
 async def history(options):
     async def start_ms(slack, model):
         delays = []
         for _ in range(4 * options.repeats):
-            [(asked, *_)] = await converse(slack, 1, "What is a closure?", "Answer")
+            [(asked, *_)] = await converse(slack, 1, QUESTION, "Answer", "ada")
             delays.append(model.called_at[-1] - asked)
         return 1000 * median(delays)
 
@@ -204,7 +180,8 @@ async def history(options):
             async with SlackServer() as slack, open_store(url) as store:
                 async with running(model, [slack], database_url=url):
                     empty = await start_ms(slack, model)
-                await store.write(fill, options.stored, slack.workspace)
+                here = Place(platform="slack", workspace=slack.workspace, channel=slack.id_of("general"))
+                await store.write(add_history, options.stored, here, slack.id_of("ada"))
                 async with running(model, [slack], database_url=url):
                     full = await start_ms(slack, model)
             kind = url.partition(":")[0]

@@ -11,6 +11,8 @@ from tests.bot.processes import BotProcess
 from tests.scripted import ALSO_RIGHT, RIGHT, TESTS
 from tests.servers.model import ModelServer
 
+QUESTION = "What is a closure?"
+
 
 class SteadyModel:
     """Answers `tests.scripted.REQUEST` rightly, however many ask at once. Anything else is a question."""

@@ -82,7 +82,7 @@ def _around(found: frozenset[str], interface: Interface, language_name: str) -> 
 @dataclass(frozen=True)
 class Comparison:
     agreed: tuple[str, ...] = ()  # the calls on which both returned the same
-    differences: tuple[str, ...] = ()  # smallest first
+    differences: tuple[str, ...] = ()  # the most ordinary first, and of those the smallest
     possible: bool = True  # false for a class, a script, and results that vary from run to run
 
 
@@ -92,9 +92,13 @@ def compare(probes: Probes, one: dict[str, Observation], other: dict[str, Observ
     agreed = [call for call in calls if comparable(one[call]) and comparable(other[call])]
     return Comparison(
         agreed=tuple(call for call in agreed if call not in differences),
-        differences=tuple(sorted(differences, key=lambda call: (inputs.size(calls[call]), call))),
+        differences=tuple(sorted(differences, key=lambda call: (*_strangeness(calls[call]), call))),
         possible=bool(differences) or any(comparable(one[call]) for call in probes.known),
     )
+
+
+def _strangeness(arguments: Arguments) -> tuple[int, float]:
+    return len(oddities(arguments)), inputs.size(arguments)
 
 
 def differ(one: Observation, other: Observation, probes: Probes) -> bool:
@@ -121,10 +125,16 @@ async def compare_programs(executor: Executor, probes: Probes, one: str, other: 
 
 
 async def shrink(executor: Executor, probes: Probes, one: str, other: str, call: str) -> str:
-    """A smaller call in the domain on which the two programs still differ."""
+    """A smaller call in the domain on which the two programs still differ.
+
+    It is empty, zero or negative in no new place, since that would be another difference.
+    """
     arguments = probes.calls[call]
     for _ in range(8):
-        inside = (less for less in inputs.smaller(arguments) if less in probes.domain)
+        odd = oddities(arguments)
+        inside = (
+            less for less in inputs.smaller(arguments) if less in probes.domain and oddities(less) <= odd
+        )
         candidates = _calls(sorted(inside, key=inputs.size)[:40], executor.interface, executor.language)
         calls = list(candidates)
         first, second = await both(executor.observe(one, calls), executor.observe(other, calls))

@@ -8,6 +8,7 @@ from agentcoder.agents.executor import Executor
 
 _FACTORS = (1, 2, 3, 4, 6, *(step * 10**power for power in range(1, 8) for step in (1, 3)))
 _LONG_ENOUGH = 0.05  # seconds; a shorter run is mostly noise
+_NOTICEABLE = 0.015
 _LIMIT = 2.0
 _RESOLUTION = 1e-4
 _LONGEST_CALL = 100_000  # characters, before the numbers in a grown list get longer
@@ -32,6 +33,15 @@ async def speedup(executor: Executor, old: str, new: str, known: Sequence[Argume
                 ]
                 return round(min(times[0]) / min(times[1]), 1)
     return None
+
+
+async def is_slow(executor: Executor, code: str, known: Sequence[Arguments]) -> bool:
+    """Whether a large input keeps the code busy, or is too much for it."""
+    call = known and executor.language.call(executor.interface, inputs.large(max(known, key=inputs.size)))
+    if not call:
+        return False
+    seen = (await executor.observe(code, [call]))[call]
+    return seen.status != "returned" or seen.cpu_seconds > _NOTICEABLE
 
 
 async def _seconds(executor: Executor, code: str, call: str) -> float | None:

@@ -78,3 +78,8 @@ def test_results_are_compared_as_people_would():
     assert same_result(returned(1, arguments=[[1, 2]]), returned(1))
     assert not same_result(returned(None, arguments=[[1, 2]]), returned(None, arguments=[[2, 1]]))
     assert not same_result(returned(None, printed="a"), returned(None, printed="b"))
+
+
+def test_a_text_without_letters_gets_none():
+    near = islice(inputs.neighbours(["<<>>"]), 300)
+    assert set("".join(text for [text] in near)) == {"<", ">"}

@@ -4,6 +4,7 @@ from dataclasses import dataclass, field, replace
 
 from agentcoder.agents.evidence.agreement import Comparison, Probes, compare_programs, differ, shrink
 from agentcoder.agents.evidence.domain import oddities
+from agentcoder.agents.evidence.speed import is_slow
 from agentcoder.agents.programmer import Program
 from agentcoder.agents.requirement import Case
 from agentcoder.agents.result import Agreement
@@ -69,7 +70,9 @@ async def find_consensus(trial: Trial) -> Consensus:
         for one in equals
     }
     manners = {program: await _bad_manners(trial, probes, program) for program in finalists if finalists[1:]}
-    best = min(finalists, key=lambda program: (-camps[program], manners.get(program), odd[program]))
+    rank = {program: (-camps[program], manners.get(program, ()), odd[program]) for program in finalists}
+    tied = [program for program in finalists if rank[program] == min(rank.values())]
+    best = tied[0] if any(fewest) else await _first_quick(trial, probes, tied)
     allies = {other: found for other, found in table[best].items() if not found.differences}
     rivals = {other: found for other, found in table[best].items() if found.differences}
     if best in trial.twins:
@@ -120,6 +123,13 @@ async def _bad_manners(trial: Trial, probes: Probes, program: Program) -> tuple[
     """Between equals, prefer the one that answers more inputs, and then one that leaves them unchanged."""
     seen = (await trial.task.executor.observe(program.code, [*probes.calls, *probes.edges])).values()
     return sum(one.status != "returned" for one in seen), any(one.arguments is not None for one in seen)
+
+
+async def _first_quick(trial: Trial, probes: Probes, programs: list[Program]) -> Program:
+    for program in programs if programs[1:] else ():
+        if not await is_slow(trial.task.executor, program.code, list(probes.known.values())):
+            return program
+    return programs[0]
 
 
 async def _near_witnesses(trial: Trial, probes: Probes, best: Program) -> dict[Program, Comparison]:

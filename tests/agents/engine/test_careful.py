@@ -295,3 +295,23 @@ async def test_a_spent_budget_ends_the_rounds_and_says_so(run):
 
     assert (result.verdict, result.rounds, result.usage.calls) == ("unverified", 1, 4)
     assert "100 tokens" in result.message
+
+
+async def test_of_two_right_programs_the_one_that_copes_with_a_large_input_is_delivered(run):
+    request = "def triangle(n: int) -> int:\n    '''The sum of the numbers from 1 to n.'''"
+    deep = function("triangle(n)", "return n + triangle(n - 1) if n > 0 else 0")
+    direct = function("triangle(n)", "return n * (n + 1) // 2 if n > 0 else 0")
+    suite = asserts("triangle(1) == 1", "triangle(4) == 10")
+    for programs in ([deep, direct], [direct, deep]):
+        result = await run(request, ScriptedModel(write=programs, design=[suite]))
+        assert result.verdict == "verified"
+        assert result.code.strip() in direct
+
+
+async def test_a_question_is_about_an_ordinary_input_where_the_programs_differ_on_one(run):
+    request = "def share(total: int, people: int) -> int:\n    '''What each one gets.'''"
+    down = function("share(total, people)", "return total // people if people else 0")
+    up = function("share(total, people)", "return -(-total // people) if people else total")
+    suite = asserts("share(6, 3) == 2", "share(8, 2) == 4")
+    result = await run(request, ScriptedModel(write=[down, up], design=[suite], review=["OPEN"]))
+    assert result.question.input == "share(1, 2)"

@@ -1,0 +1,110 @@
+"""Each condition of `verified`, with all the others met."""
+
+import pytest
+
+from tests.agents.engine.stories import (
+    BY_LIBRARY,
+    MEAN_OF_TWO,
+    MEDIAN,
+    ODD_LISTS,
+    THOROUGH,
+    UPPER,
+    asserts,
+    function,
+)
+from tests.scripted import ScriptedModel, fenced
+
+
+def extended(program, more):
+    return f"{program.removesuffix('```')}{more}\n```"
+
+
+async def test_a_reply_without_a_program_is_not_verified_and_says_so(run):
+    result = await run(MEDIAN, ScriptedModel(write=["No code today."], design=[THOROUGH]))
+    assert (result.verdict, result.code) == ("unverified", None)
+    assert "no usable program" in result.message
+
+
+async def test_agreement_does_not_make_up_for_a_designer_that_wrote_nothing(run):
+    model = ScriptedModel(write=[MEAN_OF_TWO, BY_LIBRARY], design=["No tests today."])
+    result = await run(f"{MEDIAN}\nmedian([4, 8, 6]) -> 6", model, rounds=1)
+    assert result.verdict == "unverified"
+    assert "No generated test" in result.message
+
+
+async def test_agreement_on_a_few_inputs_does_not_make_up_for_tests_that_repeat_the_example(run):
+    request = "def flip(on: bool) -> bool:\n    '''The opposite.'''\nflip(True) -> False"
+    programs = [function("flip(on)", "return not on"), function("flip(on)", "return on is False")]
+    result = await run(request, ScriptedModel(write=programs, design=[asserts("flip(True) == False")]))
+    assert (result.verdict, result.evidence.agreement.inputs) == ("unverified", 2)
+
+
+async def test_tests_that_only_expect_errors_verify_nothing(run):
+    suite = fenced(
+        "import pytest\ndef test_empty():\n    with pytest.raises(ValueError):\n        median([])"
+    )
+    model = ScriptedModel(write=[function("median(numbers)", "raise ValueError")], design=[suite])
+    result = await run(MEDIAN, model, strategy="paper")
+    assert (result.verdict, result.failures) == ("unverified", ())
+
+
+async def test_tests_that_pass_apart_must_also_pass_together(run):
+    leaky = function("median(numbers, seen=[])", "seen += numbers", "return sorted(seen)[len(seen) // 2]")
+    result = await run(MEDIAN, ScriptedModel(write=[leaky], design=[asserts(*ODD_LISTS)]), strategy="paper")
+    assert result.verdict == "unverified"
+    assert result.failures
+
+
+async def test_a_crash_where_the_designer_twice_expected_a_result_is_not_verified(run):
+    suite = asserts(*ODD_LISTS, "median([]) == 0")
+    model = ScriptedModel(write=[MEAN_OF_TWO, BY_LIBRARY], design=[suite], review=["ANSWER: median([]) -> 1"])
+    result = await run(MEDIAN, model, rounds=1)
+    assert result.verdict == "unverified"
+    assert "median([]) raises" in result.message
+
+
+@pytest.mark.parametrize(("wrong", "verdict"), [(3, "verified"), (4, "unverified")])
+async def test_half_of_the_tests_may_be_set_aside_and_no_more(run, wrong, verdict):
+    suite = asserts(*ODD_LISTS, *(f"median([{n}, {n + 2}]) == 99" for n in range(wrong)))
+    result = await run(MEDIAN, ScriptedModel(write=[MEAN_OF_TWO, BY_LIBRARY], design=[suite]), rounds=1)
+    assert result.verdict == verdict
+
+
+async def test_a_program_that_fails_the_users_example_cannot_vouch_for_a_test(run):
+    suite = asserts(*ODD_LISTS, "median([1, 3]) == 3")
+    model = ScriptedModel(write=[UPPER, MEAN_OF_TWO, BY_LIBRARY], design=[suite])
+    result = await run(f"{MEDIAN}\nmedian([2, 4]) -> 3", model)
+    assert result.verdict == "verified"
+    assert [aside.test for aside in result.set_aside] == ["median([1, 3]) == 3"]
+
+
+async def test_a_function_that_was_asked_for_and_never_called_makes_it_partial(run):
+    request = fenced(f"{MEDIAN}\n\ndef largest(numbers):\n    '''The largest.'''")
+    program = extended(MEAN_OF_TWO, "def largest(numbers):\n    return max(numbers)")
+    result = await run(request, ScriptedModel(write=[program], design=[THOROUGH]), strategy="paper")
+    assert (result.verdict, result.not_run) == ("partial", ("largest, which no test calls",))
+
+
+async def test_code_that_reaches_for_the_network_is_partial_though_the_request_never_said_so(run):
+    program = function(
+        "median(numbers)",
+        "import statistics, urllib.request",
+        "if not numbers: urllib.request.urlopen('http://example.invalid')",
+        "return statistics.median(numbers)",
+    )
+    result = await run(MEDIAN, ScriptedModel(write=[program], design=[THOROUGH]), strategy="paper")
+    assert (result.verdict, result.not_run) == ("partial", ("the live network service",))
+
+
+@pytest.mark.parametrize(("error", "verdict"), [("IndexError", "verified"), ("KeyError", "partial")])
+async def test_a_fix_is_verified_only_if_a_test_met_the_error_that_was_reported(run, error, verdict):
+    buggy = function("median(numbers)", "return sorted(numbers)[1]")
+    traceback = f'Traceback (most recent call last):\n  File "stats.py", line 2, in median\n{error}: 1'
+    model = ScriptedModel(
+        write=[BY_LIBRARY],
+        repair=[MEAN_OF_TWO],
+        design=[asserts(*ODD_LISTS)],
+        review=["ANSWER: median([5]) -> 5"],
+    )
+    result = await run(f"Fix my median:\n{buggy}\n{traceback}", model)
+    assert result.verdict == verdict

@@ -81,9 +81,12 @@ class Messages:
             missed = []
             with suppress(discord.HTTPException):
                 async for message in channel.history(limit=50, before=discord.Object(last + 1)):
-                    if message.id < since or self._was_handled(message):
+                    handled = self._was_handled(message)
+                    # A thread's messages are taken in order. In a channel, a later one can be done first.
+                    if message.id < since or (handled and isinstance(channel, discord.Thread)):
                         break
-                    missed.append(message)
+                    if not handled:
+                        missed.append(message)
             for message in reversed(missed):
                 await self.on_message(message)
 

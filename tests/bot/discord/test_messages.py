@@ -200,6 +200,16 @@ class TestAtStart:
             ("and in a thread", False),
         ]
 
+    async def test_a_request_that_a_later_one_overtook_before_a_crash_is_picked_up(self, server, listener):
+        async with connected(server, listener) as chat:
+            await server.mention("slow", user="bob")
+            quick = await server.mention("quick")
+            await listener.next(), await listener.next()
+            await chat.open_thread(place(server), quick.id, "quick")
+        async with connected(server, listener):
+            assert (await listener.next()).post.text == "slow"
+            assert await heard_nothing(server, listener)
+
     async def test_without_the_intent_what_addresses_the_bot_still_arrives(self, server, listener):
         server.message_content = False
         async with connected(server, listener):

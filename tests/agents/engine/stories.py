@@ -1,5 +1,9 @@
 """Requests and replies that several of the engine's tests share."""
 
+import re
+import statistics
+from ast import literal_eval
+
 from tests.scripted import fenced
 
 
@@ -9,6 +13,11 @@ def function(signature, *body):
 
 def asserts(*lines):
     return fenced("\n".join(f"assert {line}" for line in lines))
+
+
+def works_it_out(prompt):
+    call, numbers = re.findall(r"(median\((\[.*\])\))", prompt)[-1]
+    return f"ANSWER: {call} -> {statistics.median(literal_eval(numbers))}"
 
 
 def of_type(events, kind):

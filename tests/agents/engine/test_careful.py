@@ -1,9 +1,5 @@
 """Each path through the default strategy."""
 
-import re
-import statistics
-from ast import literal_eval
-
 from tests.agents.engine.stories import (
     BY_LIBRARY,
     MEAN_OF_TWO,
@@ -16,13 +12,9 @@ from tests.agents.engine.stories import (
     asserts,
     function,
     of_type,
+    works_it_out,
 )
 from tests.scripted import REQUEST, RIGHT, WRONG, ScriptedModel, fenced, first_wrong, right_at_once
-
-
-def works_it_out(prompt):
-    call, numbers = re.findall(r"(median\((\[.*\])\))", prompt)[-1]
-    return f"ANSWER: {call} -> {statistics.median(literal_eval(numbers))}"
 
 
 async def test_right_at_once_costs_one_wave_and_gives_measured_evidence(run):

@@ -9,8 +9,10 @@ from tests.agents.engine.stories import (
     ODD_LISTS,
     THOROUGH,
     UPPER,
+    UPPER_BY_LIBRARY,
     asserts,
     function,
+    works_it_out,
 )
 from tests.scripted import ScriptedModel, fenced
 
@@ -40,12 +42,13 @@ async def test_agreement_on_a_few_inputs_does_not_make_up_for_tests_that_repeat_
 
 
 async def test_tests_that_only_expect_errors_verify_nothing(run):
-    suite = fenced(
-        "import pytest\ndef test_empty():\n    with pytest.raises(ValueError):\n        median([])"
-    )
+    suite = fenced("import pytest\ndef test_none():\n    with pytest.raises(ValueError):\n        median([])")
     model = ScriptedModel(write=[function("median(numbers)", "raise ValueError")], design=[suite])
     result = await run(MEDIAN, model, strategy="paper")
     assert (result.verdict, result.failures) == ("unverified", ())
+
+    model = ScriptedModel(write=[BY_LIBRARY], design=[extended(suite, "assert median([1, 3]) == 2")])
+    assert (await run(MEDIAN, model, strategy="paper")).verdict == "verified"
 
 
 async def test_tests_that_pass_apart_must_also_pass_together(run):
@@ -108,3 +111,73 @@ async def test_a_fix_is_verified_only_if_a_test_met_the_error_that_was_reported(
     )
     result = await run(f"Fix my median:\n{buggy}\n{traceback}", model)
     assert result.verdict == verdict
+
+
+@pytest.mark.parametrize(
+    ("body", "error"),
+    [
+        ("return numbers[0]", "AssertionError"),
+        ("return median(numbers)", "RecursionError: maximum recursion depth exceeded"),
+        ("return sorted(numbers)[1", "SyntaxError: '[' was never closed"),
+        ("return numbers[1]", "IndexError: list index out of range"),
+    ],
+)
+async def test_a_wrong_result_a_limit_or_a_failure_to_load_can_be_the_reported_error(run, body, error):
+    traceback = f'Traceback (most recent call last):\n  File "stats.py", line 2, in median\n{error}'
+    model = ScriptedModel(
+        write=[BY_LIBRARY], repair=[MEAN_OF_TWO], design=[asserts(*ODD_LISTS)], review=[works_it_out]
+    )
+    result = await run(f"Fix my median:\n{function('median(numbers)', body)}\n{traceback}", model)
+    assert result.verdict == "verified"
+
+
+@pytest.mark.parametrize(
+    ("test", "review"),
+    [("median([]) == 0", "CANNOT TELL"), ("median([1, 3]) == 0", "ANSWER: median([1, 3]) -> 1")],
+)
+async def test_one_doubt_of_the_designer_or_two_that_name_other_results_do_not_block(run, test, review):
+    model = ScriptedModel(
+        write=[MEAN_OF_TWO, BY_LIBRARY], design=[asserts(*ODD_LISTS, test)], review=[review]
+    )
+    assert (await run(MEDIAN, model, rounds=1)).verdict == "verified"
+
+
+async def test_a_third_program_is_heard_before_two_overrule_a_test(run):
+    programs = [UPPER, UPPER_BY_LIBRARY, MEAN_OF_TWO, BY_LIBRARY]
+    result = await run(MEDIAN, ScriptedModel(write=programs, design=[THOROUGH]))
+    assert (result.verdict, result.set_aside) == ("verified", ())
+    assert result.code.strip() in MEAN_OF_TWO
+
+    model = ScriptedModel(
+        write=[MEAN_OF_TWO, BY_LIBRARY], design=[asserts(*ODD_LISTS, "median([1, 3]) == 3")]
+    )
+    assert (await run(MEDIAN, model)).verdict == "verified"
+    assert len(model.asked("write")) == 4  # two more are asked for at most, even if they bring nothing new
+
+
+@pytest.mark.parametrize(("shape", "verdict"), [("function", "verified"), ("class", "partial")])
+async def test_only_code_of_several_parts_is_partial_for_lines_that_no_test_reached(run, shape, verdict):
+    idle = "".join(f"        x{n} = {n}\n" for n in range(9))
+    request, program, test = {
+        "function": (
+            "def size(a):\n    '''Its length.'''",
+            f"def size(a):\n    if a is None:\n{idle}    return len(a)",
+            "size([1]) == 1",
+        ),
+        "class": (
+            "class Box:\n    def size(self):\n        '''One.'''",
+            f"class Box:\n    def size(self):\n        return 1\n    def other(self):\n{idle}",
+            "Box().size() == 1",
+        ),
+    }[shape]
+    model = ScriptedModel(write=[fenced(program)], design=[asserts(test)])
+    assert (await run(request, model, strategy="paper", measure=shape == "function")).verdict == verdict
+
+
+@pytest.mark.parametrize(
+    "first", [asserts("median([1, 3]) == 3", "median([2, 4]) == 4"), asserts("median([7]) == 7")]
+)
+async def test_another_suite_is_written_where_too_few_tests_remain(run, first):
+    model = ScriptedModel(write=[MEAN_OF_TWO], design=[first, first, THOROUGH])
+    result = await run(f"{MEDIAN}\nmedian([7]) -> 7", model)
+    assert (result.verdict, len(model.asked("design"))) == ("verified", 3)

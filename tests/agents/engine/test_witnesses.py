@@ -1,0 +1,67 @@
+"""Which programs may bear another out, and which differences between them count."""
+
+import pytest
+
+from tests.agents.engine.stories import BY_LIBRARY, MEAN_OF_TWO, MEDIAN, THIN, UPPER, function
+from tests.scripted import REQUEST, RIGHT, WRONG, ScriptedModel, first_wrong
+
+
+def if_empty(step):
+    return MEAN_OF_TWO.replace("    ordered =", f"    if not numbers:\n        {step}\n    ordered =")
+
+
+async def test_a_program_that_is_wrong_at_an_edge_and_differs_elsewhere_is_no_witness(run):
+    stranger = WRONG.replace("    return", "    size -= size == 4\n    return")
+    result = await run(REQUEST, first_wrong(write=[stranger]), rounds=3)
+    assert (result.verdict, result.failures) == ("unverified", ())
+
+
+@pytest.mark.parametrize(("example", "verdict"), [("", "unverified"), ("batches([], 3) -> []", "verified")])
+async def test_a_program_that_fails_an_edge_test_is_a_witness_only_if_that_test_is_sure(
+    run, example, verdict
+):
+    result = await run(f"{REQUEST}\n{example}", first_wrong(write=[RIGHT, WRONG]), rounds=2)
+    assert result.verdict == verdict
+
+
+async def test_a_repair_is_no_witness_for_a_later_repair(run):
+    result = await run(
+        REQUEST,
+        first_wrong(write=[function("batches(items, size)", "return [items]")], repair=[WRONG, RIGHT]),
+        rounds=3,
+    )
+    assert (result.verdict, result.failures) == ("unverified", ())
+
+
+@pytest.mark.parametrize(
+    ("other", "review", "verdict"),
+    [
+        ("return None", "INVALID", "verified"),
+        ("return None", "CANNOT TELL", "question"),
+        ("return numbers[0]", "CANNOT TELL", "verified"),
+        ("return numbers[0]", "OPEN", "question"),
+        ("raise ValueError", "CANNOT TELL", "question"),
+    ],
+)
+async def test_a_difference_is_excused_outside_the_request_or_where_one_program_crashes(
+    run, other, review, verdict
+):
+    model = ScriptedModel(write=[if_empty(other), if_empty("return 0")], design=[THIN], review=[review])
+    result = await run(MEDIAN, model, rounds=1)
+    assert result.verdict == verdict
+    if (review, verdict) == ("CANNOT TELL", "verified"):
+        assert "return 0" in result.code
+
+
+async def test_an_excused_input_does_not_excuse_the_ordinary_ones(run):
+    def review(prompt):
+        return "INVALID" if "median([])" in prompt else "CANNOT TELL"
+
+    model = ScriptedModel(write=[UPPER, if_empty("return 0")], design=[THIN], review=[review])
+    assert (await run(MEDIAN, model, rounds=1)).verdict == "question"
+
+
+async def test_the_users_code_is_not_cleared_by_programs_that_answer_where_it_crashes(run):
+    model = ScriptedModel(write=[if_empty("return 0")], repair=[BY_LIBRARY], design=[THIN])
+    result = await run(f"Fix my median:\n{MEAN_OF_TWO}", model, rounds=1)
+    assert (result.verdict, result.question.input, result.diff) == ("question", "median([])", "")

@@ -1,6 +1,7 @@
 """The whole bot in one process: the chat platforms, delivery, a worker and the health check."""
 
 import asyncio
+import gc
 import logging
 import signal
 from collections.abc import AsyncIterator, Sequence
@@ -68,6 +69,7 @@ async def serve(settings: Settings, chats: Sequence[Platform]) -> None:
     if settings.sandbox == "auto":  # strangers' code gets the weaker sandbox only by the admin's choice
         settings = settings.model_copy(update={"sandbox": "docker"})
     async with open_bot(settings, chats):
+        gc.freeze()  # or each full collection walks all that was imported, while requests wait
         await _signalled()
     log.info("stopped")
 

@@ -84,7 +84,9 @@ def named_language(prose: str) -> str | None:
     names = {name: name for name in _OTHER_LANGUAGES}
     for key, language in LANGUAGES.items():
         names |= dict.fromkeys((language.title, *language.aliases), key)
-    found = [(rank, names[name]) for name in names if (rank := _rank(name, prose)) is not None]
+    # Only those that stand in it: the patterns for all names would overflow the cache of `re`.
+    present = (name for name in names if re.search(rf"(?i)(?<!\w){re.escape(name)}(?!\w)", prose))
+    found = [(rank, names[name]) for name in present if (rank := _rank(name, prose)) is not None]
     return min(found)[1] if found else None
 
 

@@ -1,6 +1,7 @@
 """Slack's events, passed on as messages, edits and deletions."""
 
 import asyncio
+from collections import deque
 
 from agentcoder.bot.conversation.incoming import Listener, Message, Post
 from agentcoder.bot.conversation.turns import Turns
@@ -16,6 +17,7 @@ class Events:
         self._workspace = workspace
         self._listener = listener
         self._turns = Turns()
+        self._passed_on = deque[tuple[str, str]](maxlen=200)  # a mention comes twice, as two kinds of event
 
     async def on_event(self, event: Json) -> None:
         # An edited mention also comes as a changed message, which shows what it said before.
@@ -35,8 +37,14 @@ class Events:
             return
         elif subtype == "message_changed":
             await self._on_change(place, message, event.get("previous_message") or message)
-        elif subtype in _TYPED and (said := await self._read(place, message)):
+        elif subtype in _TYPED:
+            await self._on_new(place, message)
+
+    async def _on_new(self, place: Place, message: Json) -> None:
+        key = (place.channel, message["ts"])
+        if key not in self._passed_on and (said := await self._read(place, message)):
             await self._listener.on_message(said)
+            self._passed_on.append(key)
 
     async def _on_change(self, place: Place, message: Json, before: Json) -> None:
         """Link previews and new replies also change a message, but not its words."""

@@ -1,6 +1,7 @@
 """Ranking snippets with each database's own full-text search. Terms are plain words, free of any syntax."""
 
 import math
+import json
 from collections.abc import Sequence
 from dataclasses import dataclass
 from itertools import accumulate
@@ -43,10 +44,14 @@ class _Index:
 
 class _Sqlite(_Index):
     def count(self, terms: Sequence[str]) -> list[tuple[str, int]]:
-        query = text("SELECT count(*) FROM (SELECT 1 FROM snippet_search(:match) LIMIT :most)")
-        return [
-            (term, self.session.scalar(query, {"match": _any([term]), "most": _COUNTED})) for term in terms
-        ]
+        query = text(
+            "SELECT (SELECT count(*) FROM (SELECT 1 FROM snippet_search(term.value) LIMIT :most)) "
+            "FROM json_each(:matches) AS term ORDER BY term.key"
+        )
+        matches = json.dumps([_any([term]) for term in terms])
+        return list(
+            zip(terms, self.session.scalars(query, {"matches": matches, "most": _COUNTED}), strict=True)
+        )
 
     def rank(self, needed: Sequence[str], counts: dict[str, int]) -> list[str]:
         workspace = f"{self.place.platform} {self.place.workspace}"

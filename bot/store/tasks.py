@@ -96,20 +96,30 @@ class Progress:
     ahead: int | None = None  # how many queued tasks are older, while this one is queued
 
 
+# Built once: these run after every write, and building one costs more than running it.
+_AHEAD = select(func.count()).where(Task.state == State.QUEUED, Task.created_at < bindparam("created_at"))
+_EVENTS = (
+    select(TaskEvent.event).where(TaskEvent.task_id == bindparam("id")).order_by(col(TaskEvent.revision))
+)
+_UNDELIVERED = (
+    select(Task.id, Task.revision)
+    .where(col(Task.delivered) == false(), Task.platform == bindparam("platform"))
+    .order_by(col(Task.created_at))
+)
+
+
 def progress(session: Session, task_id: str) -> Progress | None:
     task = session.get(Task, task_id)
     if task is None:
         return None
     ahead = None
     if task.state is State.QUEUED:
-        older = select(func.count()).where(Task.state == State.QUEUED, Task.created_at < task.created_at)
-        ahead = session.exec(older).one()
+        ahead = session.exec(_AHEAD, params={"created_at": task.created_at}).one()
     return Progress(task, events(session, task_id), ahead)
 
 
 def events(session: Session, task_id: str) -> tuple[Event, ...]:
-    query = select(TaskEvent).where(TaskEvent.task_id == task_id).order_by(col(TaskEvent.revision))
-    return tuple(row.event for row in session.exec(query))
+    return tuple(session.scalars(_EVENTS, {"id": task_id}))
 
 
 def ready(session: Session) -> list[tuple[str, str, str]]:
@@ -117,14 +127,6 @@ def ready(session: Session) -> list[tuple[str, str, str]]:
     query = select(Task.id, Task.platform, Task.author).where(Task.platform != TERMINAL)
     query = query.where(col(Task.state).in_((State.QUEUED, State.RUNNING)))
     return list(session.exec(query.order_by(col(Task.created_at))))
-
-
-# Built once: it runs after every write, and building it costs more than running it.
-_UNDELIVERED = (
-    select(Task.id, Task.revision)
-    .where(col(Task.delivered) == false(), Task.platform == bindparam("platform"))
-    .order_by(col(Task.created_at))
-)
 
 
 def undelivered(session: Session, platform: str) -> dict[str, int]:

@@ -3,12 +3,26 @@
 from dataclasses import dataclass
 from datetime import datetime
 
-from sqlalchemy import ColumnElement, func
+from sqlalchemy import ColumnElement, bindparam, func
 from sqlmodel import Session, col, select
 
 from agentcoder.bot.place import Place
 from agentcoder.bot.store.conversation import CrowdedThread, Offer
 from agentcoder.bot.store.tasks import OPEN, Task
+
+# Built once: every request waits for these, and building one costs more than running it.
+_PLATFORM = col(Task.platform) == bindparam("platform")
+_WORKSPACE = (_PLATFORM, col(Task.workspace) == bindparam("workspace"))
+_WITH_KEY = select(Task).where(
+    *_WORKSPACE, Task.channel == bindparam("channel"), Task.key == bindparam("key")
+)
+_USED = select(func.count(), func.coalesce(func.sum(Task.tokens), 0)).where(
+    *_WORKSPACE, Task.created_at >= bindparam("since")
+)
+_USED_BY = _USED.where(Task.author == bindparam("author"))
+# Joining an empty text keeps SQLite off the workspace's index, which holds every task it ever had.
+_OPEN = (col(Task.state).in_(OPEN), _PLATFORM, col(Task.workspace) + "" == bindparam("workspace"))
+_ASKERS = select(Task.author).where(*_OPEN)
 
 
 @dataclass(frozen=True)
@@ -51,7 +65,7 @@ def task(session: Session, task_id: str) -> Task | None:
 
 
 def task_with_key(session: Session, place: Place, key: str) -> Task | None:
-    return session.exec(select(Task).where(*_in_channel(place), Task.key == key)).first()
+    return session.exec(_WITH_KEY, params=place.model_dump() | {"key": key}).first()
 
 
 def tasks_of_message(session: Session, place: Place, message_id: str) -> list[Task]:
@@ -70,24 +84,16 @@ def recent(session: Session, place: Place, author: str, limit: int, *, here: boo
 
 def unfinished(session: Session, place: Place) -> list[Task]:
     """The workspace's tasks that have not ended, newest first."""
-    return sorted(
-        session.exec(select(Task).where(*_open_in(place))), key=lambda t: t.created_at, reverse=True
-    )
+    found = session.exec(select(Task).where(*_OPEN), params=place.model_dump())
+    return sorted(found, key=lambda task: task.created_at, reverse=True)
 
 
 def spent(session: Session, place: Place, author: str | None, since: datetime) -> Spent:
     """What a person, or the whole workspace, has under way and has used."""
-    whose = () if author is None else (col(Task.author) == author,)
-    totals = select(func.count(), func.coalesce(func.sum(Task.tokens), 0))
-    tasks, tokens = session.exec(totals.where(*_in_workspace(place), *whose, Task.created_at >= since)).one()
-    askers = session.exec(select(Task.author).where(*_open_in(place))).all()
+    values = place.model_dump() | {"author": author, "since": since}
+    tasks, tokens = session.exec(_USED if author is None else _USED_BY, params=values).one()
+    askers = session.exec(_ASKERS, params=values).all()
     return Spent(len(askers) if author is None else askers.count(author), tasks, tokens)
-
-
-def _open_in(place: Place) -> tuple[ColumnElement[bool], ...]:
-    # Joining an empty text keeps SQLite off the workspace's index, which holds every task it ever had.
-    workspace = col(Task.workspace) + ""
-    return col(Task.state).in_(OPEN), col(Task.platform) == place.platform, workspace == place.workspace
 
 
 def _in_workspace(place: Place) -> tuple[ColumnElement[bool], ...]:

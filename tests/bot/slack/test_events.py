@@ -11,8 +11,7 @@ pytestmark = pytest.mark.usefixtures("chat")
 async def test_a_mention_names_its_place_author_and_words(slack, heard):
     slack.state.groups["S0DEVS"] = [slack.id_of("ada")]
     asked = await slack.mention("write a < b")
-    first, second = heard.messages
-    assert first == second
+    [first] = heard.messages  # though Slack tells of it twice
     assert (first.post.id, first.post.text, first.addressed, first.opens_topic) == (
         asked.id,
         "write a < b",

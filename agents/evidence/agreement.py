@@ -32,7 +32,7 @@ class Probes:
 
     known: dict[str, Arguments]  # from examples and tests
     generated: dict[str, Arguments]
-    edges: tuple[str, ...]  # empty, zero and negative arguments, whether or not the domain has them
+    edges: tuple[str, ...]  # see `inputs.boundaries`; whether or not the domain has them
     domain: Domain
     any_order: bool = False
 

@@ -38,7 +38,7 @@ def neighbours(arguments: Arguments) -> Iterator[Arguments]:
 
 
 def boundaries(arguments: Arguments) -> Iterator[Arguments]:
-    """The arguments with one of them made empty, a single item, zero or negative."""
+    """The arguments with one of them made empty, a single item, zero or negative, or a word made two."""
     for position, value in enumerate(arguments):
         if isinstance(value, bool) or value is None:
             continue
@@ -47,6 +47,8 @@ def boundaries(arguments: Arguments) -> Iterator[Arguments]:
         )
         if isinstance(value, str | list | tuple):
             edges.append(value[:1])
+        if isinstance(value, str) and value.isalpha():
+            edges.append(f"{value} {value[-1]}")
         for edge in edges:
             yield [*arguments[:position], edge, *arguments[position + 1 :]]
 

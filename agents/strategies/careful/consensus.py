@@ -21,7 +21,7 @@ class Consensus:
     allies: dict[Program, Comparison] = field(default_factory=dict)
     rivals: dict[Program, Comparison] = field(default_factory=dict)  # as good on the tests, yet different
     opposition: int = 0  # the size of the largest group of rivals that agree with each other
-    frayed: bool = False  # the programs differ on an empty, single or zero argument outside the domain
+    frayed: tuple[str, ...] = ()  # the edges on which the programs differ, even outside the domain
 
     @property
     def witness(self) -> Program | None:
@@ -66,11 +66,13 @@ async def find_consensus(trial: Trial) -> Consensus:
     small = [call for call in probes.edges if all(kind == "nothing" for _, kind in trial.oddities(call))]
     edges = {program: await task.executor.observe(program.code, small) for program in equals}
     odd = {
-        one: sum(differ(edges[one][call], edges[other][call], probes) for other in equals for call in small)
+        one: [
+            call for other in equals for call in small if differ(edges[one][call], edges[other][call], probes)
+        ]
         for one in equals
     }
     manners = {program: await _bad_manners(trial, probes, program) for program in finalists if finalists[1:]}
-    rank = {program: (-camps[program], manners.get(program, ()), odd[program]) for program in finalists}
+    rank = {program: (-camps[program], manners.get(program, ()), len(odd[program])) for program in finalists}
     tied = [program for program in finalists if rank[program] == min(rank.values())]
     best = tied[0] if any(fewest) else await _first_quick(trial, probes, tied)
     allies = {other: found for other, found in table[best].items() if not found.differences}
@@ -80,7 +82,7 @@ async def find_consensus(trial: Trial) -> Consensus:
     if not any(fewest) and not any(ally.blind for ally in allies):
         allies |= await _near_witnesses(trial, probes, best)
     return Consensus(
-        best, probes, allies, rivals, max((camps[rival] for rival in rivals), default=0), odd[best] > 0
+        best, probes, allies, rivals, max((camps[rival] for rival in rivals), default=0), tuple(odd[best])
     )
 
 

@@ -65,6 +65,7 @@ async def propose(trial: Trial, consensus: Consensus, question: Question | None)
     open_calls = (
         *trial.unsettled,
         *outvoted,
+        *consensus.frayed,
         *aside,
         *(call for call in consensus.probes.edges if trial.oddities(call)),
     )

@@ -1,8 +1,10 @@
 """Which programs may bear another out, and which differences between them count."""
 
+import re
+
 import pytest
 
-from tests.agents.engine.stories import BY_LIBRARY, MEAN_OF_TWO, MEDIAN, THIN, UPPER, function
+from tests.agents.engine.stories import BY_LIBRARY, MEAN_OF_TWO, MEDIAN, THIN, UPPER, asserts, function
 from tests.scripted import REQUEST, RIGHT, WRONG, ScriptedModel, first_wrong
 
 
@@ -65,3 +67,18 @@ async def test_the_users_code_is_not_cleared_by_programs_that_answer_where_it_cr
     model = ScriptedModel(write=[if_empty("return 0")], repair=[BY_LIBRARY], design=[THIN])
     result = await run(f"Fix my median:\n{MEAN_OF_TWO}", model, rounds=1)
     assert (result.verdict, result.question.input, result.diff) == ("question", "median([])", "")
+
+
+@pytest.mark.parametrize(("words", "verdict"), [(3, "question"), (7, "verified")])
+async def test_a_difference_on_a_space_is_asked_or_where_many_inputs_lack_one_shown(run, words, verdict):
+    request = "def variety(text: str) -> int:\n    '''How many different characters it has.'''"
+    programs = [
+        function("variety(text)", "return len(set(filter(str.isalnum, text)))"),
+        function("variety(text)", "return len(set(text))"),
+    ]
+    suite = asserts(*(f"variety({'abcdefg'[:size]!r}) == {size}" for size in range(1, words + 1)))
+    result = await run(request, ScriptedModel(write=programs, design=[suite]), rounds=1, measure=True)
+    assert result.verdict == verdict
+    assert re.search(
+        r"variety\('\w* \w*'\)", result.question.input if result.question else result.assumptions[0]
+    )

@@ -118,10 +118,9 @@ def _in_place(material: Material, shown: Interface | None, brief: Brief, code: s
 def _with_examples(parent: Result, work: Work, examples: tuple[Example, ...]) -> Assignment:
     """Nothing else changed, so the programs and tests already written still count."""
     before, code = work.requirement, parent.code or ""
-    calls = {example.call for example in examples}
     brief = before.brief.model_copy(
         update={
-            "examples": _merged(before.brief.examples, examples),
+            "examples": _merged(before.brief.examples, examples, before.brief),
             "decisions": (*before.brief.decisions, *map(str, examples)),
         }
     )
@@ -131,7 +130,7 @@ def _with_examples(parent: Result, work: Work, examples: tuple[Example, ...]) ->
     )
     witnesses = [Program(witness, blind=True) for witness in work.witnesses if witness != code]
     requirement = Requirement(brief=brief, kind=kind, code=code, not_run=before.not_run)
-    cases = _still_valid(work.cases, calls)
+    cases = _still_valid(work.cases, examples, brief)
     if not cases or len(parent.set_aside) > len(cases):
         return Assignment(requirement)  # tests that proved too little then would prove too little now
     return Assignment(requirement, Inheritance((delivered, *witnesses), cases))
@@ -164,11 +163,11 @@ def _changed(
         update={
             "interface": interface,
             "intent": before.brief.intent if interface is old else _told_in_full(before.brief),
-            "examples": _merged(earlier, examples),
+            "examples": _merged(earlier, examples, before.brief),
             "decisions": (*before.brief.decisions, material.intent),
         }
     )
-    cases = _still_valid(inherited, {example.call for example in examples})
+    cases = _still_valid(inherited, examples, brief)
     if old.name not in interface.names and old.shape != "script":
         examples_only = (case for case in cases if case.example)
         cases = tuple(
@@ -210,14 +209,23 @@ async def _translation(
     return Assignment(read.requirement.model_copy(update={"not_run": before.not_run}))
 
 
-def _merged(earlier: tuple[Example, ...], later: tuple[Example, ...]) -> tuple[Example, ...]:
-    calls = {example.call for example in later}
-    return (*(example for example in earlier if example.call not in calls), *later)
+def _merged(earlier: tuple[Example, ...], later: tuple[Example, ...], brief: Brief) -> tuple[Example, ...]:
+    return (*(example for example in earlier if not _overruled(example, later, brief)), *later)
 
 
-def _still_valid(cases: tuple[Case, ...], overruled: set[str]) -> tuple[Case, ...]:
+def _still_valid(cases: tuple[Case, ...], later: tuple[Example, ...], brief: Brief) -> tuple[Case, ...]:
     generated = (case for case in cases if case.kind != "example")
-    return tuple(case for case in generated if not (case.example and case.example.call in overruled))
+    return tuple(case for case in generated if not (case.example and _overruled(case.example, later, brief)))
+
+
+def _overruled(example: Example, later: tuple[Example, ...], brief: Brief) -> bool:
+    """Whether a later example is about the same input, however each passes its arguments."""
+
+    def input_of(call: str) -> tuple[str, str]:
+        arguments = LANGUAGES[brief.language].arguments(call, brief.interface)
+        return call.partition("(")[0], call if arguments is None else repr(arguments)
+
+    return input_of(example.call) in [input_of(other.call) for other in later]
 
 
 def _renamed(example: Example, old: str, new: str) -> Example:

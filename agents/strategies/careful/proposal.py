@@ -10,6 +10,10 @@ from agentcoder.agents.strategies.careful.trial import Trial
 from agentcoder.agents.task import Proposal
 
 MOSTLY_SET_ASIDE = "More than half of the tests were set aside, so the rest prove too little."
+MAY_BE_THE_TESTS = (
+    "No program that I wrote passes the tests below, so the tests may be wrong. "
+    "If one is, reply with its call and the right result."
+)
 QUORUM = 3  # agreeing programs to hear before they overrule a test; one more if they crash on it
 MOST_WITNESSES = 5  # kept for a follow-up
 
@@ -28,6 +32,15 @@ def doubt(trial: Trial, consensus: Consensus) -> str | None:
         return (
             "The tests pass, but the programs refused every generated input, so they could not be compared."
         )
+    return None
+
+
+def _suspicion(trial: Trial, best: Program) -> str | None:
+    """A designer can make the same mistake twice, and then only the user can overrule it."""
+    failing = feedback.failing(trial.standing(best))
+    shared = not any(trial.passes(program, case) for program in trial.programs for case in failing)
+    if shared and len(trial.programs) > 1 and all(case.kind != "example" for case in failing):
+        return MAY_BE_THE_TESTS
     return None
 
 
@@ -55,7 +68,7 @@ def wants_more_opinions(trial: Trial, consensus: Consensus) -> bool:
 async def propose(trial: Trial, consensus: Consensus, question: Question | None) -> Proposal:
     requirement, best, first = trial.task.requirement, consensus.best, trial.programs[0]
     sound = trial.flawless(best)
-    why = doubt(trial, consensus) if sound else None
+    why = doubt(trial, consensus) if sound else _suspicion(trial, best)
     if sound and requirement.kind is Kind.FIX and requirement.traceback and best is first:
         why = "No test reproduces your error, so I changed nothing. Reply with the input that causes it."
     fixed = feedback.failures(trial.standing(first)) if sound and first.code == requirement.code else ()

@@ -307,3 +307,15 @@ async def test_a_question_is_about_an_ordinary_input_where_the_programs_differ_o
     suite = asserts("share(6, 3) == 2", "share(8, 2) == 4")
     result = await run(request, ScriptedModel(write=[down, up], design=[suite], review=["OPEN"]))
     assert result.question.input == "share(1, 2)"
+
+
+async def test_the_user_can_overrule_a_test_that_the_designer_got_wrong_twice(run):
+    suite = asserts(*ODD_LISTS, "median(numbers=[1, 3]) == 3")
+    model = ScriptedModel(
+        write=[MEAN_OF_TWO, BY_LIBRARY], design=[suite], review=["ANSWER: median([1, 3]) -> 3"]
+    )
+    stuck = await run(MEDIAN, model, rounds=2)
+    assert stuck.verdict == "unverified"
+    assert "the tests may be wrong" in stuck.message
+
+    assert (await run("median([1,3]) is 2", model, parent=stuck)).verdict == "verified"

@@ -64,7 +64,8 @@ async def _work_on(
             task, await STRATEGIES[options.strategy](task), measure=options.measure
         )
     explanation = result.explanation
-    if result.code and result.verdict is not Verdict.UNVERIFIED and options.measure and asker.compact:
+    works = not result.failures and result.verdict is not Verdict.UNVERIFIED
+    if result.code and works and options.measure and asker.compact:
         explanation = explanation or await reader.explain(result.code, language)
     return result.model_copy(update={"explanation": explanation, "diff": _diff(requirement, result)})
 

@@ -175,13 +175,14 @@ def _changes(diff: str) -> Code:
 
 
 def _grounds(result: Result) -> Iterator[Block]:
-    if result.explanation:
+    """Under code that fails, how it works and what it returns would read as praise."""
+    if result.explanation and not result.failures:
         yield Text(text=result.explanation)
-    if result.example:
+    if result.example and not result.failures:
         yield Step(tone="neutral", label="Example", text=clip(result.example))
     if line := evidence_line(result):
         yield Text(text=line)
-    for assumption in result.assumptions:
+    for assumption in () if result.failures else result.assumptions:
         yield Step(tone="unsure", label="Assumed", text=clip(assumption))
     for aside in result.set_aside[:SET_ASIDE_SHOWN]:
         yield Text(text=f"Test set aside: {clip(aside.test, 100)} · {clip(aside.reason)}", quiet=True)

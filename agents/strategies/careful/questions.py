@@ -41,6 +41,8 @@ async def about_example(trial: Trial) -> Question | None:
         if results and (len(results) == 1 or task.budget.last_round):
             usual, _ = results.most_common(1)[0]
             lead = f"Your example has {_result(example)}, but no program that I wrote gives that."
+            if usual.startswith("raises "):
+                lead += " Its arguments may be of another kind than your words describe."
             return _question(lead, example.call, [_result(example), usual])
     return None
 

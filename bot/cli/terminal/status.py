@@ -8,6 +8,7 @@ from rich.progress import BarColumn, DownloadColumn, Progress, TextColumn, TimeR
 from rich.spinner import Spinner
 from rich.text import Text
 
+from agentcoder.agents.events import Reviewed
 from agentcoder.agents.models.factory import Preparing
 from agentcoder.bot.cli.terminal.inert import inert
 from agentcoder.bot.cli.terminal.view import View, plain
@@ -72,7 +73,13 @@ class Status:
             async for progress in jobs.follow(task_id):
                 if progress.task.state in (State.RUNNING, State.ENDED):
                     card = progress_card(progress)
-                    if not live.is_started and (card.blocks or card.tone == "working"):
+                    # A log gets the tally of reviews once it is whole, not at each step.
+                    tallying = (
+                        not progress.task.result
+                        and progress.events
+                        and isinstance(progress.events[-1], Reviewed)
+                    )
+                    if not (live.is_started or tallying) and (card.blocks or card.tone == "working"):
                         self._new_lines(card)
         finally:
             if live.is_started:

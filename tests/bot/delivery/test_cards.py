@@ -258,3 +258,11 @@ def test_progress_explains_a_round_after_a_pass_and_never_takes_one_text_for_two
         "Round 2: 4 of 4 pass · same code, checked further",
         "Compared: a second attempt gave the same code",
     ]
+
+
+def test_code_that_fails_is_shown_without_an_example_or_an_account_of_how_it_works():
+    extras = {"explanation": "It slices.", "example": "f(1) returns 2", "assumptions": ("f(0) returns 0",)}
+    for failures, shown in (((), True), ((FAILURE,), False)):
+        card = result_card(task(result(Verdict.QUESTION, failures=failures, **extras)))
+        text = "\n".join(lines(card))
+        assert [words in text for words in ("It slices.", "f(1) returns 2", "f(0) returns 0")] == [shown] * 3

@@ -1,7 +1,7 @@
 """Ranking snippets with each database's own full-text search. Terms are plain words, free of any syntax."""
 
-import math
 import json
+import math
 from collections.abc import Sequence
 from dataclasses import dataclass
 from itertools import accumulate

@@ -41,10 +41,7 @@ async def main():
         for options in (Options(strategy="paper", measure=False), Options(strategy="careful")):
             runs = [await timed(sandbox, options, f"batches_{number}") for number in range(REPEATS)]
             medians.append(median(seconds for seconds, _ in runs))
-            usage = runs[0][1]
-            print(
-                f"{options.strategy}: {medians[-1]:.2f} s, {usage.calls} calls, {usage.prompt_tokens} prompt tokens"
-            )
+            print(f"{options.strategy}: {medians[-1]:.2f} s, {runs[0][1]}")
     print(f"added: {medians[1] - medians[0]:.2f} s")
 
 

@@ -40,9 +40,10 @@ async def about_example(trial: Trial) -> Question | None:
         del results[_result(example)]
         if results and (len(results) == 1 or task.budget.last_round):
             usual, _ = results.most_common(1)[0]
+            raised = usual.removeprefix("raises ") if usual.startswith("raises ") else None
+            if all(trial.is_crash(program, raised) for program in trial.programs):
+                continue  # a crash speaks against the programs, and is no answer to offer
             lead = f"Your example has {_result(example)}, but no program that I wrote gives that."
-            if usual.startswith("raises "):
-                lead += " Its arguments may be of another kind than your words describe."
             return _question(lead, example.call, [_result(example), usual])
     return None
 

@@ -319,3 +319,9 @@ async def test_the_user_can_overrule_a_test_that_the_designer_got_wrong_twice(ru
     assert "the tests may be wrong" in stuck.message
 
     assert (await run("median([1,3]) is 2", model, parent=stuck)).verdict == "verified"
+
+
+async def test_a_crash_on_the_users_example_is_not_offered_as_its_right_result(run):
+    model = ScriptedModel(write=[function("median(numbers)", "return numbers[9]")], design=[THIN])
+    result = await run(f"{MEDIAN}\nmedian([1, 5, 9]) -> 5", model, rounds=2)
+    assert (result.verdict, result.failures[0].kind) == ("unverified", "example")

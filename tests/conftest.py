@@ -15,6 +15,13 @@ settings.register_profile(
 )
 settings.load_profile("seeded")
 
+SLOW_FILES = ("test_conformance", "test_faults", "test_hard_cases", "test_kinds", "test_worker", "test_ask")
+
+
+def pytest_collection_modifyitems(items):
+    """The longest files start first, so that no worker is left alone with one at the end."""
+    items.sort(key=lambda item: (item.path.stem not in SLOW_FILES, "cli" not in item.path.parts))
+
 
 @pytest.fixture(autouse=True)
 def home(tmp_path, monkeypatch):

@@ -1,5 +1,6 @@
 """What every test may rely on: no real settings, a home of its own, and the real sandbox."""
 
+import gc
 import os
 from contextlib import AsyncExitStack, asynccontextmanager
 from pathlib import Path
@@ -10,6 +11,7 @@ from hypothesis import HealthCheck, settings
 from agentcoder.sandbox.policy import Limits
 from tests.sandbox.backends import opened
 
+gc.set_threshold(50_000)  # as the command does
 settings.register_profile(
     "seeded", derandomize=True, database=None, deadline=None, suppress_health_check=list(HealthCheck)
 )

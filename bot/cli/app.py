@@ -1,5 +1,6 @@
 """The `agentcoder` command. Each command imports what it needs when it runs, so that help is quick."""
 
+import gc
 import io
 import sys
 
@@ -39,6 +40,7 @@ app.add_typer(data, name="data")
 
 
 def main() -> None:
+    gc.set_threshold(50_000)  # the imports ahead make many objects and no garbage
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
             # Whatever the locale, code must come out whole.

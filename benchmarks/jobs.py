@@ -1,7 +1,7 @@
 """How the running bot performs, with real containers and the local Slack server. Linux only.
 
 python -m benchmarks.jobs load [--at-once 1 10 100]   latency, throughput and memory
-python -m benchmarks.jobs workers                     one worker against two
+python -m benchmarks.jobs workers [--questions]       one worker against two
 python -m benchmarks.jobs history                     an empty database against a full one
 python -m benchmarks.jobs idle                        CPU at rest, and the time of --help
 """
@@ -152,6 +152,8 @@ async def load(options):
 
 
 async def workers(options):
+    """On few cores the sandbox is a limit too. A question needs only a slot and the model."""
+    asking = (QUESTION, "Answer") if options.questions else (REQUEST, "Verified")
     rates = []
     with Postgres(durable=True) as postgres:
         for count in (1, 2):
@@ -160,8 +162,8 @@ async def workers(options):
                 SlackServer() as slack,
                 running(SteadyModel(MODEL_SECONDS), [slack], workers=count, **settings),
             ):
-                await converse(slack, count)
-                rates.append(per_minute(await converse(slack, 2 * options.repeats + 2)))
+                await converse(slack, count, *asking)
+                rates.append(per_minute(await converse(slack, 2 * options.repeats + 2, *asking)))
             print(f"{count} of one slot: {rates[-1]:.1f} tasks per minute", flush=True)
     print(f"ratio: {rates[1] / rates[0]:.2f}")
 
@@ -227,6 +229,7 @@ def main():
     parser.add_argument("--at-once", type=int, nargs="+", default=[1, 10, 100])
     parser.add_argument("--repeats", type=int, default=5)
     parser.add_argument("--stored", type=int, default=100_000)
+    parser.add_argument("--questions", action="store_true")
     options = parser.parse_args()
     asyncio.run(benchmarks[options.benchmark](options))
 

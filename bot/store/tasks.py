@@ -99,7 +99,7 @@ class Progress:
 # Built once: these run after every write, and building one costs more than running it.
 _AHEAD = select(func.count()).where(Task.state == State.QUEUED, Task.created_at < bindparam("created_at"))
 _EVENTS = (
-    select(TaskEvent.event).where(TaskEvent.task_id == bindparam("id")).order_by(col(TaskEvent.revision))
+    select(col(TaskEvent.event)).where(TaskEvent.task_id == bindparam("id")).order_by(col(TaskEvent.revision))
 )
 _UNDELIVERED = (
     select(Task.id, Task.revision)

@@ -82,3 +82,11 @@ async def test_a_difference_on_a_space_is_asked_or_where_many_inputs_lack_one_sh
     assert re.search(
         r"variety\('\w* \w*'\)", result.question.input if result.question else result.assumptions[0]
     )
+
+
+async def test_a_program_that_is_wrong_on_every_negative_number_is_no_witness(run):
+    request = "def size(n: int) -> int:\n    '''The distance from zero.'''\nsize(-3) -> 3"
+    programs = [function("size(n)", "return abs(n)"), function("size(n)", "return n")]
+    model = ScriptedModel(write=programs, design=[asserts("size(2) == 2", "size(5) == 5")])
+    result = await run(request, model, rounds=1)
+    assert (result.verdict, result.failures) == ("unverified", ())

@@ -73,8 +73,9 @@ async def find_consensus(trial: Trial) -> Consensus:
     }
     manners = {program: await _bad_manners(trial, probes, program) for program in finalists if finalists[1:]}
     rank = {program: (-camps[program], manners.get(program, ()), len(odd[program])) for program in finalists}
-    tied = [program for program in finalists if rank[program] == min(rank.values())]
-    best = tied[0] if any(fewest) else await _first_quick(trial, probes, tied)
+    top = min(rank.values())
+    tied = [program for program in finalists if rank[program] == top]
+    best = tied[0] if len(tied) == 1 or any(fewest) else await _first_quick(trial, probes, tied)
     allies = {other: found for other, found in table[best].items() if not found.differences}
     rivals = {other: found for other, found in table[best].items() if found.differences}
     if best in trial.twins:
@@ -128,8 +129,9 @@ async def _bad_manners(trial: Trial, probes: Probes, program: Program) -> tuple[
 
 
 async def _first_quick(trial: Trial, probes: Probes, programs: list[Program]) -> Program:
-    for program in programs if programs[1:] else ():
-        if not await is_slow(trial.task.executor, program.code, list(probes.known.values())):
+    known = list(probes.known.values())
+    for program in programs:
+        if not await is_slow(trial.task.executor, program.code, known):
             return program
     return programs[0]
 

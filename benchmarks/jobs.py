@@ -37,6 +37,7 @@ from tests.servers.slack import SlackServer
 
 MODEL_SECONDS = 2.0
 PATIENCE = 600
+REST_SECONDS = 2  # between tasks, for the last one's container to go and a spare to start
 _people = itertools.count()
 
 
@@ -105,6 +106,7 @@ async def own_seconds(times):
     found = []
     async with open_sandbox(SandboxConfig(backend="docker")) as sandbox:
         for _ in range(times):
+            await asyncio.sleep(REST_SECONDS)
             watch = Stopwatch(SteadyModel(MODEL_SECONDS), sandbox)
             await solve(Request(text=REQUEST), Options(), model=watch, sandbox=watch, emit=ignore)
             found.append(watch.seconds)
@@ -139,7 +141,7 @@ async def load(options):
             watching = asyncio.create_task(watch_containers(peaks))
             waves = []
             for _ in range(max(1, min(options.repeats, 20 // at_once))):
-                await asyncio.sleep(2)  # for the last wave's containers to go
+                await asyncio.sleep(REST_SECONDS)
                 waves.append(await converse(slack, at_once))
             watching.cancel()
             moments = [each for wave in waves for each in wave]

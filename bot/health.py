@@ -29,7 +29,7 @@ async def open_health(
     async def health(request: web.Request) -> web.Response:
         parts = {"database": False} | {platform: event.is_set() for platform, event in connected.items()}
         with suppress(StoreError, TimeoutError):
-            await asyncio.wait_for(store.read(workers.alive), _PATIENCE_SECONDS)
+            await asyncio.wait_for(store.read(workers.beats), _PATIENCE_SECONDS)
             parts["database"] = True
         return web.json_response(parts, status=200 if all(parts.values()) else 503)
 

@@ -35,7 +35,7 @@ def refresh(session: Session) -> None:
         if state is State.QUEUED:
             _OLDEST.set((now() - oldest).total_seconds() if tasks else 0)
     _UNDELIVERED.set(undelivered_results(session))
-    _WORKERS.set(len(workers.alive(session)))
+    _WORKERS.set(len(workers.beats(session)))
 
 
 def undelivered_results(session: Session) -> int:

@@ -112,7 +112,7 @@ class Courier:
                 raise
             self._log("No thread could be opened", error)
             return task.place
-        if place.thread is not None:
+        if place.thread not in (None, task.message_id):  # or it can wait to be stored with the first post
             await self._store.write(tasks.set_reply_thread, task.id, place.thread)
         return place
 
@@ -186,7 +186,7 @@ class Courier:
         return 0
 
     async def _post(self, part: Part, card: Card, place: Place) -> None:
-        earlier = await self._store.write(deliveries.begin, self._id, part)
+        earlier = await self._store.write(deliveries.begin, self._id, part, place.thread)
         message_id = earlier.message_id if earlier else None
         if message_id is None:
             if earlier and part not in self._begun:

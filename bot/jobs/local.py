@@ -4,13 +4,11 @@ import asyncio
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager, suppress
 
-from sqlmodel import Session
-
 from agentcoder.bot.errors import StoreError
 from agentcoder.bot.jobs.run import Engine, Runner
 from agentcoder.bot.jobs.service import Jobs
 from agentcoder.bot.store.database import Store
-from agentcoder.bot.store.tasks import State, Task
+from agentcoder.bot.store.tasks import State
 
 
 class _Here:
@@ -18,12 +16,9 @@ class _Here:
 
     def __init__(self, store: Store, engine: Engine, group: asyncio.TaskGroup) -> None:
         self.jobs = Jobs(store, self)
-        self.runner = Runner(store, engine, self.add)
+        self.runner = Runner(store, engine)
         self.running: dict[str, asyncio.Task[None]] = {}
         self._group = group
-
-    def add(self, session: Session, task: Task) -> None:
-        """Nothing to store: a task does not outlive this process."""
 
     def wake(self, task_id: str) -> None:
         if task_id not in self.running:

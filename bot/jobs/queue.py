@@ -10,7 +10,7 @@ from dbos import DBOS, DBOSClient, DBOSConfig, DBOSPortableJSONSerializer, Enque
 from sqlmodel import Session
 
 from agentcoder.bot.store.database import Store
-from agentcoder.bot.store.tasks import TERMINAL, Task
+from agentcoder.bot.store.tasks import Ready
 
 Run = Callable[[str], Awaitable[None]]
 
@@ -35,8 +35,7 @@ class DurableQueue:
 
     run: ClassVar[Run]
 
-    def __init__(self, store: Store, limit: int | None) -> None:
-        self.limit = limit
+    def __init__(self, store: Store) -> None:
         self._poll_seconds = _POLL_SECONDS[store.engine.dialect.name]
         self._url = store.engine.url.render_as_string(hide_password=False)
         self._client = DBOSClient(
@@ -80,23 +79,21 @@ class DurableQueue:
         """Take no more tasks, and give those that run some time to end. The rest stay ours to recover."""
         DBOS.destroy(workflow_completion_timeout_sec=drain_seconds)
 
-    def add(self, session: Session, task: Task) -> None:
-        if task.platform != TERMINAL:
-            self.enqueue(session, task.id, task.platform, task.author)
-
-    def enqueue(self, session: Session, task_id: str, platform: str, author: str) -> None:
+    def enqueue(self, session: Session, task: Ready) -> None:
         """Safe to repeat."""
         options: EnqueueOptions = {
             "workflow_name": _WORKFLOW,
             "queue_name": _QUEUE,
-            "workflow_id": task_id,
-            "queue_partition_key": f"{platform}/{author}",
+            "workflow_id": task.id,
+            "queue_partition_key": f"{task.platform}/{task.author}",
             "app_version": _VERSION,
         }
-        self._client.enqueue_in_transaction(session, options, task_id)
+        self._client.enqueue_in_transaction(session, options, task.id)
 
-    def wake(self, task_id: str) -> None:
-        _wake()
+    @staticmethod
+    def wake() -> None:
+        with suppress(error.DBOSException):  # this process is draining, or has no slots
+            DBOS.wake_queue(_QUEUE)
 
     def prune(self) -> dict[str, str | None]:
         """Drop what is over, and give the tasks that remain, each with the worker that runs it."""
@@ -124,10 +121,5 @@ async def _run_step(task_id: str) -> None:
 @DBOS.workflow(name=_WORKFLOW, max_recovery_attempts=None)
 async def _run_task(task_id: str) -> None:
     if workflow := asyncio.current_task():
-        workflow.add_done_callback(lambda _: _wake())  # only then is the slot free
+        workflow.add_done_callback(lambda _: DurableQueue.wake())  # only then is the slot free
     await _run_step(task_id)
-
-
-def _wake() -> None:
-    with suppress(error.DBOSException):  # this process is draining, or has no slots
-        DBOS.wake_queue(_QUEUE)

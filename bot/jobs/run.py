@@ -20,7 +20,7 @@ from agentcoder.bot.errors import StoreError
 from agentcoder.bot.logs import current_task
 from agentcoder.bot.store import lifecycle, replies
 from agentcoder.bot.store.database import Store
-from agentcoder.bot.store.lifecycle import Claim, Enqueue
+from agentcoder.bot.store.lifecycle import Claim
 from agentcoder.sandbox.protocol import Sandbox, SandboxError
 
 P = ParamSpec("P")
@@ -49,17 +49,16 @@ def backoff(first: float, longest: float) -> Iterator[float]:
 class Runner:
     """Runs tasks. `patience` is how many seconds of outage a task sits out; with 0, it fails at once."""
 
-    def __init__(self, store: Store, engine: Engine, enqueue: Enqueue, patience: float = 0) -> None:
+    def __init__(self, store: Store, engine: Engine, patience: float = 0) -> None:
         self._store = store
         self._engine = engine
-        self._enqueue = enqueue
         self._patience = patience
         self._working: dict[Claim, asyncio.Task[Result]] = {}
 
     async def run(self, task_id: str) -> Result | None:
         """The result that this run stored: none where the task was stopped, or went to another worker."""
         current_task.set(task_id)
-        if not (started := await self.write(lifecycle.start, task_id, self._enqueue)):
+        if not (started := await self.write(lifecycle.start, task_id)):
             return None
         claim, request, options = started
         log.info("task started" if claim.run == 1 else "task resumed", extra={"run": claim.run})
@@ -71,7 +70,7 @@ class Runner:
             if work.cancel():
                 await asyncio.wait([work])
         result = None if work.cancelled() else work.result()
-        if not result or not await self.write(lifecycle.end, task_id, result, self._enqueue, run=claim.run):
+        if not result or not await self.write(lifecycle.end, task_id, result, run=claim.run):
             log.info("task stopped or taken over")
             return None
         log.info("task ended", extra={"verdict": result.verdict, **result.usage.model_dump()})
@@ -82,7 +81,7 @@ class Runner:
         while True:
             await asyncio.sleep(_WATCH_SECONDS)
             if claims := set(self._working):
-                for lost in claims - await self.read(lifecycle.still_held, claims):
+                for lost in claims - await self.read(lifecycle.held):
                     if (work := self._working.get(lost)) and not work.cancelling():
                         work.cancel()
 

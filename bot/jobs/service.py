@@ -22,11 +22,8 @@ class Queue(Protocol):
 
     limit: int | None  # of tasks that wait
 
-    def add(self, session: Session, task: Task) -> None:
-        """Called in the transaction that makes the task ready to run."""
-
     def wake(self, task_id: str) -> None:
-        """Called once a new task is committed."""
+        """Called once a task is stored or stopped, when it or its follow-ups may be ready to run."""
 
 
 class Jobs:
@@ -65,7 +62,7 @@ class Jobs:
                 hints=hints,
                 delivered=place.platform == TERMINAL,
             )
-            return lifecycle.add(session, task, self._queue.add, self._queue.limit)
+            return lifecycle.add(session, task, self._queue.limit)
 
         try:
             task = await self.store.write(add)
@@ -76,9 +73,9 @@ class Jobs:
 
     async def stop(self, task_id: str) -> bool:
         """End the task now. Whichever worker runs it notices within a second. False if it had ended."""
-        return await self.store.write(
-            lifecycle.end, task_id, Result(verdict=Verdict.STOPPED), self._queue.add
-        )
+        if stopped := await self.store.write(lifecycle.end, task_id, Result(verdict=Verdict.STOPPED)):
+            self._queue.wake(task_id)
+        return stopped
 
     async def follow(self, task_id: str) -> AsyncIterator[Progress]:
         """The task as it is and after each change. The last snapshot holds the result."""

@@ -12,11 +12,12 @@ from sqlalchemy.exc import OperationalError
 
 from agentcoder.bot import metrics
 from agentcoder.bot.errors import StoreError
+from agentcoder.bot.jobs.dispatch import Dispatcher
 from agentcoder.bot.jobs.queue import DurableQueue
 from agentcoder.bot.jobs.run import Engine, Runner
 from agentcoder.bot.jobs.service import Jobs
 from agentcoder.bot.settings import Settings
-from agentcoder.bot.store import erase, tasks, workers
+from agentcoder.bot.store import erase, workers
 from agentcoder.bot.store.columns import new_id
 from agentcoder.bot.store.database import Store
 
@@ -37,9 +38,10 @@ class Worker:
         self.id = new_id() if store.shared else "only"
         self._settings = settings
         self._store = store
-        self._queue = DurableQueue(store, settings.queue_limit)
-        self.jobs = Jobs(store, self._queue)
-        self._runner = engine and Runner(store, engine, self._queue.add, settings.outage_seconds)
+        self._queue = DurableQueue(store)
+        self._dispatcher = Dispatcher(store, self._queue, self.id, settings.queue_limit)
+        self.jobs = Jobs(store, self._dispatcher)
+        self._runner = engine and Runner(store, engine, settings.outage_seconds)
         usual = _EMBEDDED_SLOTS if settings.models.embedded else _HOSTED_SLOTS
         self.slots = (settings.worker_slots or usual) if engine else 0
         self._loop = asyncio.get_running_loop()
@@ -55,6 +57,7 @@ class Worker:
         self._chores = [
             _every(BEAT_SECONDS, self._beat),
             _every(BEAT_SECONDS, self._tend),
+            _every(0, self._dispatcher.dispatch),
             _every(_EXPIRY_SECONDS, self._expire),
         ]
         if self._runner:
@@ -89,6 +92,7 @@ class Worker:
                 metrics.count(result)
         finally:
             self._running.discard(this)
+            self._dispatcher.wake(task_id)  # for its follow-ups
 
     async def _beat(self) -> None:
         """Others' silence is measured in our own beats, so a database outage makes nobody look dead."""
@@ -102,16 +106,8 @@ class Worker:
                 await self._store.write(workers.remove, worker)
 
     async def _tend(self) -> None:
-        """Make the queue match the tables: each open task is in it, and with no worker that is gone."""
-        if self._drained:
-            return
-        queued = await asyncio.to_thread(self._queue.prune)
-        alive = await self._store.read(workers.alive)  # second, since a worker beats before it takes a task
-        if gone := {worker for worker in queued.values() if worker} - alive - {self.id}:
-            await asyncio.to_thread(self._queue.recover, gone)
-        for task_id, platform, author in await self._store.read(tasks.ready):
-            if task_id not in queued:
-                await self._store.write(self._queue.enqueue, task_id, platform, author)
+        if not self._drained:
+            await self._dispatcher.tend()
 
     async def _expire(self) -> None:
         if days := self._settings.retention_days:

@@ -2,13 +2,14 @@
 
 from datetime import datetime
 
-from sqlalchemy import Column, delete
-from sqlmodel import Field, Session, SQLModel, col
+from sqlalchemy import Column, bindparam, delete
+from sqlmodel import Field, Session, SQLModel, col, select
 
 from agentcoder.bot.conversation.channels import Channel
 from agentcoder.bot.conversation.drafts import Draft
 from agentcoder.bot.place import Place
 from agentcoder.bot.store.columns import Stored, now
+from agentcoder.bot.store.statements import run_sql
 
 
 class ChannelSettings(SQLModel, table=True):
@@ -59,9 +60,16 @@ class CrowdedThread(SQLModel, table=True):
     thread: str = Field(primary_key=True)
 
 
+_SETTINGS = select(col(ChannelSettings.settings)).filter_by(
+    platform=bindparam("platform"), workspace=bindparam("workspace"), channel=bindparam("channel")
+)
+_BLOCKED = select(BlockedUser.user_id).filter_by(
+    platform=bindparam("platform"), workspace=bindparam("workspace"), user_id=bindparam("user")
+)
+
+
 def channel_at(session: Session, place: Place) -> Channel:
-    row = session.get(ChannelSettings, (place.platform, place.workspace, place.channel))
-    return row.settings if row else Channel()
+    return run_sql(session, _SETTINGS, **place.model_dump()).scalar() or Channel()
 
 
 def set_channel(session: Session, place: Place, settings: Channel) -> None:
@@ -70,7 +78,7 @@ def set_channel(session: Session, place: Place, settings: Channel) -> None:
 
 
 def is_blocked(session: Session, place: Place, user_id: str) -> bool:
-    return session.get(BlockedUser, (place.platform, place.workspace, user_id)) is not None
+    return run_sql(session, _BLOCKED, **place.model_dump(), user=user_id).first() is not None
 
 
 def set_blocked(session: Session, place: Place, user_id: str, blocked: bool) -> None:

@@ -21,6 +21,7 @@ T = TypeVar("T")
 
 _READERS = 2
 _BUSY_SECONDS = 30
+_LULL_SECONDS = 0.005
 
 
 class Store:
@@ -33,6 +34,8 @@ class Store:
         # One writer: SQLite allows no more, and its busy handler would sleep where a queue hands over.
         self._writer = ThreadPoolExecutor(1, "store-write")
         self._written = asyncio.Event()
+        self._under_way = 0
+        self._ended_at = float("-inf")
 
     @property
     def shared(self) -> bool:
@@ -42,15 +45,14 @@ class Store:
     async def read(
         self, query: Callable[Concatenate[Session, P], T], /, *args: P.args, **kwargs: P.kwargs
     ) -> T:
-        call = partial(self._transact, self.engine, query, *args, **kwargs)
-        return await asyncio.wrap_future(self._readers.submit(call))
+        return await self._run(self._readers, partial(self._transact, self.engine, query, *args, **kwargs))
 
     async def write(
         self, change: Callable[Concatenate[Session, P], T], /, *args: P.args, **kwargs: P.kwargs
     ) -> T:
         call = partial(self._transact, self._writing, change, *args, **kwargs)
         try:
-            return await asyncio.wrap_future(self._writer.submit(call))
+            return await self._run(self._writer, call)
         finally:
             self._written.set()
             self._written = asyncio.Event()
@@ -64,10 +66,26 @@ class Store:
                 async with asyncio.timeout(every() if callable(every) else every):
                     await written.wait()
 
+    async def lull(self, patience: float) -> None:
+        """Wait until this process has had no transaction for a moment, or for `patience` seconds."""
+        deadline = time.monotonic() + patience
+        while (now := time.monotonic()) < deadline:
+            if not self._under_way and now >= self._ended_at + _LULL_SECONDS:
+                return
+            await asyncio.sleep(_LULL_SECONDS)
+
     def close(self) -> None:
         self._readers.shutdown()
         self._writer.shutdown()
         self.engine.dispose()
+
+    async def _run(self, threads: ThreadPoolExecutor, transaction: Callable[[], T]) -> T:
+        self._under_way += 1
+        try:
+            return await asyncio.wrap_future(threads.submit(transaction))
+        finally:
+            self._under_way -= 1
+            self._ended_at = time.monotonic()
 
     def _transact(
         self, engine: Engine, work: Callable[Concatenate[Session, P], T], /, *args: P.args, **kwargs: P.kwargs

@@ -3,11 +3,12 @@
 from datetime import datetime
 from enum import StrEnum
 
-from sqlalchemy import Column, delete, update
+from sqlalchemy import Column, bindparam, delete, insert, update
 from sqlmodel import Field, Session, SQLModel, col, select
 
 from agentcoder.bot.store.columns import choice, now
-from agentcoder.bot.store.tasks import Task
+from agentcoder.bot.store.statements import run_sql
+from agentcoder.bot.store.tasks import Task, set_reply_thread
 
 
 class Part(StrEnum):
@@ -22,17 +23,25 @@ class Delivery(SQLModel, table=True):
     message_id: str | None = Field(default=None, index=True)  # until it is set, the post may or may not exist
 
 
-def begin(session: Session, task_id: str, part: Part) -> Delivery | None:
-    """Note that a post is about to be tried, or give the note of an earlier try."""
-    session.exec(select(Task.id).where(Task.id == task_id).with_for_update()).one()
-    earlier = session.get(Delivery, (task_id, part))
+_OF_TASK = col(Delivery.task_id) == bindparam("task")
+_THIS = (_OF_TASK, col(Delivery.part) == bindparam("which"))
+_NOTE = select(Delivery).where(*_THIS)
+_ADD = insert(Delivery)
+_SET = update(Delivery).where(*_THIS)
+_MESSAGES = select(Delivery.part, Delivery.message_id).where(_OF_TASK)
+
+
+def begin(session: Session, task_id: str, part: Part, thread: str | None) -> Delivery | None:
+    """Note that a post is about to be tried in `thread`, or give the note of an earlier try."""
+    set_reply_thread(session, task_id, thread)  # which also locks the task
+    earlier = session.exec(_NOTE, params={"task": task_id, "which": part}).first()
     if earlier is None:
-        session.add(Delivery(task_id=task_id, part=part))
+        run_sql(session, _ADD, task_id=task_id, part=part, begun_at=now())
     return earlier
 
 
 def finish(session: Session, task_id: str, part: Part, message_id: str) -> None:
-    session.exec(update(Delivery).filter_by(task_id=task_id, part=part).values(message_id=message_id))
+    run_sql(session, _SET, task=task_id, which=part, message_id=message_id)
 
 
 def forget(session: Session, task_id: str, part: Part) -> None:
@@ -42,7 +51,7 @@ def forget(session: Session, task_id: str, part: Part) -> None:
 
 def messages(session: Session, task_id: str) -> dict[Part, str | None]:
     """Each post that was begun, with its message once that is known."""
-    return {row.part: row.message_id for row in session.exec(select(Delivery).filter_by(task_id=task_id))}
+    return dict(run_sql(session, _MESSAGES, task=task_id).all())
 
 
 def task_of_message(session: Session, platform: str, channel: str, message_id: str) -> str | None:

@@ -1,25 +1,39 @@
 """Every change to a task's state. Each locks the task's row first, so they never interleave."""
 
-from collections.abc import Callable, Collection, Iterator
+from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import dataclass
 
-from sqlalchemy import delete, func, update
-from sqlalchemy.orm import defer
-from sqlmodel import Session, col, select
+from sqlalchemy import bindparam, delete, func, insert, update
+from sqlmodel import Session, col, or_, select
 
 from agentcoder.agents.events import Event
 from agentcoder.agents.request import Options, Request
 from agentcoder.agents.result import Result, Verdict
 from agentcoder.bot.errors import QueueFull
-from agentcoder.bot.store import replies, snippets
+from agentcoder.bot.store import replies, snippets, threads
 from agentcoder.bot.store.columns import UnreadableData, now
+from agentcoder.bot.store.statements import run_sql
 from agentcoder.bot.store.tasks import TERMINAL, State, Task, TaskEvent
-
-Enqueue = Callable[[Session, Task], None]
 
 MAX_RUNS = 10  # a task that takes its worker down must not do so for ever
 _MAX_ANCESTORS = 20
+
+_THIS = col(Task.id) == bindparam("task")
+_REVISE = update(Task).values(revision=Task.revision + 1)
+_LOCK = select(Task).where(_THIS).with_for_update()
+_WAITING = select(func.count()).where(
+    or_(Task.state == State.WAITING, Task.state == State.QUEUED), Task.platform != TERMINAL
+)
+_REVISE_HELD = _REVISE.where(
+    _THIS, col(Task.run) == bindparam("held"), col(Task.state) == State.RUNNING
+).returning(col(Task.revision))
+_ADD_EVENT = insert(TaskEvent)
+_DROP_EVENTS = delete(TaskEvent).where(col(TaskEvent.task_id) == bindparam("task"))
+_RELEASE_FOLLOW_UPS = _REVISE.where(
+    col(Task.parent_id) == bindparam("parent"), col(Task.state) == State.WAITING
+).values(state=State.QUEUED)
+_RUNNING = select(Task.id, Task.run).where(Task.state == State.RUNNING)
 
 
 @dataclass(frozen=True)
@@ -30,37 +44,32 @@ class Claim:
     run: int
 
 
-def add(session: Session, task: Task, enqueue: Enqueue, limit: int | None) -> Task:
+def add(session: Session, task: Task, limit: int | None) -> Task:
     """Store the task, or give the one that its key already names."""
-    same = select(Task).filter_by(
-        key=task.key, platform=task.platform, workspace=task.workspace, channel=task.channel
-    )
-    if earlier := session.exec(same).first():
+    if earlier := threads.task_with_key(session, task.place, task.key):
         return earlier
-    if limit is not None and _count_waiting(session) >= limit:
+    if limit is not None and run_sql(session, _WAITING).scalar_one() >= limit:
         raise QueueFull(f"The queue is full, with {limit} requests waiting: ask again in a few minutes.")
     if task.parent_id:
         parent_state = session.exec(select(Task.state).where(Task.id == task.parent_id).with_for_update())
         if parent_state.first() not in (None, State.ENDED):
             task.state = State.WAITING
     session.add(task)
-    if task.state is State.QUEUED:
-        enqueue(session, task)
     return task
 
 
-def start(session: Session, task_id: str, enqueue: Enqueue) -> tuple[Claim, Request, Options] | None:
+def start(session: Session, task_id: str) -> tuple[Claim, Request, Options] | None:
     """Take the task over from any earlier run. None where there is nothing left to do."""
     try:
         task = _lock(session, task_id)
     except UnreadableData:
         _blank(session, task_id)
-        _give_up(session, task_id, "This release of agentcoder cannot read the stored request", enqueue)
+        _give_up(session, task_id, "This release of agentcoder cannot read the stored request")
         return None
     if task is None or task.state not in (State.QUEUED, State.RUNNING):
         return None
     if task.run >= MAX_RUNS:
-        _give_up(session, task_id, f"The task was interrupted {MAX_RUNS} times", enqueue)
+        _give_up(session, task_id, f"The task was interrupted {MAX_RUNS} times")
         return None
     task.state, task.started_at = State.RUNNING, task.started_at or now()
     task.run += 1
@@ -70,16 +79,15 @@ def start(session: Session, task_id: str, enqueue: Enqueue) -> tuple[Claim, Requ
 
 def record(session: Session, claim: Claim, event: Event, *, afresh: bool = False) -> None:
     """Append an event. `afresh` first drops those of earlier tries, which this one will repeat."""
-    held = update(Task).filter_by(id=claim.task_id, run=claim.run, state=State.RUNNING)
-    revision = session.scalar(held.values(revision=Task.revision + 1).returning(col(Task.revision)))
+    revision = run_sql(session, _REVISE_HELD, task=claim.task_id, held=claim.run).scalar()
     if revision is None:
         return
     if afresh:
-        session.exec(delete(TaskEvent).filter_by(task_id=claim.task_id))
-    session.add(TaskEvent(task_id=claim.task_id, revision=revision, event=event))
+        run_sql(session, _DROP_EVENTS, task=claim.task_id)
+    run_sql(session, _ADD_EVENT, task_id=claim.task_id, revision=revision, event=event)
 
 
-def end(session: Session, task_id: str, result: Result, enqueue: Enqueue, *, run: int | None = None) -> bool:
+def end(session: Session, task_id: str, result: Result, *, run: int | None = None) -> bool:
     """Store the one result, unless the task has one or `run` has lost it, and let its follow-ups start."""
     task = _lock(session, task_id)
     if task is None or task.state is State.ENDED or run not in (None, task.run):
@@ -93,27 +101,16 @@ def end(session: Session, task_id: str, result: Result, enqueue: Enqueue, *, run
     task.revision += 1
     replies.discard(session, task_id)
     snippets.settle(session, task, result)
-    children = select(Task).filter_by(parent_id=task_id, state=State.WAITING).with_for_update()
-    for child in session.exec(children.options(defer("*"))):  # one that is unreadable must not hold this up
-        child.state = State.QUEUED
-        child.revision += 1
-        enqueue(session, child)
+    run_sql(session, _RELEASE_FOLLOW_UPS, parent=task_id)
     return True
 
 
-def still_held(session: Session, claims: Collection[Claim]) -> set[Claim]:
-    ids = [claim.task_id for claim in claims]
-    rows = session.exec(select(Task.id, Task.run, Task.state).where(col(Task.id).in_(ids)))
-    return {Claim(task_id, run) for task_id, run, state in rows if state == State.RUNNING}
+def held(session: Session) -> set[Claim]:
+    return {Claim(task_id, run) for task_id, run in run_sql(session, _RUNNING)}
 
 
 def _lock(session: Session, task_id: str) -> Task | None:
-    return session.exec(select(Task).where(Task.id == task_id).with_for_update()).first()
-
-
-def _count_waiting(session: Session) -> int:
-    waiting = col(Task.state).in_((State.WAITING, State.QUEUED))
-    return session.exec(select(func.count()).where(waiting, Task.platform != TERMINAL)).one()
+    return session.exec(_LOCK, params={"task": task_id}).first()
 
 
 def _with_parent(session: Session, task: Task) -> Request:
@@ -146,9 +143,9 @@ def _ancestors(session: Session, task: Task) -> Iterator[Task]:
 def _blank(session: Session, task_id: str) -> None:
     """Make a task readable again, so that its thread can be told."""
     session.exec(update(Task).filter_by(id=task_id).values(request=Request(text=""), options=Options()))
-    session.exec(delete(TaskEvent).filter_by(task_id=task_id))
+    run_sql(session, _DROP_EVENTS, task=task_id)
 
 
-def _give_up(session: Session, task_id: str, cause: str, enqueue: Enqueue) -> None:
+def _give_up(session: Session, task_id: str, cause: str) -> None:
     message = f"{cause}, so it could not be resumed: please ask again."
-    end(session, task_id, Result(verdict=Verdict.ERROR, message=message), enqueue)
+    end(session, task_id, Result(verdict=Verdict.ERROR, message=message))

@@ -1,11 +1,12 @@
 """The model's replies to a running task, kept so that a resumed task does not pay for them again."""
 
-from sqlalchemy import Column, delete, update
+from sqlalchemy import Column, bindparam, delete, insert, update
 from sqlmodel import Field, Session, SQLModel, col, select
 
 from agentcoder.agents.models.protocol import Reply
 from agentcoder.agents.result import Usage
 from agentcoder.bot.store.columns import Stored, UnreadableData
+from agentcoder.bot.store.statements import run_sql
 from agentcoder.bot.store.tasks import State, Task
 
 
@@ -18,20 +19,30 @@ class TaskReply(SQLModel, table=True):
     reply: Reply = Field(sa_column=Column(Stored(Reply), nullable=False))
 
 
+_OF_TASK = col(TaskReply.task_id) == bindparam("task_id")
+_THIS = (_OF_TASK, col(TaskReply.key) == bindparam("key"), col(TaskReply.digest) == bindparam("digest"))
+_FIND = select(col(TaskReply.reply)).where(*_THIS)
+_ADD = insert(TaskReply)
+_DROP = delete(TaskReply).where(*_THIS)
+_DROP_ALL = delete(TaskReply).where(_OF_TASK)
+_SPEND = (
+    update(Task)
+    .where(col(Task.id) == bindparam("task"), col(Task.state) == State.RUNNING)
+    .values(tokens=Task.tokens + bindparam("spent"))
+)
+
+
 def find(session: Session, task_id: str, key: str, digest: str) -> Reply | None:
     try:
-        row = session.get(TaskReply, (task_id, key, digest))
+        return run_sql(session, _FIND, task_id=task_id, key=key, digest=digest).scalar()
     except UnreadableData:
         return None
-    return row.reply if row else None
 
 
 def keep(session: Session, task_id: str, key: str, digest: str, reply: Reply) -> None:
-    spent = reply.prompt_tokens + reply.completion_tokens
-    running = update(Task).where(col(Task.id) == task_id, col(Task.state) == State.RUNNING)
-    if session.exec(running.values(tokens=Task.tokens + spent)).rowcount:
-        session.exec(delete(TaskReply).filter_by(task_id=task_id, key=key, digest=digest))
-        session.add(TaskReply(task_id=task_id, key=key, digest=digest, reply=reply))
+    if run_sql(session, _SPEND, task=task_id, spent=reply.prompt_tokens + reply.completion_tokens).rowcount:
+        run_sql(session, _DROP, task_id=task_id, key=key, digest=digest)
+        run_sql(session, _ADD, task_id=task_id, key=key, digest=digest, reply=reply)
 
 
 def usage(session: Session, task_id: str) -> Usage:
@@ -47,4 +58,4 @@ def usage(session: Session, task_id: str) -> Usage:
 
 
 def discard(session: Session, task_id: str) -> None:
-    session.exec(delete(TaskReply).filter_by(task_id=task_id))
+    run_sql(session, _DROP_ALL, task_id=task_id)

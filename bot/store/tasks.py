@@ -3,15 +3,17 @@
 from dataclasses import dataclass
 from datetime import datetime
 from enum import StrEnum
+from typing import NamedTuple
 
 from sqlalchemy import Column, Index, bindparam, false, func, update
-from sqlmodel import Field, Session, SQLModel, col, select
+from sqlmodel import Field, Session, SQLModel, col, or_, select
 
 from agentcoder.agents.events import Event
 from agentcoder.agents.request import Options, Request
 from agentcoder.agents.result import Result, Verdict
 from agentcoder.bot.place import Place, Visibility
 from agentcoder.bot.store.columns import Stored, choice, new_id, now
+from agentcoder.bot.store.statements import run_sql
 
 TERMINAL = "terminal"  # the platform whose tasks run in the process that asked
 
@@ -96,7 +98,20 @@ class Progress:
     ahead: int | None = None  # how many queued tasks are older, while this one is queued
 
 
-# Built once: these run after every write, and building one costs more than running it.
+class Ready(NamedTuple):
+    id: str
+    platform: str
+    author: str
+
+
+_THIS = col(Task.id) == bindparam("task")
+_TASK = select(Task).where(_THIS)
+_SET = update(Task).where(_THIS)
+_READY = (
+    select(Task.id, Task.platform, Task.author)
+    .where(or_(Task.state == State.QUEUED, Task.state == State.RUNNING), Task.platform != TERMINAL)
+    .order_by(col(Task.created_at))
+)
 _AHEAD = select(func.count()).where(Task.state == State.QUEUED, Task.created_at < bindparam("created_at"))
 _EVENTS = (
     select(col(TaskEvent.event)).where(TaskEvent.task_id == bindparam("id")).order_by(col(TaskEvent.revision))
@@ -109,34 +124,32 @@ _UNDELIVERED = (
 
 
 def progress(session: Session, task_id: str) -> Progress | None:
-    task = session.get(Task, task_id)
+    task = session.exec(_TASK, params={"task": task_id}).first()
     if task is None:
         return None
     ahead = None
     if task.state is State.QUEUED:
-        ahead = session.exec(_AHEAD, params={"created_at": task.created_at}).one()
+        ahead = run_sql(session, _AHEAD, created_at=task.created_at).scalar_one()
     return Progress(task, events(session, task_id), ahead)
 
 
 def events(session: Session, task_id: str) -> tuple[Event, ...]:
-    return tuple(session.scalars(_EVENTS, {"id": task_id}))
+    return tuple(run_sql(session, _EVENTS, id=task_id).scalars())
 
 
-def ready(session: Session) -> list[tuple[str, str, str]]:
-    """The id, platform and author of each task that a worker should be running or about to."""
-    query = select(Task.id, Task.platform, Task.author).where(Task.platform != TERMINAL)
-    query = query.where(col(Task.state).in_((State.QUEUED, State.RUNNING)))
-    return list(session.exec(query.order_by(col(Task.created_at))))
+def ready(session: Session) -> list[Ready]:
+    """The tasks that a worker should be running or about to, oldest first."""
+    return [Ready(*row) for row in run_sql(session, _READY)]
 
 
 def undelivered(session: Session, platform: str) -> dict[str, int]:
     """The revision of each task whose result has not been posted, oldest first."""
-    return dict(session.connection().execute(_UNDELIVERED, {"platform": platform}).all())
+    return dict(run_sql(session, _UNDELIVERED, platform=platform).all())
 
 
 def mark_delivered(session: Session, task_id: str) -> None:
-    session.exec(update(Task).where(col(Task.id) == task_id).values(delivered=True))
+    run_sql(session, _SET, task=task_id, delivered=True)
 
 
 def set_reply_thread(session: Session, task_id: str, thread: str | None) -> None:
-    session.exec(update(Task).where(col(Task.id) == task_id).values(reply_thread=thread))
+    run_sql(session, _SET, task=task_id, reply_thread=thread)

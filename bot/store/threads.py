@@ -8,9 +8,9 @@ from sqlmodel import Session, col, select
 
 from agentcoder.bot.place import Place
 from agentcoder.bot.store.conversation import CrowdedThread, Offer
+from agentcoder.bot.store.statements import run_sql
 from agentcoder.bot.store.tasks import OPEN, Task
 
-# Built once: every request waits for these, and building one costs more than running it.
 _PLATFORM = col(Task.platform) == bindparam("platform")
 _WORKSPACE = (_PLATFORM, col(Task.workspace) == bindparam("workspace"))
 _WITH_KEY = select(Task).where(
@@ -91,8 +91,8 @@ def unfinished(session: Session, place: Place) -> list[Task]:
 def spent(session: Session, place: Place, author: str | None, since: datetime) -> Spent:
     """What a person, or the whole workspace, has under way and has used."""
     values = place.model_dump() | {"author": author, "since": since}
-    tasks, tokens = session.exec(_USED if author is None else _USED_BY, params=values).one()
-    askers = session.exec(_ASKERS, params=values).all()
+    tasks, tokens = run_sql(session, _USED if author is None else _USED_BY, **values).one()
+    askers = run_sql(session, _ASKERS, **values).scalars().all()
     return Spent(len(askers) if author is None else askers.count(author), tasks, tokens)
 
 

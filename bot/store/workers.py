@@ -1,7 +1,9 @@
 """Heartbeats. They are counts and not times, so that machines need not agree on the time."""
 
-from sqlalchemy import delete, update
+from sqlalchemy import bindparam, delete, update
 from sqlmodel import Field, Session, SQLModel, col, select
+
+from agentcoder.bot.store.statements import run_sql
 
 
 class Worker(SQLModel, table=True):
@@ -9,16 +11,20 @@ class Worker(SQLModel, table=True):
     beats: int = 0
 
 
+_BEAT = update(Worker).where(col(Worker.id) == bindparam("worker")).values(beats=Worker.beats + 1)
+_BEATS = select(Worker.id, Worker.beats)
+
+
 def beat(session: Session, worker_id: str) -> dict[str, int]:
     """Count one beat, and give every worker's count."""
-    beating = update(Worker).where(col(Worker.id) == worker_id).values(beats=Worker.beats + 1)
-    if not session.exec(beating).rowcount:
+    if not run_sql(session, _BEAT, worker=worker_id).rowcount:
         session.add(Worker(id=worker_id))
-    return dict(session.exec(select(Worker.id, Worker.beats)).all())
+        session.flush()
+    return beats(session)
 
 
-def alive(session: Session) -> set[str]:
-    return set(session.exec(select(Worker.id)))
+def beats(session: Session) -> dict[str, int]:
+    return dict(run_sql(session, _BEATS).all())
 
 
 def remove(session: Session, worker_id: str) -> None:

@@ -146,7 +146,7 @@ class Office:
         task = await self.last()
 
         def end(session):
-            lifecycle.end(session, task.id, result, self.queue.add)
+            lifecycle.end(session, task.id, result)
             stored = session.get(Task, task.id)
             stored.tokens, stored.reply_thread = tokens, stored.reply_thread or stored.message_id
             return stored

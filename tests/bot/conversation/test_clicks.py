@@ -88,7 +88,7 @@ async def test_hints_first_keeps_the_code_behind_a_button(office):
 async def test_a_moderator_deletes_a_result(office):
     await office.mention()
     task = await office.finish()
-    await office.store.write(deliveries.begin, task.id, deliveries.Part.RESULT)
+    await office.store.write(deliveries.begin, task.id, deliveries.Part.RESULT, None)
     await office.store.write(deliveries.finish, task.id, deliveries.Part.RESULT, "card")
     await office.press(result_card(task), "Delete", by=MOD)
     assert office.chat.deleted == ["card"]

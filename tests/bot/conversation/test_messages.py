@@ -177,7 +177,7 @@ async def test_a_teammates_follow_up_is_their_own_branch(office):
 async def test_a_reply_to_an_older_result_follows_that_one(office):
     root = await office.mention()
     first = await office.finish()
-    await office.store.write(deliveries.begin, first.id, deliveries.Part.RESULT)
+    await office.store.write(deliveries.begin, first.id, deliveries.Part.RESULT, None)
     await office.store.write(deliveries.finish, first.id, deliveries.Part.RESULT, "card")
     await office.say("keep digits", under=root)
     card = Post(id="card", author_id="bot", text="def slug(text): ...", from_bot=True)

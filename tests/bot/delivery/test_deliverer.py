@@ -86,8 +86,8 @@ class Worker:
             author="U1",
             request=Request(text="x"),
         )
-        await self.store.write(lifecycle.add, task, _no_queue, None)
-        self.claims[task.id], *_ = await self.store.write(lifecycle.start, task.id, _no_queue)
+        await self.store.write(lifecycle.add, task, None)
+        self.claims[task.id], *_ = await self.store.write(lifecycle.start, task.id)
         return task.id
 
     async def emit(self, task_id, *events):
@@ -95,17 +95,13 @@ class Worker:
             await self.store.write(lifecycle.record, self.claims[task_id], event)
 
     async def end(self, task_id, ended=None):
-        await self.store.write(lifecycle.end, task_id, ended or result(), _no_queue)
+        await self.store.write(lifecycle.end, task_id, ended or result())
 
     async def all_delivered(self):
         async with asyncio.timeout(60):
             async for _ in self.store.changes(0.1):
                 if not await self.store.read(tasks.undelivered, "slack"):
                     return
-
-
-def _no_queue(session, task):
-    pass
 
 
 async def until(condition):

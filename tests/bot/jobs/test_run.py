@@ -15,7 +15,7 @@ from agentcoder.bot.store import lifecycle
 from agentcoder.sandbox.protocol import SandboxError
 from tests.bot.jobs.models import Answering, NoSandbox
 from tests.bot.processes import until
-from tests.bot.store.samples import Tables, nowhere, submit
+from tests.bot.store.samples import Tables, submit
 from tests.scripted import REQUEST, ScriptedModel, right_at_once
 
 OUTAGE = ModelError("The endpoint is down: try later.", transient=True)
@@ -29,7 +29,7 @@ def short_pauses(monkeypatch):
 async def run_one(store, model, sandbox=None, *, patience, request="why?", **more):
     tables = Tables(store)
     task = await tables.submit(request, **more)
-    await Runner(store, Engine(model, sandbox or NoSandbox()), nowhere, patience).run(task.id)
+    await Runner(store, Engine(model, sandbox or NoSandbox()), patience).run(task.id)
     return await tables.progress(task.id)
 
 

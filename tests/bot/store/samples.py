@@ -21,10 +21,6 @@ VERIFIED = Result(
 )
 
 
-def nowhere(session, task):
-    pass
-
-
 def add_history(session, count, place, regular):
     """Ended tasks of the last 80 days. Every other one is by `regular`, and the rest by 500 people."""
     task = Task(key="", **place.model_dump(), author="", request=Request(text="sort"))
@@ -60,10 +56,6 @@ class Tables:
         self.store = store
         self.jobs = Jobs(store, self)
         self.limit = None
-        self.queued = []
-
-    def add(self, session, task):
-        self.queued.append(task.id)
 
     def wake(self, task_id):
         pass
@@ -72,10 +64,13 @@ class Tables:
         return await submit(self.jobs, *request, **options)
 
     async def start(self, task_id):
-        return await self.store.write(lifecycle.start, task_id, self.add)
+        return await self.store.write(lifecycle.start, task_id)
 
     async def end(self, task_id, result, run=None):
-        return await self.store.write(lifecycle.end, task_id, result, self.add, run=run)
+        return await self.store.write(lifecycle.end, task_id, result, run=run)
+
+    async def ready(self):
+        return [task.id for task in await self.store.read(tasks.ready)]
 
     async def progress(self, task_id):
         return await self.store.read(tasks.progress, task_id)

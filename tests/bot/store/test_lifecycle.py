@@ -12,7 +12,7 @@ from agentcoder.bot.errors import QueueFull
 from agentcoder.bot.store import lifecycle, replies, tasks
 from agentcoder.bot.store.database import open_store
 from agentcoder.bot.store.tasks import State
-from tests.bot.store.samples import VERIFIED, Tables, nowhere
+from tests.bot.store.samples import VERIFIED, Tables
 
 
 @pytest.fixture
@@ -27,7 +27,7 @@ async def test_a_repeated_message_is_one_task(tables):
         await tables.submit(key="m1", channel="other"),
     )
     assert again.id == first.id != elsewhere.id
-    assert tables.queued == [first.id, elsewhere.id]
+    assert await tables.ready() == [first.id, elsewhere.id]
 
 
 async def test_two_processes_that_get_one_message_make_one_task(database_url):
@@ -76,7 +76,7 @@ async def test_a_run_that_was_taken_over_can_write_nothing(tables):
     (old, *_), (new, *_) = await tables.start(task.id), await tables.start(task.id)
     await write(lifecycle.record, new, Delayed(message="new"))
     await write(lifecycle.record, old, Delayed(message="old"), afresh=True)
-    assert await tables.store.read(lifecycle.still_held, [old, new]) == {new}
+    assert await tables.store.read(lifecycle.held) == {new}
     assert not await tables.end(task.id, Result(verdict=Verdict.UNVERIFIED), run=old.run)
     assert await tables.end(task.id, VERIFIED, run=new.run)
     progress = await tables.progress(task.id)
@@ -99,10 +99,10 @@ async def test_a_stopped_task_counts_what_it_spent_and_drops_its_journal(tables)
 async def test_a_follow_up_waits_for_its_parent_and_starts_from_its_result(tables):
     parent = await tables.submit()
     child = await tables.submit("and for strings", parent_id=parent.id)
-    assert (child.state, tables.queued) == (State.WAITING, [parent.id])
+    assert (child.state, await tables.ready()) == (State.WAITING, [parent.id])
     assert await tables.start(child.id) is None
     await tables.end(parent.id, VERIFIED)
-    assert tables.queued == [parent.id, child.id]
+    assert await tables.ready() == [child.id]
     _, request, _ = await tables.start(child.id)
     assert request.parent == VERIFIED
 
@@ -132,13 +132,13 @@ async def test_an_unreadable_follow_up_does_not_hold_up_its_parent(tables):
     damage = text("UPDATE task SET request = 'x' WHERE parent_id IS NOT NULL")
     await tables.store.write(lambda session: session.execute(damage))
     assert await tables.end(parent.id, VERIFIED)
-    assert tables.queued == [parent.id, child.id]
+    assert await tables.ready() == [child.id]
 
 
 async def test_a_task_that_keeps_being_interrupted_ends_with_a_message(tables):
     task = await tables.submit()
     for _ in range(lifecycle.MAX_RUNS):
-        assert await tables.store.write(lifecycle.start, task.id, nowhere)
+        assert await tables.store.write(lifecycle.start, task.id)
     assert await tables.start(task.id) is None
     assert "could not be resumed" in (await tables.get(task.id)).result.message
 

@@ -199,7 +199,6 @@ async def idle(options):
         fields = _proc(process, "stat").rpartition(")")[2].split()
         return (int(fields[11]) + int(fields[12])) / os.sysconf("SC_CLK_TCK")
 
-    seconds = 4 * options.repeats
     with Postgres(durable=True) as postgres:
         for kind, url in (("sqlite", None), ("postgresql", postgres.emptied())):
             async with (
@@ -208,9 +207,11 @@ async def idle(options):
                 running(SteadyModel(0), [slack, discord], database_url=url) as (serve,),
             ):
                 await asyncio.sleep(3)
-                before = cpu_seconds(serve)
-                await asyncio.sleep(seconds)
-                print(f"{kind}, idle: {(cpu_seconds(serve) - before) / seconds:.1%} of a core", flush=True)
+                for minute in ("first", "second"):  # DBOS polls more often in its first
+                    before = cpu_seconds(serve)
+                    await asyncio.sleep(60)
+                    share = (cpu_seconds(serve) - before) / 60
+                    print(f"{kind}, idle, {minute} minute: {share:.1%} of a core", flush=True)
     print(f"--help: {1000 * median(_time_help() for _ in range(2 * options.repeats + 1)):.0f} ms")
 
 

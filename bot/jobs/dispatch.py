@@ -1,11 +1,13 @@
 """Keeps the durable queue in step with the tables, which are the record."""
 
 import asyncio
+from contextlib import suppress
 
 from agentcoder.bot.jobs.queue import DurableQueue
 from agentcoder.bot.store import tasks, workers
 from agentcoder.bot.store.database import Store
 
+_POLL_SECONDS = 0.5  # for what other processes store or set free
 _PATIENCE_SECONDS = 0.5  # for a lull
 
 
@@ -25,25 +27,27 @@ class Dispatcher:
         self._due.set()
 
     async def dispatch(self) -> None:
-        """Wait to be woken, then queue each task that is ready."""
-        await self._due.wait()
+        """Wait until there may be news, then queue each task that is ready."""
+        with suppress(TimeoutError):
+            async with asyncio.timeout(_POLL_SECONDS):
+                await self._due.wait()
         # Starting a task takes more work than answering its request, so a burst is answered first.
         await self._store.lull(_PATIENCE_SECONDS)
         self._due.clear()
         ready = await self._store.read(tasks.ready)
-        if new := [task for task in ready if task.id not in self._queued]:
-            for task in new:  # a transaction each, since DBOS takes the order from their times
+        for task in ready:
+            if task.id not in self._queued:  # a transaction each, since DBOS takes the order from their times
                 await self._store.write(self._queue.enqueue, task)
                 self._queued.add(task.id)
+        if ready:
             self._queue.wake()
 
     async def tend(self) -> None:
-        """Drop from the queue what is over, take back what lost workers held, and add what it lacks."""
-        if self._tended and not self._queued and not await self._store.read(tasks.ready):
+        """Drop from the queue what is over, and take back what lost workers held."""
+        if self._tended and not self._queued:
             return
         queued = await asyncio.to_thread(self._queue.prune)
         alive = await self._store.read(workers.beats)  # second, since a worker beats before it takes a task
         if gone := {worker for worker in queued.values() if worker} - alive.keys() - {self._worker_id}:
             await asyncio.to_thread(self._queue.recover, gone)
         self._queued, self._tended = set(queued), True
-        self._due.set()

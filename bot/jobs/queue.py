@@ -19,8 +19,7 @@ _QUEUE = "tasks"
 _WORKFLOW = "run_task"
 # By default DBOS strands the tasks of any other release. A workflow of one step never changes.
 _VERSION = "1"
-# Our own tasks wake the queue, so polls are for other processes' tasks. They are most of an idle bot's work.
-_POLL_SECONDS = {"postgresql": 0.5, "sqlite": 1.0}
+_POLL_SECONDS = 10.0  # the dispatcher wakes the queue, and its own polls cost far less
 
 # DBOS adds a handler with a format of its own, unless it finds one.
 logging.getLogger("dbos").addHandler(logging.NullHandler())
@@ -36,7 +35,6 @@ class DurableQueue:
     run: ClassVar[Run]
 
     def __init__(self, store: Store) -> None:
-        self._poll_seconds = _POLL_SECONDS[store.engine.dialect.name]
         self._url = store.engine.url.render_as_string(hide_password=False)
         self._client = DBOSClient(
             system_database_engine=store.engine,
@@ -69,7 +67,7 @@ class DurableQueue:
             _QUEUE,
             worker_concurrency=slots or 1,
             partition_concurrency=1,
-            polling_interval_sec=self._poll_seconds,
+            polling_interval_sec=_POLL_SECONDS,
             on_conflict="always_update" if slots else "never_update",
         )
         DBOS.listen_queues([_QUEUE] if slots else [])

@@ -130,13 +130,15 @@ def _every(seconds: float, chore: Callable[[], Awaitable[None]]) -> asyncio.Task
         while True:
             try:
                 await chore()
+                await asyncio.sleep(seconds)
+                continue
             except StoreError as error:
                 log.warning("%s", error)
             except OperationalError as error:  # DBOS's calls do not go through the store
                 log.warning("The queue cannot be reached: %s", error.orig)
             except Exception:
                 log.exception("a worker's chore failed, and will be tried again")
-            await asyncio.sleep(seconds)
+            await asyncio.sleep(max(seconds, BEAT_SECONDS))
 
     return asyncio.create_task(repeat())
 

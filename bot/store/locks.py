@@ -15,7 +15,7 @@ from agentcoder.bot.store.database import Store
 
 log = logging.getLogger(__name__)
 
-CHECK_SECONDS = 1.0
+CHECK_SECONDS = 2.0
 
 
 @contextmanager

@@ -13,12 +13,12 @@ from pydantic import SecretStr
 
 from agentcoder.agents.models import weights
 from agentcoder.agents.models.endpoint import Endpoint
-from agentcoder.agents.models.factory import ModelConfig, Preparing, Progress
+from agentcoder.agents.models.factory import FEW_CORES, ModelConfig, Preparing, Progress
 from agentcoder.agents.models.protocol import ModelError, Prompt, Reply
 from agentcoder.sandbox.cores import usable_cores
 
 # On few cores, calls gain nothing from running at once. In turn, they share one reading of the request.
-SLOTS = 4 if usable_cores() > 4 else 1
+SLOTS = 4 if usable_cores() > FEW_CORES else 1
 _PACKAGES = ("xllamacpp", "huggingface_hub", "gguf", "ml_dtypes", "numpy", "safetensors")
 
 

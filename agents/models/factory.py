@@ -11,6 +11,7 @@ from agentcoder.sandbox.protocol import Frozen
 
 OPENAI_URL = "https://api.openai.com/v1"
 OPENAI_MODEL = "gpt-6-luna"
+FEW_CORES = 4  # up to here, the embedded model gives all of them to one call
 
 
 class ModelConfig(Frozen):

@@ -13,12 +13,11 @@ from pathlib import Path
 import xllamacpp
 
 from agentcoder.agents.models import weights
-from agentcoder.agents.models.factory import Preparing
+from agentcoder.agents.models.factory import FEW_CORES, Preparing
 from agentcoder.agents.models.protocol import ModelError
 from agentcoder.sandbox.cores import usable_cores
 
 SLOT_TOKENS = 4096
-FEW_CORES = 4
 
 
 def serve(path: Path, key: str, slots: int) -> xllamacpp.Server:

@@ -11,6 +11,7 @@ from agentcoder.bot.place import Visibility
 from agentcoder.bot.store.tasks import TERMINAL, Task
 
 HOME_TASKS = 8
+CONFIRMED = "confirmed"
 
 STARTED = Card(headline="On it", tone="working", blocks=(Text(text="The result will come in a thread."),))
 ASK_FORM = Form(
@@ -34,6 +35,14 @@ def example_form(action: Action, target: str, result: Result) -> Form:
     hint = f"A call and its right result, as in {result.name}(...) -> 42. It becomes a test."
     field = Field(name="example", label="What should it have given?", kind="text", hint=hint)
     return Form(title="That's wrong", action=action, target=target, fields=(field,))
+
+
+def confirm_deletion(task: Task) -> Card:
+    button = Button(
+        label="Yes, delete", action=Action.DELETE, target=f"{task.id}:{CONFIRMED}", style="danger"
+    )
+    warning = Text(text="Its messages and files go, for everybody. A saved snippet stays.")
+    return Card(headline="Delete this result?", tone="unsure", blocks=(warning, Buttons(buttons=(button,))))
 
 
 def help_card(policy: Policy, visit: Visit) -> Card:

@@ -45,6 +45,8 @@ class Clicks:
                 if not await self._desk.stop(task.place, lambda other: other.id == task.id):
                     raise Refusal("Nothing to stop", "That task has already ended.")
                 return None
+            case Action.DELETE if option != cards.CONFIRMED:
+                return cards.confirm_deletion(task)
             case Action.DELETE:
                 await self._desk.stop(task.place, lambda other: other.id == task.id)
                 await withdraw(self._store, self._desk.chats[task.platform], task)

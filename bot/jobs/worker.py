@@ -128,17 +128,17 @@ async def open_worker(settings: Settings, store: Store, engine: Engine | None) -
 def _every(seconds: float, chore: Callable[[], Awaitable[None]]) -> asyncio.Task[None]:
     async def repeat() -> None:
         while True:
+            pause = max(seconds, BEAT_SECONDS)  # after a failure
             try:
                 await chore()
-                await asyncio.sleep(seconds)
-                continue
+                pause = seconds
             except StoreError as error:
                 log.warning("%s", error)
             except OperationalError as error:  # DBOS's calls do not go through the store
                 log.warning("The queue cannot be reached: %s", error.orig)
             except Exception:
                 log.exception("a worker's chore failed, and will be tried again")
-            await asyncio.sleep(max(seconds, BEAT_SECONDS))
+            await asyncio.sleep(pause)
 
     return asyncio.create_task(repeat())
 

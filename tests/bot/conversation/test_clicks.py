@@ -85,12 +85,15 @@ async def test_hints_first_keeps_the_code_behind_a_button(office):
     assert VERIFIED.code in words(await office.press(card, "Show the code"))
 
 
-async def test_a_moderator_deletes_a_result(office):
+async def test_a_moderator_deletes_a_result_after_confirming(office):
     await office.mention()
     task = await office.finish()
     await office.store.write(deliveries.begin, task.id, deliveries.Part.RESULT, None)
     await office.store.write(deliveries.finish, task.id, deliveries.Part.RESULT, "card")
-    await office.press(result_card(task), "Delete", by=MOD)
+    asked = await office.press(result_card(task), "Delete", by=MOD)
+    assert "Not your task" in words(await office.press(asked, "Yes, delete", by=BOB))
+    assert office.chat.deleted == []
+    await office.press(asked, "Yes, delete", by=MOD)
     assert office.chat.deleted == ["card"]
 
 

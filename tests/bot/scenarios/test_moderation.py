@@ -36,7 +36,7 @@ async def test_moderators_delete_block_pause_and_set_rules(chat, start):
     asked = await chat.mention(REQUEST)
     result = await chat.card("Verified", under=asked, files=True)
     assert "Not your task" in (await chat.click(result, "Delete", user="bob")).text
-    await chat.click(result, "Delete", user="mod")
+    await chat.click(await chat.click(result, "Delete", user="mod"), "Yes, delete", user="mod")
     await chat.until(lambda: not chat.posts(asked))
 
     await chat.command(f"block <@{chat.id_of('bob')}>", user="mod")

@@ -14,7 +14,7 @@ from agentcoder.agents.languages.text import STRING, straighten
 
 Role = Literal["import", "function", "class", "method", "type", "other"]
 
-TEMPLATE = r"`(?:\\[\s\S]|[^`\\])*+`"
+TEMPLATE = r"`(?>(?:\\[\s\S]|[^`\\])*)`"
 _TOKENS = re.compile(rf"{STRING}|{TEMPLATE}|//.*|/\*[\s\S]*?(?:\*/|\Z)|[()\[\]{{}}]")
 _LONGEST_SOURCE = 200_000
 _DEEPEST_BRACKETS = 100

@@ -8,8 +8,9 @@ from pathlib import Path
 import pytest
 from hypothesis import HealthCheck, settings
 
+from agentcoder.sandbox.factory import build_images
 from agentcoder.sandbox.policy import Limits
-from tests.sandbox.backends import opened
+from tests.sandbox.backends import config_for, opened, quickest
 
 gc.set_threshold(50_000)  # as the command does
 settings.register_profile(
@@ -50,9 +51,20 @@ class Thrifty:
 
 
 @pytest.fixture(scope="session")
-async def sandbox():
-    async with opened("auto", limits=Limits()) as pool, AsyncExitStack() as stack:
+async def quick_backend():
+    return await quickest()
+
+
+@pytest.fixture(scope="session")
+async def sandbox(quick_backend):
+    async with opened(quick_backend, limits=Limits()) as pool, AsyncExitStack() as stack:
         yield Thrifty(pool, stack)
+
+
+@pytest.fixture(scope="session")
+async def docker_image():
+    """For tests that start `serve` or `worker`, which use nothing but Docker unless told."""
+    await build_images(await config_for("docker"))
 
 
 @pytest.fixture(scope="session")

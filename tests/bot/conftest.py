@@ -3,6 +3,7 @@ import importlib.util
 import pytest
 
 from agentcoder.bot.store.database import open_store
+from tests.bot.store.blank import blank_database
 from tests.servers.postgres import Postgres, binaries
 
 
@@ -23,7 +24,9 @@ def database_url(request, tmp_path):
 
 
 @pytest.fixture
-async def store(database_url):
+async def store(database_url, tmp_path):
+    if database_url.startswith("sqlite"):
+        blank_database(tmp_path)
     async with open_store(database_url) as store:
         yield store
 
@@ -31,5 +34,5 @@ async def store(database_url):
 @pytest.fixture
 async def sqlite_store(tmp_path):
     """For tests that do not depend on the kind of database."""
-    async with open_store(f"sqlite:///{tmp_path / 'agentcoder.db'}") as store:
+    async with open_store(blank_database(tmp_path)) as store:
         yield store

@@ -13,6 +13,7 @@ from contextlib import asynccontextmanager
 from agentcoder.bot.jobs.run import Engine
 from agentcoder.bot.server import open_bot, platforms
 from agentcoder.bot.settings import parse_settings
+from tests.bot.store.blank import blank_database
 
 _QUICK = {"worker_slots": 50, "drain_seconds": 0, "health_listen": "127.0.0.1:0"}
 
@@ -67,6 +68,7 @@ class RunningBot:
 
 @asynccontextmanager
 async def running_bot(model, sandbox, *servers, home, **fields):
+    blank_database(home)
     bot = RunningBot(model, sandbox, servers, {"home": home, **fields})
     await bot.start()
     try:

@@ -12,7 +12,8 @@ PROMISED = """id parent_id verdict strategy language name code tests files round
 
 
 @pytest.mark.usefixtures("sandbox")
-async def test_a_request_its_follow_up_and_an_error(monkeypatch):
+async def test_a_request_its_follow_up_and_an_error(monkeypatch, quick_backend):
+    monkeypatch.setenv("AGENTCODER_SANDBOX", quick_backend)
     async with ModelServer(right_at_once()) as server:
         for name, value in server.env.items():
             monkeypatch.setenv(name, value)

@@ -1,7 +1,7 @@
 """Real sandboxes with small limits, so that tests reach them quickly."""
 
 import asyncio
-from contextlib import asynccontextmanager
+from contextlib import asynccontextmanager, suppress
 
 import pytest
 
@@ -21,6 +21,13 @@ async def config_for(backend, **settings):
     except SandboxError as error:
         pytest.skip(f"missing: {error}")
     return config
+
+
+async def quickest():
+    """For tests that are not about the sandbox: bubblewrap starts in half the time that Docker takes."""
+    with suppress(SandboxError):
+        return await check_sandbox(SandboxConfig(backend="bubblewrap"))
+    return "docker"
 
 
 @asynccontextmanager

@@ -22,8 +22,9 @@ class Ran:
 
 
 @pytest.fixture
-def agentcoder(monkeypatch, capsys):
+def agentcoder(monkeypatch, capsys, quick_backend):
     """Runs the command in this process, since a new one costs seconds of imports."""
+    monkeypatch.setenv("AGENTCODER_SANDBOX", quick_backend)
 
     def run(*arguments, stdin=""):
         data = stdin.encode() if isinstance(stdin, str) else stdin

@@ -13,7 +13,8 @@ from agentcoder.bot.settings import Settings
 from tests.scripted import REQUEST, WRONG, ScriptedModel, first_wrong, right_at_once
 
 
-def test_a_wrong_first_program_is_repaired_shown_and_written_later(agentcoder, endpoint):
+def test_a_wrong_first_program_is_repaired_shown_and_written_later(agentcoder, endpoint, monkeypatch):
+    monkeypatch.delenv("AGENTCODER_SANDBOX")
     server = endpoint(first_wrong())
     ran = agentcoder("ask", REQUEST)
     assert ran.code == 0
@@ -120,6 +121,7 @@ def test_no_endpoint_gets_one_sentence_and_exit_3(agentcoder, endpoint, monkeypa
 
 
 def test_no_sandbox_is_told_before_the_model_is_fetched(agentcoder, monkeypatch, tmp_path):
+    monkeypatch.delenv("AGENTCODER_SANDBOX")
     monkeypatch.setenv("DOCKER_HOST", f"unix://{tmp_path}/absent.sock")
     monkeypatch.setenv("PATH", str(tmp_path))
     ran = agentcoder("ask", REQUEST, "--json")

@@ -3,7 +3,7 @@ import pytest
 from benchmarks.faults import KINDS, fault_run
 
 
-@pytest.mark.usefixtures("sandbox")
+@pytest.mark.usefixtures("docker_image")
 async def test_every_request_gets_one_result_whatever_breaks(postgres):
     report = await fault_run(
         postgres, requests=6, faults=len(KINDS), workers=1, seed=0, spread=1.0, beat=0.4, patience=120

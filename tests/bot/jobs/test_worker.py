@@ -115,7 +115,7 @@ async def test_the_terminal_and_a_worker_leave_each_other_alone(sqlite_store):
     assert len(theirs.asked) == len(ours.asked) == 1
 
 
-@pytest.mark.usefixtures("sandbox")
+@pytest.mark.usefixtures("docker_image")
 async def test_a_frozen_worker_loses_its_task_and_changes_nothing_when_it_wakes(postgres, home):
     first, url = Answering("first"), postgres.emptied()
     async with open_store(url) as store, ModelServer(first) as server:

@@ -26,6 +26,10 @@ def pytest_collection_modifyitems(items):
     items.sort(key=lambda item: (item.path.stem not in SLOW_FILES, "cli" not in item.path.parts))
 
 
+def pytest_collection_finish():
+    gc.freeze()  # or each full collection walks all that the tests import
+
+
 @pytest.fixture(autouse=True)
 def home(tmp_path, monkeypatch):
     for name in list(os.environ):

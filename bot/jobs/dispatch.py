@@ -46,8 +46,10 @@ class Dispatcher:
         """Drop from the queue what is over, and take back what lost workers held."""
         if self._tended and not self._queued:
             return
+        earlier = set(self._queued)  # more may be queued meanwhile
         queued = await asyncio.to_thread(self._queue.prune)
         alive = await self._store.read(workers.beats)  # second, since a worker beats before it takes a task
         if gone := {worker for worker in queued.values() if worker} - alive.keys() - {self._worker_id}:
             await asyncio.to_thread(self._queue.recover, gone)
-        self._queued, self._tended = set(queued), True
+        self._queued = (self._queued - earlier) | queued.keys()
+        self._tended = True

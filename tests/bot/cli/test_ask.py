@@ -137,7 +137,8 @@ def test_a_file_reads_the_same_however_it_was_saved(encoding):
     assert (file.name, file.text) == ("a.py", "name = 'café'\n")
 
 
-def test_ctrl_c_exits_with_130(endpoint):
+def test_ctrl_c_exits_with_130(endpoint, monkeypatch, quick_backend):
+    monkeypatch.setenv("AGENTCODER_SANDBOX", quick_backend)
     server = endpoint(right_at_once(delay=600))
     command = [sys.executable, "-c", "from agentcoder.bot.cli.app import main; main()", "ask", REQUEST]
     with subprocess.Popen(

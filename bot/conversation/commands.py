@@ -3,13 +3,16 @@
 import re
 from collections.abc import Awaitable, Callable
 
+from sqlmodel import Session
+
+from agentcoder.agents.prompts import fenced
 from agentcoder.agents.requirement import Kind
 from agentcoder.bot.conversation import cards
 from agentcoder.bot.conversation.access import Visit
 from agentcoder.bot.conversation.config import SETTINGS, change, config_card
 from agentcoder.bot.conversation.desk import Desk
 from agentcoder.bot.conversation.drafts import Draft, clean, compose, is_empty
-from agentcoder.bot.conversation.incoming import Command, Response
+from agentcoder.bot.conversation.incoming import Command, Post, Response
 from agentcoder.bot.conversation.limits import usage_card
 from agentcoder.bot.conversation.masking import mask
 from agentcoder.bot.conversation.refusal import Refusal
@@ -17,6 +20,7 @@ from agentcoder.bot.conversation.snippets import Snippets
 from agentcoder.bot.delivery.card import Card, Mention, Text
 from agentcoder.bot.place import Place, Visibility
 from agentcoder.bot.store.conversation import set_blocked, set_channel
+from agentcoder.bot.store.deliveries import task_of_message
 from agentcoder.bot.store.tasks import Task
 
 _PERSON = re.compile(r"<@!?(\w+)(?:\|[^>]*)?>|@?([UW][A-Z0-9]{2,}|\d+)", re.ASCII)
@@ -78,7 +82,7 @@ class Commands:
 
     async def _ask(self, visit: Visit, command: Command, text: str, kind: Kind | None) -> Response:
         visit.require_open()
-        about = command.about
+        about = command.about and await self._store.read(_in_full, command.place, command.about)
         if about:
             text = f"{text}\n\n{about.text}"
         request, problems = compose(text, (*command.uploads, *(about.uploads if about else ())))
@@ -145,3 +149,13 @@ class Commands:
             headline="Blocked" if blocked else "Unblocked",
             blocks=(Mention(text=line, kind="person", id=user_id),),
         )
+
+
+def _in_full(session: Session, place: Place, post: Post) -> Post:
+    """One of our results stands for its code, of which the card may show only a part."""
+    task_id = task_of_message(session, place.platform, place.channel, post.id)
+    task = session.get(Task, task_id) if task_id else None
+    if not (task and task.result and task.result.code):
+        return post
+    code = fenced(task.result.code, task.result.language or "")
+    return post.model_copy(update={"text": code, "uploads": ()})

@@ -27,9 +27,6 @@ VERIFIED = Result(verdict=Verdict.VERIFIED, name="slug", language="python", code
 class IdleQueue:
     limit = None
 
-    def add(self, session, task):
-        pass
-
     def wake(self, task_id):
         pass
 

@@ -9,6 +9,7 @@ from typing import ClassVar
 from dbos import DBOS, DBOSClient, DBOSConfig, DBOSPortableJSONSerializer, EnqueueOptions, error
 from sqlmodel import Session
 
+from agentcoder.bot.errors import StoreError
 from agentcoder.bot.store.database import Store
 from agentcoder.bot.store.tasks import Ready
 
@@ -61,7 +62,12 @@ class DurableQueue:
             "log_level": "WARNING",
         }
         DBOS(config=config)
-        DBOS.migrate(self._url)
+        try:
+            DBOS.migrate(self._url)
+        except error.DBOSInitializationError as locked:
+            raise StoreError(
+                "Another process is still setting up the queue's tables: start this one when it has finished."
+            ) from locked
         # Registered before the launch, which would otherwise find the queue only a second later.
         self._client.register_queue(
             _QUEUE,

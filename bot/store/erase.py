@@ -34,7 +34,6 @@ def expire(session: Session, days: int) -> int:
 def stop_tasks_of(session: Session, platform: str, author: str) -> None:
     theirs = select(Task.id).filter_by(platform=platform, author=author)
     for task_id in session.exec(theirs.where(col(Task.state).in_(OPEN))).all():
-        # Workers find the follow-ups that this releases at their next round of upkeep.
         lifecycle.end(session, task_id, Result(verdict=Verdict.STOPPED))
 
 

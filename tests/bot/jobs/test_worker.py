@@ -3,8 +3,11 @@ import signal
 from contextlib import asynccontextmanager
 
 import pytest
+from dbos import _sys_db_postgres
+from sqlalchemy import func, select
 
 from agentcoder.agents.result import Verdict
+from agentcoder.bot.errors import StoreError
 from agentcoder.bot.jobs import worker as workers
 from agentcoder.bot.jobs.local import local_jobs
 from agentcoder.bot.jobs.run import Engine
@@ -152,3 +155,13 @@ async def test_tasks_outlast_a_restart_of_the_database(postgres):
         assert (await jobs.result(task.id)).verdict is Verdict.ANSWER
         assert (await jobs.result((await submit(jobs, "and now?")).id)).verdict is Verdict.ANSWER
     assert model.calls("hold-on") == 1
+
+
+async def test_a_start_behind_another_one_s_migration_says_so(postgres, monkeypatch):
+    monkeypatch.setattr(_sys_db_postgres, "MIGRATION_LOCK_TIMEOUT_SEC", 0)
+    async with open_store(postgres.emptied()) as store:
+        with store.engine.connect() as other:
+            other.execute(select(func.pg_advisory_lock(_sys_db_postgres.MIGRATION_LOCK_ID)))
+            with pytest.raises(StoreError, match="Another process is still setting up"):
+                async with working(store, Answering()):
+                    pass

@@ -16,18 +16,15 @@ import subprocess
 import sys
 import tempfile
 import time
-from contextlib import asynccontextmanager, suppress
+from contextlib import suppress
 from pathlib import Path
 from statistics import median
 
 import docker
 
-from agentcoder.agents.engine import solve
-from agentcoder.agents.request import Options, Request
 from agentcoder.bot.place import Place
 from agentcoder.bot.store.database import open_store
 from agentcoder.sandbox.docker import LABEL
-from agentcoder.sandbox.factory import SandboxConfig, open_sandbox
 from benchmarks.rig import QUESTION, SteadyModel, is_final, running
 from tests.bot.store.samples import add_history
 from tests.scripted import REQUEST
@@ -39,6 +36,20 @@ MODEL_SECONDS = 2.0
 PATIENCE = 600
 REST_SECONDS = 2  # between tasks, for the last one's container to go and a spare to start
 _people = itertools.count()
+
+# Has the bot log when each run in the sandbox begins and ends.
+STOPWATCH = """
+import json, sys, time
+from agentcoder.sandbox.pool import Lease
+
+async def timed(lease, request, exchange=Lease.exchange):
+    began = time.time()
+    reply = await exchange(lease, request)
+    print(json.dumps({"sandbox": [began, time.time()]}), file=sys.stderr)
+    return reply
+
+Lease.exchange = timed
+"""
 
 
 async def converse(slack, at_once, request=REQUEST, verdict="Verified", user=None):
@@ -60,57 +71,16 @@ def per_minute(moments):
     return 60 * len(moments) / (max(end for *_, end in moments) - min(start for start, *_ in moments))
 
 
-class Stopwatch:
-    """Stands in front of a model and a sandbox, and adds up the time during which either is at work."""
-
-    compact = False
-
-    def __init__(self, model, sandbox):
-        self._model, self._sandbox, self.packages = model, sandbox, sandbox.packages
-        self._busy, self.seconds = 0, 0.0
-
-    async def _timed(self, work):
-        self.seconds -= 0 if self._busy else time.monotonic()
-        self._busy += 1
-        try:
-            return await work
-        finally:
-            self._busy -= 1
-            self.seconds += 0 if self._busy else time.monotonic()
-
-    def complete(self, prompt):
-        return self._timed(self._model.complete(prompt))
-
-    @asynccontextmanager
-    async def session(self, language):
-        opening = self._sandbox.session(language)
-        self._session = await self._timed(opening.__aenter__())
-        try:
-            yield self
-        finally:
-            await self._timed(opening.__aexit__(None, None, None))
-
-    def test(self, *arguments, **options):
-        return self._timed(self._session.test(*arguments, **options))
-
-    def call(self, *arguments, **options):
-        return self._timed(self._session.call(*arguments, **options))
-
-
-async def own_seconds(times):
-    """The model's and the sandbox's own time for one task, with no bot around the engine."""
-
-    async def ignore(event):
-        pass
-
-    found = []
-    async with open_sandbox(SandboxConfig(backend="docker")) as sandbox:
-        for _ in range(times):
-            await asyncio.sleep(REST_SECONDS)
-            watch = Stopwatch(SteadyModel(MODEL_SECONDS), sandbox)
-            await solve(Request(text=REQUEST), Options(), model=watch, sandbox=watch, emit=ignore)
-            found.append(watch.seconds)
-    return median(found)
+def own_seconds(start, end, model, serve):
+    """For how much of a lone task the model or the sandbox was at work."""
+    calls = [(called, called + model.delay) for called in model.called_at]
+    runs = [line["sandbox"] for line in serve.lines if "sandbox" in line]
+    total, counted = 0, start
+    for began, ended in sorted(map(tuple, calls + runs)):
+        if start <= began <= end and ended > counted:
+            total += ended - max(began, counted)
+            counted = ended
+    return total
 
 
 async def watch_containers(peaks):
@@ -131,12 +101,11 @@ async def watch_containers(peaks):
 
 
 async def load(options):
-    own = await own_seconds(options.repeats)
-    print(f"The model and the sandbox take {own * 1000:.0f} ms of a task.")
+    model, own = SteadyModel(MODEL_SECONDS), None
     print("at once | first reply p95 ms | added median ms | all done s | per minute | bot MB | containers MB")
-    async with SlackServer() as slack, running(SteadyModel(MODEL_SECONDS), [slack]) as (serve,):
+    async with SlackServer() as slack, running(model, [slack], prelude=STOPWATCH) as (serve,):
         await converse(slack, 1)  # the first task imports what it needs
-        for at_once in options.at_once:
+        for at_once in sorted({1, *options.at_once}):
             peaks = [0]
             watching = asyncio.create_task(watch_containers(peaks))
             waves = []
@@ -146,11 +115,17 @@ async def load(options):
             watching.cancel()
             moments = [each for wave in waves for each in wave]
             first = sorted(reply - start for start, reply, _ in moments)[math.ceil(0.95 * len(moments)) - 1]
-            added = median(end - start for start, _, end in moments) - own
+            if at_once == 1:
+                owns = [own_seconds(start, end, model, serve) for start, _, end in moments]
+                own = median(owns)
+            else:
+                owns = [own] * len(moments)
+            added = median(end - start - own for (start, _, end), own in zip(moments, owns, strict=True))
             rate = median(map(per_minute, waves))
             memory = int(re.search(r"VmHWM:\s*(\d+)", _proc(serve, "status"))[1]) * 1024 / 1e6
             figures = (at_once, first * 1000, added * 1000, 60 * at_once / rate, rate, memory, max(peaks))
             print(" | ".join(f"{figure:.0f}" for figure in figures), flush=True)
+    print(f"The model and the sandbox take {own * 1000:.0f} ms of a lone task.")
 
 
 async def workers(options):

@@ -32,13 +32,13 @@ class SteadyModel:
 
 
 @asynccontextmanager
-async def running(model, chats, *, workers=0, beat=None, serve=None, **settings):
+async def running(model, chats, *, workers=0, beat=None, prelude="", serve=None, **settings):
     """`serve` and then the workers, all started. Keywords are settings, and `serve` holds its own."""
     async with AsyncExitStack() as stack:
         env = {"AGENTCODER_HOME": stack.enter_context(tempfile.TemporaryDirectory(prefix="agentcoder-"))}
         env |= (await stack.enter_async_context(ModelServer(model))).env | _variables(settings)
         tokens = {name: value for chat in chats for name, value in chat.env.items()}
-        processes = [BotProcess("serve", env | tokens | _variables(serve or {}), beat=beat)]
+        processes = [BotProcess("serve", env | tokens | _variables(serve or {}), beat=beat, prelude=prelude)]
         processes += [BotProcess("worker", env, beat=beat) for _ in range(workers)]
         for process in processes:
             await stack.enter_async_context(process)

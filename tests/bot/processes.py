@@ -17,16 +17,19 @@ main()
 
 
 class BotProcess:
-    """`lines` holds its log, across restarts. `beat` quickens the heartbeat, and with it a failover."""
+    """`lines` holds its log, across restarts.
 
-    def __init__(self, command, env, *, beat=None):
+    `beat` quickens the heartbeat, and with it a failover. `prelude` is Python that it runs first.
+    """
+
+    def __init__(self, command, env, *, beat=None, prelude=""):
         clean = {
             k: v
             for k, v in os.environ.items()
             if not k.startswith(("AGENTCODER", "OPENAI", "SLACK", "DISCORD"))
         }
         self._env = clean | {"AGENTCODER_HEALTH_LISTEN": "127.0.0.1:0"} | {k: str(v) for k, v in env.items()}
-        self._arguments = ["-c", _MAIN.format(beat=beat), command]
+        self._arguments = ["-c", prelude + _MAIN.format(beat=beat), command]
         self.lines = []
 
     async def __aenter__(self):

@@ -4,7 +4,9 @@ import inspect
 import re
 from pathlib import Path
 
+import pytest
 import typer
+from typer.testing import CliRunner
 
 from agentcoder.agents.languages import LANGUAGES
 from agentcoder.agents.result import Evidence, Verdict
@@ -71,3 +73,9 @@ def test_every_link_between_the_pages_leads_somewhere():
     for page in (*ROOT.glob("*.md"), *ROOT.glob("docs/*.md")):
         for target in re.findall(r"\]\((?!https?:)([^)#]+)", page.read_text(encoding="utf-8")):
             assert (page.parent / target).exists(), f"{page.name} links to {target}"
+
+
+@pytest.mark.parametrize("group", [[], ["snippets"], ["setup"], ["sandbox"], ["data"]])
+def test_no_summary_of_a_command_is_cut_short(group):
+    listing = CliRunner().invoke(app, [*group, "--help"], terminal_width=78).output.partition("Commands:")[2]
+    assert listing and "..." not in listing

@@ -51,7 +51,7 @@ def evaluate(
         bool, typer.Option("--check", help="Only score the data set's own reference and buggy solutions.")
     ] = False,
 ) -> None:
-    """Measure how often a strategy is right, and how far its verdict can be trusted.
+    """Measure how often a strategy and its verdicts are right.
 
     A run that was interrupted, or that reached its budget, goes on when the same command is given again.
     The exit code is 0 for a whole run, 1 if some tasks are left, 2 for bad usage and 3 for an error.

@@ -13,7 +13,7 @@ sandbox = typer.Typer(
 def build(
     languages: Annotated[list[str] | None, typer.Argument(help="By default, the default language.")] = None,
 ) -> None:
-    """Build the sandbox images now, so that no request has to wait for them."""
+    """Build the sandbox images now, so that no request waits."""
     import asyncio
 
     from agentcoder.bot.cli.terminal.status import Status

@@ -20,7 +20,7 @@ def slack(
         ),
     ] = None,
 ) -> None:
-    """Create the Slack app from a manifest, and check its tokens and the model."""
+    """Create the Slack app, and check its tokens and the model."""
     from agentcoder.bot.cli.terminal.guide import Guide
 
     Guide().slack(url)
@@ -28,7 +28,7 @@ def slack(
 
 @setup.command()
 def discord() -> None:
-    """Invite the Discord bot with the least permissions, and check its token and the model."""
+    """Invite the Discord bot, and check its token and the model."""
     from agentcoder.bot.cli.terminal.guide import Guide
 
     Guide().discord()

@@ -67,7 +67,7 @@ def export(folder: Folder, workspace: Workspace = None) -> None:
 
 @snippets.command("import")
 def import_folder(folder: Folder, workspace: Workspace = None) -> None:
-    """Read an exported folder, and keep the snippets that pass their tests."""
+    """Read an exported folder, and keep what passes its tests."""
     _run(workspace, lambda shelf: shelf.import_folder(folder))
 
 

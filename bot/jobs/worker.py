@@ -74,7 +74,10 @@ class Worker:
             # Also when idle: with no wait, DBOS closes its loop under a task that it is just dequeuing.
             await asyncio.to_thread(self._queue.close, self._settings.drain_seconds)
         finally:
-            await _cancel(*self._running, *self._chores)
+            # A task that is being cancelled is cleaning up. A chore may only be timing out of a wait.
+            for task in (*(task for task in self._running if not task.cancelling()), *self._chores):
+                task.cancel()
+            await asyncio.gather(*self._running, *self._chores, return_exceptions=True)
         with suppress(StoreError):
             await self._store.write(workers.remove, self.id)
 
@@ -141,10 +144,3 @@ def _every(seconds: float, chore: Callable[[], Awaitable[None]]) -> asyncio.Task
             await asyncio.sleep(pause)
 
     return asyncio.create_task(repeat())
-
-
-async def _cancel(*running: asyncio.Task[Any]) -> None:
-    for task in running:
-        if not task.cancelling():
-            task.cancel()
-    await asyncio.gather(*running, return_exceptions=True)

@@ -9,11 +9,13 @@ from sqlalchemy import func, select
 from agentcoder.agents.result import Verdict
 from agentcoder.bot.errors import StoreError
 from agentcoder.bot.jobs import worker as workers
+from agentcoder.bot.jobs.dispatch import Dispatcher
 from agentcoder.bot.jobs.local import local_jobs
 from agentcoder.bot.jobs.run import Engine
 from agentcoder.bot.jobs.worker import open_worker
 from agentcoder.bot.settings import Settings
 from agentcoder.bot.store import replies
+from agentcoder.bot.store import workers as heartbeats
 from agentcoder.bot.store.database import open_store
 from agentcoder.bot.store.tasks import State
 from tests.bot.jobs.models import Answering, NoSandbox
@@ -165,3 +167,21 @@ async def test_a_start_behind_another_one_s_migration_says_so(postgres, monkeypa
             with pytest.raises(StoreError, match="Another process is still setting up"):
                 async with working(store, Answering()):
                     pass
+
+
+async def test_a_drain_ends_a_chore_whose_own_timeout_has_just_passed(sqlite_store, monkeypatch):
+    timed_out = asyncio.Event()
+
+    async def linger(_):
+        async with asyncio.timeout(0):
+            try:
+                await asyncio.Future()
+            finally:
+                timed_out.set()
+                await asyncio.Future()
+
+    monkeypatch.setattr(Dispatcher, "dispatch", linger)
+    async with open_worker(Settings(drain_seconds=0), sqlite_store, None) as worker:
+        await timed_out.wait()
+        await asyncio.wait_for(worker.drain(), 20)
+    assert await sqlite_store.read(heartbeats.beats) == {}

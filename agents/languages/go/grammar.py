@@ -7,13 +7,12 @@ from typing import NamedTuple
 import tree_sitter_go
 from tree_sitter import Node
 
-from agentcoder.agents.languages.trees.grammar import Grammar, Role, children, field, text
+from agentcoder.agents.languages.trees.grammar import PARENTHESES, Grammar, Role, children, field, text
 from agentcoder.agents.requirement import Interface
 
-_BRACKETS = r"\((?>(?:[^()]|\([^()]{0,200}\)){0,400})\)"
 _TYPE = r"(?:\[\d*\]|\*|map\[\w+\])*(?:interface ?\{\}|[\w.]+(?:\[[\w, ]+\])?)"
-_RESULT = rf" ?{_BRACKETS}| (?!(?:that|which|to|in|for|with|and|should)\b){_TYPE}"
-SIGNATURE = rf"(?:\[[\w, |~.]{{1,80}}\])?{_BRACKETS}(?:{_RESULT})?"
+_RESULT = rf" ?{PARENTHESES}| (?!(?:that|which|to|in|for|with|and|should)\b){_TYPE}"
+SIGNATURE = rf"(?:\[[\w, |~.]{{1,80}}\])?{PARENTHESES}(?:{_RESULT})?"
 _SPECS = (
     "var_spec",
     "const_spec",

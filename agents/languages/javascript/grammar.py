@@ -5,12 +5,20 @@ from functools import lru_cache
 
 from tree_sitter import Node
 
-from agentcoder.agents.languages.trees.grammar import Grammar, Role, children, field, replaced, text, walk
+from agentcoder.agents.languages.trees.grammar import (
+    PARENTHESES,
+    Grammar,
+    Role,
+    children,
+    field,
+    replaced,
+    text,
+    walk,
+)
 from agentcoder.agents.requirement import Interface
 
-_BRACKETS = r"\((?>(?:[^()]|\([^()]{0,200}\)){0,400})\)"
 _RESULT = r"(?:: ?(?:[\w.]+(?:<[^{}=\n`]{0,80}>)?(?:\[\])*|\[[\w, \[\]]*\](?:\[\])*)(?: ?\| ?[\w\[\]]+)*)?"
-SIGNATURE = rf"(?:<[\w, ]{{1,40}}>)?{_BRACKETS}{_RESULT}"
+SIGNATURE = rf"(?:<[\w, ]{{1,40}}>)?{PARENTHESES}{_RESULT}"
 _VARIABLES = ("lexical_declaration", "variable_declaration")
 _PATTERNS = ("identifier", "shorthand_property_identifier_pattern")
 

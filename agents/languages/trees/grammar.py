@@ -14,6 +14,7 @@ from agentcoder.agents.languages.text import STRING, straighten
 
 Role = Literal["import", "function", "class", "method", "type", "other"]
 
+PARENTHESES = r"\((?>(?:[^()]|\([^()]{0,200}\)){0,400})\)"
 TEMPLATE = r"`(?>(?:\\[\s\S]|[^`\\])*)`"
 _TOKENS = re.compile(rf"{STRING}|{TEMPLATE}|//.*|/\*[\s\S]*?(?:\*/|\Z)|[()\[\]{{}}]")
 _LONGEST_SOURCE = 200_000

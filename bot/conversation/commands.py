@@ -153,8 +153,7 @@ class Commands:
 
 def _in_full(session: Session, place: Place, post: Post) -> Post:
     """One of our results stands for its code, of which the card may show only a part."""
-    task_id = task_of_message(session, place.platform, place.channel, post.id)
-    task = session.get(Task, task_id) if task_id else None
+    task = task_of_message(session, place.platform, place.channel, post.id)
     if not (task and task.result and task.result.code):
         return post
     code = fenced(task.result.code, task.result.language or "")

@@ -212,8 +212,8 @@ def _parent(
 ) -> tuple[Task | None, Post | None]:
     """The task that a message follows up, and the post that it replies to, unless that is the task's."""
     place, replied = message.place, message.replied_to
-    if replied and (task_id := task_of_message(session, place.platform, place.channel, replied.id)):
-        return session.get(Task, task_id), None
+    if replied and (answered := task_of_message(session, place.platform, place.channel, replied.id)):
+        return answered, None
     if place.thread is None and place.visibility is Visibility.DIRECT and not replied:
         text = clean(message.post.text)
         for task in threads.recent(session, place, visit.person.id, 1, here=True):

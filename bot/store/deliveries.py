@@ -54,6 +54,6 @@ def messages(session: Session, task_id: str) -> dict[Part, str | None]:
     return dict(run_sql(session, _MESSAGES, task=task_id).all())
 
 
-def task_of_message(session: Session, platform: str, channel: str, message_id: str) -> str | None:
-    query = select(Task.id).join(Delivery).where(col(Delivery.message_id) == message_id)
+def task_of_message(session: Session, platform: str, channel: str, message_id: str) -> Task | None:
+    query = select(Task).join(Delivery).where(col(Delivery.message_id) == message_id)
     return session.exec(query.where(Task.platform == platform, Task.channel == channel)).first()

@@ -11,7 +11,7 @@ from agentcoder.bot.conversation.policy import Policy
 from agentcoder.bot.delivery.card import Buttons, Code, Mention, Step, Text
 from agentcoder.bot.jobs.service import Jobs
 from agentcoder.bot.place import Person, Place, Visibility
-from agentcoder.bot.store import lifecycle
+from agentcoder.bot.store import deliveries, lifecycle
 from agentcoder.bot.store.tasks import Task
 
 ADA, BOB = Person(id="UADA", name="Ada"), Person(id="UBOB", name="Bob")
@@ -137,6 +137,10 @@ class Office:
 
     async def last(self):
         return (await self.tasks())[-1]
+
+    async def posted(self, task, message_id):
+        await self.store.write(deliveries.begin, task.id, deliveries.Part.RESULT, None)
+        await self.store.write(deliveries.finish, task.id, deliveries.Part.RESULT, message_id)
 
     async def finish(self, result=VERIFIED, *, tokens=0):
         """End the latest task, as a worker and the deliverer would."""

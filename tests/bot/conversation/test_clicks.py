@@ -3,7 +3,6 @@ import pytest
 from agentcoder.agents.result import Result, Verdict
 from agentcoder.bot.delivery.card import Action
 from agentcoder.bot.delivery.results import result_card
-from agentcoder.bot.store import deliveries
 from tests.bot.conversation.office import BOB, DIRECT, ELSEWHERE, HELP, MOD, SECRET, VERIFIED, words
 from tests.bot.conversation.test_messages import ASKED
 
@@ -88,8 +87,7 @@ async def test_hints_first_keeps_the_code_behind_a_button(office):
 async def test_a_moderator_deletes_a_result_after_confirming(office):
     await office.mention()
     task = await office.finish()
-    await office.store.write(deliveries.begin, task.id, deliveries.Part.RESULT, None)
-    await office.store.write(deliveries.finish, task.id, deliveries.Part.RESULT, "card")
+    await office.posted(task, "card")
     asked = await office.press(result_card(task), "Delete", by=MOD)
     assert "Not your task" in words(await office.press(asked, "Yes, delete", by=BOB))
     assert office.chat.deleted == []

@@ -9,7 +9,6 @@ from agentcoder.bot.conversation.commands import split_command
 from agentcoder.bot.conversation.config import SETTINGS, change
 from agentcoder.bot.conversation.incoming import Post, Upload
 from agentcoder.bot.conversation.refusal import Refusal
-from agentcoder.bot.store import deliveries
 from tests.bot.conversation.office import BOB, DIRECT, HELP, MOD, words
 
 
@@ -39,8 +38,7 @@ async def test_a_message_action_works_on_what_somebody_posted(office, kind):
 async def test_a_message_action_on_a_result_works_on_its_code(office):
     await office.mention()
     task = await office.finish()
-    await office.store.write(deliveries.begin, task.id, deliveries.Part.RESULT, None)
-    await office.store.write(deliveries.finish, task.id, deliveries.Part.RESULT, "card")
+    await office.posted(task, "card")
     card = Post(id="card", author_id="bot", text="Verified · slug", from_bot=True)
     await office.command("", name="test", about=card)
     assert (await office.last()).request.text == "```python\ndef slug(text): ...\n```"

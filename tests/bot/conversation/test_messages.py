@@ -5,7 +5,6 @@ import pytest
 from agentcoder.agents.result import Question, Result, Verdict
 from agentcoder.bot.conversation.incoming import Post, Upload, UploadProblem
 from agentcoder.bot.delivery.chat import ChatError
-from agentcoder.bot.store import deliveries
 from agentcoder.bot.store.tasks import State
 from tests.bot.conversation.office import ADA, BOB, DIRECT, GENERAL, HELP, MOD, VERIFIED, buttons, words
 
@@ -177,8 +176,7 @@ async def test_a_teammates_follow_up_is_their_own_branch(office):
 async def test_a_reply_to_an_older_result_follows_that_one(office):
     root = await office.mention()
     first = await office.finish()
-    await office.store.write(deliveries.begin, first.id, deliveries.Part.RESULT, None)
-    await office.store.write(deliveries.finish, first.id, deliveries.Part.RESULT, "card")
+    await office.posted(first, "card")
     await office.say("keep digits", under=root)
     card = Post(id="card", author_id="bot", text="def slug(text): ...", from_bot=True)
     await office.mention("use dots", under=root, replied_to=card)

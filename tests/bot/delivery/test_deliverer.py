@@ -144,7 +144,7 @@ async def test_one_progress_message_is_edited_and_the_result_follows(store, room
     assert room.headlines == ["batches(items, size)", "Verified · batches"]
     assert not room.shows("[Stop]")
     assert (room.reactions, room.solved) == ({"1": "good"}, ["1"])
-    assert await store.read(deliveries.task_of_message, "slack", "C1", list(room.cards)[-1]) == task_id
+    assert (await store.read(deliveries.task_of_message, "slack", "C1", list(room.cards)[-1])).id == task_id
 
     await withdraw(store, room, (await store.read(tasks.progress, task_id)).task)
     assert not room.cards

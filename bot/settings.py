@@ -94,6 +94,7 @@ class Settings(BaseModel):
     model: str | None = None
     programmer_model: str | None = None
     tester_model: str | None = None
+    witness_model: str | None = None
     local_model: str | None = None
 
     strategy: Annotated[str, Lower] = Options().strategy
@@ -183,6 +184,7 @@ class Settings(BaseModel):
             model=self.model,
             programmer_model=self.programmer_model,
             tester_model=self.tester_model,
+            witness_model=self.witness_model,
             local_model=self.local_model,
         )
 

@@ -38,8 +38,6 @@ def _require_packages() -> None:
 
 
 class EmbeddedModel:
-    compact = True
-
     def __init__(self, config: ModelConfig, progress: Progress) -> None:
         self._config = config
         self._progress = progress
@@ -58,6 +56,8 @@ class EmbeddedModel:
         await self._running.aclose()
 
     async def complete(self, prompt: Prompt) -> Reply:
+        if prompt.compact is None:
+            return Reply(text="")
         async with self._slots:
             endpoint, child = await self._serving(), self._child
             try:
@@ -89,7 +89,7 @@ class EmbeddedModel:
                 model="embedded",
                 deadline_seconds=self._config.deadline_seconds,
             )
-            self._endpoint = await self._running.enter_async_context(Endpoint(config, compact=True))
+            self._endpoint = await self._running.enter_async_context(Endpoint(config, embedded=True))
             return self._endpoint
 
     async def _start(self, key: str) -> str:

@@ -12,36 +12,43 @@ import openai
 
 from agentcoder.agents.models.factory import ModelConfig
 from agentcoder.agents.models.failures import Complaint, not_an_api, unreachable
-from agentcoder.agents.models.protocol import CallKey, ModelError, Prompt, Reply, Role, Turn
+from agentcoder.agents.models.protocol import CallKey, Compact, ModelError, Prompt, Reply, Role, Turn
 from agentcoder.agents.models.replies import Draft, estimated_prompt_tokens
 
 CALL_HEADER = "X-Agentcoder-Call"  # names the call in a gateway's logs
 PAUSES = (0.5, 2.0)  # before each retry, unless the endpoint names its own
 MAX_PAUSE = 60.0
 MAX_REPLY_CHARACTERS = 200_000
+# What a request can do without, and how an endpoint that refuses it says so.
+_DISPENSABLE = {
+    "response_format": "response.?format|schema|structured.output|json.mode|grammar"
+    "|contains an invalid argument",  # all that Gemini says of some schemas
+    "stream_options": "stream_options|include_usage",
+    "stream": r"\bstream(ing)?\b",
+}
 
 log = logging.getLogger(__name__)
 
 
 class Endpoint:
-    """Sends only what every provider accepts, except to the embedded server, which is `compact`."""
+    """Sends only what every provider accepts, except to the embedded server, which it steers."""
 
-    def __init__(self, config: ModelConfig, *, compact: bool = False) -> None:
+    def __init__(self, config: ModelConfig, *, embedded: bool = False) -> None:
         key = config.api_key.get_secret_value() if config.api_key else "none"
         if not (key.isascii() and key.isprintable()):
             raise ModelError("OPENAI_API_KEY holds a character that no key has: copy it again.")
         if not config.url.lower().startswith(("http://", "https://")):
             raise ModelError("OPENAI_BASE_URL is not a URL: write it like http://localhost:11434/v1.")
-        self.compact = compact
+        self._embedded = embedded
         self._config = config
         self._only_model: str | None = None
-        self._streaming: dict[str, Any] = {"stream": True, "stream_options": {"include_usage": True}}
+        self._refused: set[tuple[str, str]] = set()  # a model, and a part of the request
         self._client = openai.AsyncOpenAI(
             api_key=key,
             base_url=config.url,
             max_retries=0,  # the SDK would retry an empty account, and not a broken stream
             timeout=httpx2.Timeout(None, connect=10),  # its timeout is per read; ours is overall
-            http_client=openai.DefaultAsyncHttpxClient(trust_env=not compact),  # no proxy to our own child
+            http_client=openai.DefaultAsyncHttpxClient(trust_env=not embedded),  # no proxy to our child
         )
 
     async def __aenter__(self) -> Self:
@@ -64,26 +71,35 @@ class Endpoint:
     async def probe(self) -> list[str]:
         """Asks each configured model for one word, and gives their names."""
         turns = (Turn(role="user", content="Reply with the word ok."),)
-        roles: tuple[Role, ...] = ("reader", "programmer", "tester")
+        seats: tuple[tuple[Role, bool], ...] = (
+            ("reader", False),
+            ("programmer", False),
+            ("tester", False),
+            ("programmer", True),
+        )
         answered: dict[str | None, str] = {}
-        for role in roles:
-            if (name := self._config.model_for(role)) not in answered:
-                await self.complete(Prompt(key=CallKey(role=role, purpose="answer"), turns=turns))
-                answered[name] = await self._model_for(role)
+        for role, witness in seats:
+            if (name := self._config.model_for(role, witness=witness)) not in answered:
+                prompt = Prompt(key=CallKey(role=role, purpose="answer"), turns=turns, witness=witness)
+                await self.complete(prompt)
+                answered[name] = await self._model_for(prompt)
         return list(answered.values())
 
     async def _with_retries(self, prompt: Prompt) -> Reply:
+        call = self._call(prompt)
         pauses = iter(PAUSES)
         while True:
-            model, streaming, asked_pause = "", self._streaming, 0.0
+            model, asked_pause = "", 0.0
+            body: dict[str, Any] = {}
             try:
-                model = await self._model_for(prompt.key.role)
-                return await self._ask(model, prompt, streaming)
+                model = await self._model_for(prompt)
+                body = self._body(model, call, prompt.seed)
+                return await self._ask(prompt.key, call, body)
             except Complaint as complaint:
                 if complaint.filtered:
                     return Reply(text="The model's provider refused this request.", refused=True)
-                if simpler := _simpler(streaming, complaint):
-                    self._streaming = simpler
+                if not self._embedded and (part := _refused_part(body, complaint)):
+                    self._refused.add((model, part))
                     continue
                 error, asked_pause = complaint.explain(self._config, model), complaint.retry_after
             except ModelError as failure:
@@ -93,8 +109,8 @@ class Endpoint:
                 raise error
             await asyncio.sleep(asked_pause or pause)
 
-    async def _model_for(self, role: Role) -> str:
-        if name := self._config.model_for(role) or self._only_model:
+    async def _model_for(self, prompt: Prompt) -> str:
+        if name := self._config.model_for(prompt.key.role, witness=prompt.witness) or self._only_model:
             return name
         with self._translated():
             response = await self._client.get("/models", cast_to=httpx2.Response)
@@ -108,40 +124,51 @@ class Endpoint:
         self._only_model = names[0]
         return names[0]
 
-    async def _ask(self, model: str, prompt: Prompt, streaming: dict[str, Any]) -> Reply:
+    async def _ask(self, key: CallKey, call: Compact, body: dict[str, Any]) -> Reply:
         draft = Draft()
-        headers = {CALL_HEADER: str(prompt.key)}
         create = self._client.chat.completions.with_streaming_response.create
         with self._translated():
-            async with create(
-                model=model, extra_headers=headers, **self._body(prompt), **streaming
-            ) as response:
+            async with create(extra_headers={CALL_HEADER: str(key)}, **body) as response:
                 if "event-stream" in response.headers.get("content-type", ""):
                     await _drain(await response.parse(), draft)
                 else:
                     draft.add(_whole(await response.read()))
         if draft.finish_reason in (None, "error"):
             raise Complaint(None, "its reply broke off")
-        reply = draft.reply(prompt, prompt.opening if self.compact else "")
-        if 1000 < reply.prompt_tokens < estimated_prompt_tokens(prompt) / 2:
+        reply = draft.reply(call.turns, call.opening)
+        if 1000 < reply.prompt_tokens < estimated_prompt_tokens(call.turns) / 2:
             log.warning(
-                "%s read only part of a prompt: raise its context size (OLLAMA_CONTEXT_LENGTH).", model
+                "%s read only part of a prompt: raise its context size (OLLAMA_CONTEXT_LENGTH).",
+                body["model"],
             )
         return reply
 
-    def _body(self, prompt: Prompt) -> dict[str, Any]:
-        messages = [turn.model_dump() for turn in prompt.turns]
-        if not self.compact:
-            return {"messages": messages}
-        if prompt.opening:
-            messages.append({"role": "assistant", "content": prompt.opening})
-        steering = {
-            "stop": list(prompt.stop) or None,
-            "max_tokens": prompt.max_tokens,
-            "temperature": prompt.temperature,
-            "seed": None if prompt.seed is None else prompt.seed % 2**31,
+    def _call(self, prompt: Prompt) -> Compact:
+        """What is really sent. For a hosted model, that is the full turns with no steering."""
+        if self._embedded and prompt.compact:
+            return prompt.compact
+        return Compact(turns=prompt.turns, json_schema=prompt.json_schema)
+
+    def _body(self, model: str, call: Compact, seed: int | None) -> dict[str, Any]:
+        opening = [Turn(role="assistant", content=call.opening)] if call.opening else []
+        # Strict mode would require every key, where ours have defaults.
+        schema = {"name": "reply", "schema": call.json_schema, "strict": False}
+        body = {
+            "model": model,
+            "messages": [turn.model_dump() for turn in (*call.turns, *opening)],
+            "stream": True,
+            "stream_options": None if (model, "stream") in self._refused else {"include_usage": True},
+            "response_format": {"type": "json_schema", "json_schema": schema} if call.json_schema else None,
+            "stop": list(call.stop) or None,
+            "max_tokens": call.max_tokens,
+            "temperature": call.temperature,
+            "seed": seed % 2**31 if self._embedded and seed is not None else None,
         }
-        return {"messages": messages} | {name: value for name, value in steering.items() if value is not None}
+        return {
+            part: value
+            for part, value in body.items()
+            if value is not None and (model, part) not in self._refused
+        }
 
     @contextmanager
     def _translated(self) -> Iterator[None]:
@@ -182,15 +209,11 @@ def _complaint_within(error: object) -> Complaint:
     return Complaint(code if isinstance(code, int) and 400 <= code < 600 else None, error)
 
 
-def _simpler(streaming: dict[str, Any], complaint: Complaint) -> dict[str, Any] | None:
-    """The next way to ask, where the endpoint refused usage in a stream, or streams altogether."""
+def _refused_part(body: dict[str, Any], complaint: Complaint) -> str | None:
     if complaint.status not in (400, 422):
         return None
-    if "stream_options" in streaming and complaint.mentions("stream_options|include_usage"):
-        return {"stream": True}
-    if streaming["stream"] and complaint.mentions(r"\bstream(ing)?\b"):
-        return {"stream": False}
-    return None
+    named = (part for part, words in _DISPENSABLE.items() if part in body and complaint.mentions(words))
+    return next(named, None)
 
 
 def _retry_after(response: httpx2.Response) -> float:

@@ -20,6 +20,7 @@ class ModelConfig(Frozen):
     model: str | None = None
     programmer_model: str | None = None
     tester_model: str | None = None
+    witness_model: str | None = None
     local_model: str | None = None  # a Hugging Face repository or a GGUF file
     deadline_seconds: float = 600.0  # for one call, with its retries
 
@@ -44,8 +45,10 @@ class ModelConfig(Frozen):
         names = [self.model_for(role) or "the endpoint's model" for role in ("programmer", "tester")]
         return " and ".join(dict.fromkeys(names))
 
-    def model_for(self, role: Role) -> str | None:
+    def model_for(self, role: Role, *, witness: bool = False) -> str | None:
         """None where only the endpoint can tell."""
+        if witness:
+            return self.witness_model or self.model_for("programmer")
         own = {"programmer": self.programmer_model, "tester": self.tester_model}.get(role)
         default = OPENAI_MODEL if self.host == "api.openai.com" else None
         return own or self.model or default or self.programmer_model or self.tester_model

@@ -21,10 +21,6 @@ class Journal:
         self._model = model
         self._storage = storage
 
-    @property
-    def compact(self) -> bool:
-        return self._model.compact
-
     async def complete(self, prompt: Prompt) -> Reply:
         key, digest = str(prompt.key), hashlib.sha256(ascii(prompt.model_dump()).encode()).hexdigest()
         reply = await self._storage.get(key, digest)

@@ -1,6 +1,6 @@
 """What the agents need from a model."""
 
-from typing import Literal, Protocol
+from typing import Any, Literal, Protocol
 
 from agentcoder.sandbox.protocol import Frozen
 
@@ -8,6 +8,7 @@ Role = Literal["reader", "programmer", "tester"]
 Purpose = Literal[
     "read",  # reader: what kind of request is this, and what interface does it need?
     "answer",  # reader: a short reply to a plain question
+    "inputs",  # reader: a generator of inputs to compare programs on
     "write",  # programmer: a first program
     "repair",  # programmer: a program after feedback
     "reflect",  # programmer: a critique of its own program
@@ -42,15 +43,24 @@ class Turn(Frozen):
     content: str
 
 
-class Prompt(Frozen):
-    key: CallKey
+class Compact(Frozen):
+    """The same call for a small model: shorter, and steered in ways that hosted models refuse."""
+
     turns: tuple[Turn, ...]
-    # The rest steers compact models. Hosted ones refuse or ignore these, so they are not sent there.
+    json_schema: dict[str, Any] | None = None  # enforced as a grammar
     opening: str = ""  # how the reply must start; the reply's text includes it
     stop: tuple[str, ...] = ()
     max_tokens: int | None = None
     temperature: float | None = None
+
+
+class Prompt(Frozen):
+    key: CallKey
+    turns: tuple[Turn, ...]
+    json_schema: dict[str, Any] | None = None  # a wish: some endpoints ignore it
+    witness: bool = False  # for the independent program that the delivered one is compared with
     seed: int | None = None
+    compact: Compact | None = None  # None where the call is beyond a small model, which then says nothing
 
 
 class Reply(Frozen):
@@ -62,8 +72,4 @@ class Reply(Frozen):
 
 
 class Model(Protocol):
-    @property
-    def compact(self) -> bool:
-        """Whether the model is small and slow enough to need the short prompts."""
-
     async def complete(self, prompt: Prompt) -> Reply: ...

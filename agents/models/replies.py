@@ -1,10 +1,11 @@
 """Assembles one Reply from what an endpoint sends, streamed or whole."""
 
 import re
+from collections.abc import Sequence
 
 from pydantic import BaseModel
 
-from agentcoder.agents.models.protocol import Prompt, Reply
+from agentcoder.agents.models.protocol import Reply, Turn
 
 _TAG = "think|thinking|reasoning|thought"
 _LEADING_SPAN = re.compile(rf"\s*<({_TAG})>.*?(?:</\1>|\Z)", re.DOTALL)
@@ -66,14 +67,14 @@ class Draft:
             if choice.message and not choice.delta:
                 self.finish_reason = self.finish_reason or "stop"
 
-    def reply(self, prompt: Prompt, opening: str) -> Reply:
+    def reply(self, turns: Sequence[Turn], opening: str) -> Reply:
         # A stream can split a surrogate pair between chunks, or leave half of one.
         text = without_reasoning(self.text.encode("utf-16", "surrogatepass").decode("utf-16", "replace"))
         return Reply(
             text=self.refusal or (text if text.startswith(opening) else opening + text),
             cut_off=self.finish_reason in ("length", "max_tokens"),
             refused=bool(self.refusal) or self.finish_reason in ("content_filter", "refusal"),
-            prompt_tokens=self._usage.prompt_tokens or estimated_prompt_tokens(prompt),
+            prompt_tokens=self._usage.prompt_tokens or estimated_prompt_tokens(turns),
             completion_tokens=self._usage.completion_tokens or estimated_tokens(self.text),
         )
 
@@ -95,5 +96,5 @@ def estimated_tokens(text: str) -> int:
     return -(-len(text) // 4)
 
 
-def estimated_prompt_tokens(prompt: Prompt) -> int:
-    return sum(estimated_tokens(turn.content) for turn in prompt.turns)
+def estimated_prompt_tokens(turns: Sequence[Turn]) -> int:
+    return sum(estimated_tokens(turn.content) for turn in turns)

@@ -113,8 +113,9 @@ class ModelServer:
             if body.get(name) not in (None, False):
                 return error(400, f"Unsupported parameter: '{name}'.", "unsupported_parameter", name)
         key = CallKey(**dict(zip(CallKey.model_fields, request.headers[CALL_HEADER].split("/"), strict=True)))
+        schema = body.get("response_format", {}).get("json_schema", {}).get("schema")
         try:
-            reply = await self.model.complete(Prompt(key=key, turns=body["messages"]))
+            reply = await self.model.complete(Prompt(key=key, turns=body["messages"], json_schema=schema))
         except ModelError as failure:
             return error(503 if failure.transient else 400, str(failure), headers={"Retry-After": "0.01"})
         return _response(body, reply)

@@ -12,15 +12,13 @@ import numpy as np
 
 from agentcoder.agents.models import packing, weights
 from agentcoder.agents.models.factory import ModelConfig, check_model, open_model
-from agentcoder.agents.models.protocol import CallKey, ModelError, Prompt, Turn
+from agentcoder.agents.models.protocol import CallKey, Compact, ModelError, Prompt, Turn
 from tests.agents.models.hub import checkpoint, serving
 
 PROMPT = Prompt(
     key=CallKey(role="programmer", purpose="write"),
-    turns=(Turn(role="user", content="Go."),),
-    opening="ab",
-    max_tokens=3,
-    temperature=0,
+    turns=(Turn(role="user", content="Too long for a small model. " * 1000),),
+    compact=Compact(turns=(Turn(role="user", content="Go."),), opening="ab", max_tokens=3, temperature=0),
 )
 PARENT = """
 import asyncio

@@ -9,24 +9,25 @@ from pydantic import SecretStr
 
 from agentcoder.agents.models import endpoint
 from agentcoder.agents.models.factory import OPENAI_MODEL, ModelConfig, check_model, open_model
-from agentcoder.agents.models.protocol import CallKey, ModelError, Prompt, Reply, Turn
+from agentcoder.agents.models.protocol import CallKey, Compact, ModelError, Prompt, Reply, Turn
 from agentcoder.agents.models.replies import without_reasoning
 from tests.scripted import ScriptedModel
 from tests.servers.model import KEY, ModelServer, chunk, error, events
 
 CODE = "def f():\n    return 'é' * 100\n" * 5
+SCHEMA = {"type": "object", "properties": {"goal": {"enum": ["write", "fix"]}}}
 
 
-def prompt(role="programmer", text="Write f."):
-    return Prompt(
-        key=CallKey(role=role, purpose="write", candidate=1),
-        turns=(Turn(role="user", content=text),),
+def prompt(role="programmer", text="Write f.", **changes):
+    compact = Compact(
+        turns=(Turn(role="user", content="f"),),
         opening="```python\n",
         stop=("```",),
         max_tokens=400,
         temperature=0.2,
-        seed=7,
     )
+    key = CallKey(role=role, purpose="write", candidate=1)
+    return Prompt(key=key, turns=(Turn(role="user", content=text),), seed=7, compact=compact, **changes)
 
 
 @pytest.fixture
@@ -53,17 +54,22 @@ async def failure(server, **changes):
 async def test_a_reply_is_streamed_and_counted_and_no_steering_is_sent(server):
     assert await ask(server) == Reply(text=CODE, prompt_tokens=11, completion_tokens=22)
     assert set(server.requests[0]) == {"model", "messages", "stream", "stream_options"}
-    assert server.model.prompts[0].key == prompt().key
+    assert server.model.prompts == [Prompt(key=prompt().key, turns=prompt().turns)]
 
 
 async def test_a_compact_model_is_steered_and_its_opening_appears_once(server):
     server.refuses = ()
     server.fail(lambda: events(chunk("```python\nx = 1", "stop")))
     server.fail(lambda: events(chunk("x = 1", "stop")))
-    async with endpoint.Endpoint(server.config, compact=True) as model:
-        assert [(await model.complete(prompt())).text for _ in "ab"] == ["```python\nx = 1"] * 2
+    async with endpoint.Endpoint(server.config, embedded=True) as model:
+        replies = [await model.complete(prompt(json_schema=SCHEMA)) for _ in "ab"]
+    assert [(reply.text, reply.prompt_tokens) for reply in replies] == [("```python\nx = 1", 1)] * 2
     sent = server.requests[0]
-    assert sent["messages"][-1] == {"role": "assistant", "content": "```python\n"}
+    assert [tuple(turn.values()) for turn in sent["messages"]] == [
+        ("user", "f"),
+        ("assistant", "```python\n"),
+    ]
+    assert "response_format" not in sent
     assert (sent["stop"], sent["max_tokens"], sent["temperature"], sent["seed"]) == (["```"], 400, 0.2, 7)
 
 
@@ -72,6 +78,50 @@ async def test_each_role_has_its_model(server):
     for role in ("reader", "programmer", "tester"):
         await ask(server, prompt(role), programmer_model="coder", tester_model="checker")
     assert [request["model"] for request in server.requests] == list(server.models)
+
+
+@pytest.mark.parametrize(("witness_model", "asked"), [("other", "other"), (None, "coder")])
+async def test_a_witness_has_its_model_or_the_programmers(server, witness_model, asked):
+    server.models = ("scripted", "coder", "other")
+    for witness in (True, False):
+        await ask(server, prompt(witness=witness), programmer_model="coder", witness_model=witness_model)
+    assert [request["model"] for request in server.requests] == [asked, "coder"]
+
+
+async def test_a_schema_is_sent_and_is_not_strict(server):
+    await ask(server, prompt(json_schema=SCHEMA))
+    assert server.requests[0]["response_format"] == {
+        "type": "json_schema",
+        "json_schema": {"name": "reply", "schema": SCHEMA, "strict": False},
+    }
+    assert server.model.prompts[0].json_schema == SCHEMA
+
+
+@pytest.mark.parametrize(
+    ("status", "words"),
+    [
+        (400, "This response_format type is unavailable now"),
+        (422, "response_format.type: unknown variant `json_schema`"),
+        (400, 'Unknown name "$defs" at generation_config.response_schema'),
+        (400, "response_format.json_schema.strict: Input should be True"),
+        (400, "Request contains an invalid argument."),
+        (400, "Failed to initialize samplers: failed to parse grammar"),
+        (400, "This model does not support structured outputs."),
+    ],
+)
+async def test_a_refused_schema_is_dropped_for_that_model_only(server, status, words):
+    server.models = ("scripted", "checker")
+    server.fail(lambda: error(status, words))
+    async with open_model(server.config.model_copy(update={"tester_model": "checker"})) as model:
+        for role in ("reader", "reader", "tester"):
+            assert (await model.complete(prompt(role, json_schema=SCHEMA))).text == CODE
+    assert ["response_format" in request for request in server.requests] == [True, False, False, True]
+
+
+async def test_a_complaint_that_outlasts_the_schema_is_reported(server):
+    server.fail(lambda: error(400, "Bad schema."), times=2)
+    with pytest.raises(ModelError, match="Bad schema"):
+        await ask(server, prompt(json_schema=SCHEMA))
 
 
 async def test_without_a_name_the_only_model_is_used_and_several_are_listed(server):
@@ -216,9 +266,11 @@ async def test_a_prompt_that_was_cut_is_warned_of(server, caplog):
 
 
 async def test_the_check_asks_each_model_once(server):
-    server.models = ("scripted", "checker")
-    sentence = await check_model(server.config.model_copy(update={"tester_model": "checker"}))
-    assert sentence.startswith("scripted and checker answered") and len(server.requests) == 2
+    server.models = ("scripted", "checker", "other")
+    changes = {"tester_model": "checker", "witness_model": "other"}
+    sentence = await check_model(server.config.model_copy(update=changes))
+    assert sentence.startswith("scripted and checker and other answered")
+    assert [request["model"] for request in server.requests] == list(server.models)
 
 
 @pytest.mark.parametrize(

@@ -21,7 +21,7 @@ class Frozen(BaseModel):
 
 
 class Bundle(Frozen):
-    """Files that stand side by side in an empty folder."""
+    """A tree of files in an empty work folder, by relative paths such as `pkg/money.py`."""
 
     files: dict[str, str]
     code_file: str
@@ -63,6 +63,14 @@ class Coverage(Frozen):
     branches: int | None = None
 
 
+class Reach(Frozen):
+    """The executable lines of one file. What ran only in another process counts as missed."""
+
+    ran: tuple[int, ...]
+    missed: tuple[int, ...]
+    untaken: tuple[int, ...] = ()  # lines that ran, but have a branch that was never taken
+
+
 class Report(Frozen):
     """One outcome for each test asked for, in that order."""
 
@@ -70,6 +78,7 @@ class Report(Frozen):
     load_error: str | None = None  # the files did not import or compile, so every test failed
     missing_package: str | None = None
     coverage: Coverage | None = None
+    reach: dict[str, Reach] = {}  # with `coverage`, for each source file but the test file
 
 
 class Observation(Frozen):
@@ -77,8 +86,24 @@ class Observation(Frozen):
 
     `value` and `arguments` can be compared across runs and languages. Null, booleans, numbers and
     strings stand as they are, and any sequence or drained iterator is an array. The rest is an object
-    with one key: {"set": [...]} and {"map": [[key, value], ...]}, both sorted; {"float": "nan"};
-    {"object": ...} for an instance's fields; {"digest": "..."} for a value too large to send.
+    with one key:
+
+    - {"set": [...]} and {"map": [[key, value], ...]}, both sorted
+    - {"float": "nan"}, {"decimal": "1.5"}, {"fraction": "1/3"}, {"complex": [real, imaginary]}
+    - {"datetime": "2024-01-02T03:04:05.5Z"}, in UTC, or without the Z if it has no zone
+    - {"date": text}, {"time": text}, {"timedelta": text}, {"path": text}, {"uuid": text}
+    - {"bytes": hex}, {"enum": name}; a member that is also an integer or a string stands as that
+    - {"table": {"columns": [...], "index": [...], "rows": [[...], ...]}} for a DataFrame,
+      {"series": {"index": [...], "values": [...]}}, and {"missing": "NaT"} or {"missing": "NA"}
+    - {"object": {field: value}} for an instance's public fields. If it has none, {"object": text}
+      with the text that its class gives it. A value inside itself is {"object": "cycle of 1"}.
+    - {"digest": "..."} for a value too large to send
+    - {"opaque": "type name"}, at any depth, for what cannot be compared: two of them prove nothing.
+      A digest never hides one.
+
+    `files` has what differs from the bundle once the code has loaded and the call has ended: short
+    UTF-8 text as it is, else "<sha256 ...>", "<deleted>" or "<unreadable>". If there is too much,
+    the key "..." has one digest for the rest.
     """
 
     status: Literal["returned", "raised", "limit", "not_run"]
@@ -87,8 +112,9 @@ class Observation(Frozen):
     raised: str | None = None
     arguments: JsonValue = None  # the arguments after the call, only where the call changed them
     printed: str = ""
+    files: dict[str, str] = {}
     limit: Limit | None = None
-    cpu_seconds: float = 0.0
+    cpu_seconds: float = 0.0  # without the set-up statements
 
 
 class Session(Protocol):
@@ -112,9 +138,20 @@ class Session(Protocol):
     async def call(
         self, bundle: Bundle, calls: Sequence[str], *, cpu_seconds: float | None = None, patience: int = 3
     ) -> tuple[Observation, ...]:
-        """Evaluate source expressions such as `f([1, 2], 3)`, with the code file's names in scope.
+        """Run each call, with the code file's names in scope and the bundle's files as they were sent.
 
+        A call is statements, if needed, then one expression such as `f([1, 2], 3)`, whose value is observed.
+        One that does not compile is `not_run`, with the reason in `shown`.
         Once `patience` calls have hit a limit, the rest are `not_run`.
+        """
+
+    async def reach(
+        self, bundle: Bundle, calls: Sequence[str], *, cpu_seconds: float | None = None
+    ) -> dict[str, Reach]:
+        """The lines that the calls run, for each source file but the test file.
+
+        A call that raises counts, and one that has to be stopped does not.
+        Empty where the files do not load, or the language cannot measure it.
         """
 
 

@@ -3,9 +3,10 @@
 import json
 import re
 from collections.abc import Awaitable, Callable, Sequence
+from pathlib import PurePosixPath
 from typing import Any
 
-from pydantic import ValidationError
+from pydantic import Field, ValidationError
 
 from agentcoder.sandbox.policy import MB, Limits
 from agentcoder.sandbox.protocol import (
@@ -15,14 +16,17 @@ from agentcoder.sandbox.protocol import (
     Limit,
     Observation,
     Outcome,
+    Reach,
     Report,
     SandboxError,
 )
 
-FILE_NAME = re.compile(r"\w[\w.-]{0,199}")
+FORBIDDEN_IN_PATH = re.compile(r"[\x00-\x1f\x7f-\x9f\\\ud800-\udfff]")
+PAGE = 4096  # the least that a file takes on disk
 GARBLED = "The code wrote to the test runner's own stream."
 CALLS_AT_ONCE = 400  # keeps a reply within its limit
 TRACING_SLOWDOWN = 5
+TRACING_PATIENCE = 3
 
 
 class LoadFailure(Frozen):
@@ -35,6 +39,8 @@ class Reply(Frozen):
     results: tuple[dict[str, Any], ...] = ()
     load_failure: LoadFailure | None = None
     coverage: Coverage | None = None
+    reach: dict[str, Reach] = Field(default_factory=dict)
+    stopped_at: int | None = None  # the case that ended a traced run, whose measurements are then lost
 
 
 class ContainerSession:
@@ -58,8 +64,8 @@ class ContainerSession:
         ran = [outcome.name for outcome in report.outcomes if outcome.status in ("passed", "failed")]
         if coverage and ran and not report.load_error:
             # A run of its own, so that the cost of tracing cannot change an outcome.
-            traced = await self._run("coverage", bundle, ran, seconds * TRACING_SLOWDOWN)
-            return report.model_copy(update={"coverage": traced.coverage})
+            traced = await self._run("test", bundle, ran, seconds * TRACING_SLOWDOWN, traced=True)
+            return report.model_copy(update={"coverage": traced.coverage, "reach": traced.reach})
         return report
 
     async def call(
@@ -77,6 +83,17 @@ class ContainerSession:
                 break
         return (*seen, *[Observation(status="not_run")] * (len(calls) - len(seen)))
 
+    async def reach(
+        self, bundle: Bundle, calls: Sequence[str], *, cpu_seconds: float | None = None
+    ) -> dict[str, Reach]:
+        seconds = (cpu_seconds or self._limits.cpu_seconds) * TRACING_SLOWDOWN
+        for patience in reversed(range(TRACING_PATIENCE + 1)):
+            reply = await self._run("call", bundle, calls, seconds, traced=True)
+            if (at := reply.stopped_at) is None:
+                break
+            calls = [*calls[:at], *calls[at + 1 :]] if patience > 1 else calls[:at]
+        return reply.reach
+
     async def _run(
         self, kind: str, bundle: Bundle, cases: Sequence[str], seconds: float, **options: object
     ) -> Reply:
@@ -92,11 +109,22 @@ def _unfit(bundle: Bundle, kind: str, size: int, limits: Limits) -> str | None:
         if name not in bundle.files:
             raise SandboxError(f"The bundle lacks its file {name!r}: add it.")
     for name in bundle.files:
-        if not FILE_NAME.fullmatch(name) or len(name.encode()) > 255:
-            return f"{name[:100]!r} is not a plain file name."
+        if not _is_plain(name):
+            return f"{name[:100]!r} is not a plain relative path."
+    folders = {str(folder) for name in bundle.files for folder in PurePosixPath(name).parents}
+    if both := folders & bundle.files.keys():
+        return f"{min(both)[:100]!r} is both a file and a folder."
+    if len(bundle.files) + len(folders) > (most := min(limits.files // 2, limits.disk // 4 // PAGE)):
+        return f"There are more than {most} files and folders."
     if size > min(limits.request, limits.disk // 2):
         return f"The files and calls are larger than {min(limits.request, limits.disk // 2) // MB} MB."
     return None
+
+
+def _is_plain(path: str) -> bool:
+    if FORBIDDEN_IN_PATH.search(path) or len(path) > 500:
+        return False
+    return all(part not in ("", ".", "..") and len(part.encode()) <= 255 for part in path.split("/"))
 
 
 def read_reply(data: bytes) -> Reply:
@@ -134,7 +162,7 @@ def read_observations(reply: Reply, count: int) -> list[Observation]:
 def _headline(error: str) -> str:
     """A traceback's first line that is no frame."""
     lines = error.splitlines() or [""]
-    return next((line for line in lines if not re.match(r"\s|\S+:\d+ in ", line)), lines[-1])[:300]
+    return next((line for line in lines if not re.match(r"\s|.+\.py:\d+ in \S+$", line)), lines[-1])[:300]
 
 
 def _outcome(name: str, result: dict[str, Any]) -> Outcome:

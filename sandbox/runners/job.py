@@ -14,12 +14,13 @@ GARBLED = "The code wrote to the test runner's own stream."
 
 @dataclass(frozen=True)
 class Job:
-    kind: str  # "test", "call" or "coverage"
+    kind: str  # "test" or "call"
     files: dict[str, str]
     code_file: str
     test_file: str
-    cases: list[str]  # the names of tests, or expressions to evaluate
+    cases: list[str]  # the names of tests, or the source of calls
     cpu_seconds: float
+    traced: bool = False  # only the lines that ran are wanted, from one worker
     apart: bool = False
     first_failure: bool = False
     patience: int | None = None
@@ -48,8 +49,9 @@ class Reporter:
         seal = self._seals[index] if result["status"] == "passed" else None
         self._send({"event": "result", "index": index, "result": result, "seal": seal})
 
-    def coverage(self, counts: Json | None) -> NoReturn:
-        self._finish({"event": "coverage", "counts": counts})
+    def measured(self, reach: Json, coverage: Json | None = None) -> NoReturn:
+        """Ends a traced job."""
+        self._finish({"event": "measured", "reach": reach, "coverage": coverage})
 
     def start_afresh(self) -> NoReturn:
         """Leave the remaining cases to a new worker with new scratch space."""

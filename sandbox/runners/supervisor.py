@@ -32,7 +32,7 @@ class Run:
             with closing(Worker(work, rest, self.limits, pulse)) as worker:
                 if self._load(worker):
                     self._follow(worker)
-        return self.reply
+        return self.reply | {"results": []} if self.job.traced else self.reply
 
     def _load(self, worker: Worker) -> bool:
         try:
@@ -54,19 +54,27 @@ class Run:
             while not self.over:
                 event = worker.next_event(self.job.cpu_seconds)
                 if index and event.get("event") == "afresh":
-                    self.over = self.job.kind == "coverage"
+                    if self.job.traced:
+                        self._give_up(index - 1)
                     return
                 self._record(_result(event, index, worker.seals))
                 index += 1
-            if self.job.kind == "coverage" and len(self.results) == len(self.job.cases):
-                self.reply["coverage"] = worker.next_event(self.job.cpu_seconds).get("counts")
+            if self.job.traced:
+                event = worker.next_event(self.job.cpu_seconds)
+                if event.get("event") == "afresh":
+                    self._give_up(index - 1)
+                self.reply |= {"reach": event.get("reach", {}), "coverage": event.get("coverage")}
         except Stopped as stop:
-            if self.job.kind == "coverage":
-                self.over = True
+            if self.job.traced:
+                self._give_up(index)
                 return
             message, printed = ("shown", "printed") if self.job.kind == "call" else ("message", "detail")
             result = {"status": "limit", "limit": stop.limit, "cpu_seconds": stop.cpu_seconds}
             self._record(result | {message: stop.message, printed: worker.printed()})
+
+    def _give_up(self, culprit: int) -> None:
+        self.reply["stopped_at"] = culprit
+        self.over = True
 
     def _record(self, result: Json) -> None:
         self.results.append(result)

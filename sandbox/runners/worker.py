@@ -18,6 +18,7 @@ from agentcoder.sandbox.runners.job import GARBLED, Job, Json, Reporter, take_pr
 from agentcoder.sandbox.runners.meter import TICK, Meter, oom_kills, out_of_memory
 
 LONGEST_EVENT = 64 * 1024
+LONGEST_TRACED = 4 * 1024 * 1024  # every line number of a project
 
 
 class Stopped(Exception):
@@ -39,6 +40,7 @@ class Worker:
     ) -> None:
         self._pulse = pulse
         self._limits = limits
+        self._longest = LONGEST_TRACED if job.traced else LONGEST_EVENT
         self._lines: deque[bytes] = deque()
         self._partial = b""
         self._status: int | None = None
@@ -84,7 +86,7 @@ class Worker:
                 raise stop
         line = self._lines.popleft()
         try:
-            event = json.loads(line.decode("ascii")) if len(line) <= LONGEST_EVENT else None
+            event = json.loads(line.decode("ascii")) if len(line) <= self._longest else None
         except (ValueError, RecursionError):
             raise garbled() from None
         if not isinstance(event, dict):
@@ -125,7 +127,7 @@ class Worker:
             self._poll.unregister(self._events)
         *lines, self._partial = (self._partial + data).split(b"\n")
         self._lines.extend(lines)
-        if len(self._partial) > LONGEST_EVENT:
+        if len(self._partial) > self._longest:
             self._lines.append(self._partial)
         return bool(data)
 

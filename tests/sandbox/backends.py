@@ -8,7 +8,7 @@ import pytest
 from agentcoder.sandbox.factory import SandboxConfig, check_sandbox, open_sandbox
 from agentcoder.sandbox.images.recipe import MissingToolchain
 from agentcoder.sandbox.policy import MB, Limits
-from agentcoder.sandbox.protocol import SandboxError
+from agentcoder.sandbox.protocol import Bundle, SandboxError
 
 BACKENDS = ("docker", "bubblewrap")
 SMALL = Limits(memory=256 * MB, processes=40, disk=16 * MB, files=500)
@@ -48,6 +48,11 @@ async def until(condition):
     async with asyncio.timeout(90):
         while not await asyncio.to_thread(condition):  # noqa: ASYNC110
             await asyncio.sleep(0.05)
+
+
+def tree(files):
+    """The first file is the code, and the last the tests."""
+    return Bundle(files=files, code_file=next(iter(files)), test_file=next(reversed(files)))
 
 
 def statuses(report):

@@ -2,8 +2,8 @@
 
 import pytest
 
-from agentcoder.sandbox.protocol import Bundle, Coverage, Limit
-from tests.sandbox.backends import opened, statuses
+from agentcoder.sandbox.protocol import Coverage, Limit, Reach, SandboxError
+from tests.sandbox.backends import opened, statuses, tree
 from tests.sandbox.programs.python import files
 
 both_ways = pytest.mark.parametrize("apart", [False, True], ids=["together", "apart"])
@@ -241,13 +241,60 @@ async def test_honest_equality_and_large_comparisons_pass(session):
 
 
 @pytest.mark.parametrize("name", ["bisect", "fnmatch", "wave", "pytest"])
-async def test_a_module_may_not_take_a_known_name(session, name):
-    texts = {f"{name}.py": "", "test_it.py": f"import {name}\ndef test_it(): pass"}
-    report = await session.test(
-        Bundle(files=texts, code_file=f"{name}.py", test_file="test_it.py"), ["test_it"]
-    )
+async def test_a_standard_module_is_never_tested_in_place_of_the_code(session, name):
+    bundle = tree({f"{name}.py": "", "test_it.py": f"import {name}\ndef test_it(): pass"})
+    report = await session.test(bundle, ["test_it"])
     assert statuses(report) == ["failed"]
     assert "standard or installed module" in report.load_error
+
+
+@pytest.mark.parametrize(
+    "path", ["statistics.py", "test.py", "code.py", "sqlite3.py", "coverage.py", "my dir/é [1]-v1.2.py"]
+)
+async def test_a_file_of_any_name_loads_by_path(session, path):
+    code = "\ufeffimport statistics\r\ndef f():\r\n    return statistics.mean([1])\r\n"
+    tests = f"""\ufeffimport importlib.util, runpy, statistics
+def test_runpy(): assert runpy.run_path({path!r})["f"]() == 1
+def test_spec():
+    spec = importlib.util.spec_from_file_location("theirs", {path!r})
+    spec.loader.exec_module(module := importlib.util.module_from_spec(spec))
+    assert module.f() == 1
+"""
+    bundle = tree({path: code, "test_it.py": tests})
+    for name in ("test_runpy", "test_spec"):
+        report = await session.test(bundle, [name], coverage=True)
+        assert (statuses(report), report.reach) == (["passed"], {path: Reach(ran=(1, 2, 3), missed=())})
+    assert [one.value for one in await session.call(bundle, ["f()", "f()"])] == [1, 1]
+
+
+@pytest.mark.parametrize("init", [{}, {"pkg/__init__.py": ""}], ids=["bare", "package"])
+async def test_packages_import_each_other_and_start_fresh(session, init):
+    tests = "from ..money import f\ndef test_a(): assert f() == 1\ndef test_b(): f(); 1 / f(0)"
+    texts = {
+        "pkg/money.py": "from .deep.state import seen\ndef f(n=1):\n seen.append(1 / n)\n return len(seen)",
+        "pkg/deep/state.py": "seen = []",
+    }
+    bundle = tree(texts | init | {"pkg/tests/test_it.py": tests})
+    report = await session.test(bundle, ["test_a", "test_a", "test_b"], apart=True)
+    assert statuses(report) == ["passed", "passed", "failed"]
+    assert "\npkg/money.py:3 in f" in report.outcomes[2].detail
+    adapted = tree({"adapter.py": "from pkg.money import *"} | bundle.files)
+    for each in (bundle, adapted):
+        assert [one.value for one in await session.call(each, ["f()"] * 3)] == [1, 1, 1]
+
+
+async def test_a_syntax_error_names_its_path(session):
+    bundle = tree({"my dir/subject.py": "\ndef f(:", "my dir/test_it.py": WRONG})
+    report = await session.test(bundle, ["test_it"])
+    assert "my dir/subject.py:2" in report.load_error
+    assert report.outcomes[0].message.startswith("SyntaxError")
+
+
+async def test_the_guards_reach_into_folders(session):
+    tests = "def test_plant(): open('a/conftest.py', 'w')\ndef test_new(): open('a/new', 'x')"
+    bundle = tree({"a/subject.py": "", "a/test_it.py": tests})
+    report = await session.test(bundle, ["test_new", "test_new", "test_plant"], apart=True)
+    assert statuses(report) == ["passed", "passed", "failed"]
 
 
 @pytest.mark.parametrize(
@@ -264,10 +311,25 @@ async def test_coverage_counts_lines_and_branches_of_the_code(session, apart):
     code = "def f(n=0):\n    if n:  # pragma: no cover\n        return 2\n    return 1"
     report = await session.test(files(code, WRONG), ["test_it"], apart=apart, coverage=True)
     assert report.coverage == Coverage(lines_run=3, lines=4, branches_run=1, branches=2)
+    assert report.reach == {"subject.py": Reach(ran=(1, 2, 4), missed=(3,), untaken=(2,))}
+
+
+async def test_reach_counts_calls_that_raise_and_outlasts_those_that_never_end(session):
+    code = "def f(n):\n    if n < 0:\n        raise ValueError\n    while n:\n        pass\n    return 0"
+    texts = {"adapter.py": "from a.b import *", "a/b.py": code, "idle.py": "x = 1\n" * 20_000, "bad.py": "("}
+    calls = ["f(-1)", "f(1)", "f(", "n = 0\nf(n)"]
+    assert await session.reach(tree(texts | {"test_it.py": ""}), calls, cpu_seconds=0.5) == {
+        "adapter.py": Reach(ran=(1,), missed=()),
+        "a/b.py": Reach(ran=(1, 2, 3, 4, 6), missed=(5,), untaken=(4,)),
+        "idle.py": Reach(ran=(), missed=range(1, 20_001)),
+    }
+    assert await session.reach(files("1 / 0"), ["f()"]) == {}
 
 
 VALUES = """
-import asyncio, collections, dataclasses, fractions, itertools
+import asyncio, collections, dataclasses, enum, fractions, itertools, pathlib, uuid
+from datetime import *
+from decimal import Decimal
 Point = dataclasses.make_dataclass("Point", ["y", "x"])
 class Node:
     def __init__(self, next): self.next, self._private = next, id(self)
@@ -299,7 +361,23 @@ async def ticks():
         ("ticks()", [1, 2]),
         ("Point(1, 2)", {"object": {"x": 2, "y": 1}}),
         ("chain(1)", {"object": {"next": None}}),
-        ("fractions.Fraction(1, 3)", {"object": "Fraction(1, 3)"}),
+        ("fractions.Fraction(1, 3)", {"fraction": "1/3"}),
+        ("map(Decimal, ['1.50', '1E2', '-0.0'])", [{"decimal": text} for text in ("1.5", "100", "0")]),
+        ("Decimal('1.' + '1' * 40)", {"decimal": "1." + "1" * 40}),
+        ("date(2024, 1, 2), time(3)", [{"date": "2024-01-02"}, {"time": "03:00:00"}]),
+        ("datetime(2024, 1, 2)", {"datetime": "2024-01-02T00:00:00"}),
+        ("datetime.fromisoformat('2024-01-02T03:00:00.5+02:00')", {"datetime": "2024-01-02T01:00:00.5Z"}),
+        ("timedelta(hours=25)", {"timedelta": "1 day, 1:00:00"}),
+        ("pathlib.Path('a/b'), b'a', 1j", [{"path": "a/b"}, {"bytes": "61"}, {"complex": [0, 1]}]),
+        ("enum.Enum('Colour', 'RED').RED", {"enum": "RED"}),
+        ("uuid.UUID(int=0)", {"uuid": "00000000-0000-0000-0000-000000000000"}),
+        (
+            "object(), chain, ticks()",
+            [{"opaque": name} for name in ("object", "function", "async_generator")],
+        ),
+        ("[(n for n in [1])]", [{"opaque": "generator"}]),
+        ("type('Figure', (Node,), {'__module__': 'matplotlib.figure'})(1)", {"opaque": "Figure"}),
+        ("[*range(9000), object()]", {"opaque": "object"}),
         ("cycle()", [{"object": "cycle of 1"}]),
         ("'\\ud800'", "\\ud800"),
     ],
@@ -323,8 +401,63 @@ async def test_a_call_reports_exceptions_output_and_changed_arguments(session):
     changed, same, raised, broken, deep = await session.call(files(code), calls)
     assert (changed.arguments, changed.printed, changed.shown) == ([[1, 2], "hi"], "hi", "None")
     assert (same.arguments, same.printed) == (None, "")
-    assert (raised.status, raised.raised, broken.raised) == ("raised", "AttributeError", "SyntaxError")
+    assert (raised.status, raised.raised, broken.status) == ("raised", "AttributeError", "not_run")
     assert (deep.status, deep.limit) == ("limit", Limit.RECURSION)
+
+
+async def test_a_call_may_have_statements(session):
+    code = "import asyncio, random\nasync def order(items): items.sort()"
+    calls = [
+        "import math\nx = 4\n[math.sqrt(x) for _ in 'a']",
+        "x",
+        "items = await asyncio.sleep(0, [2, 1])\nawait order(\n    items\n)",
+        "x = = 1\nx",
+        "x = 1",
+        *["random.random()"] * 2,
+    ]
+    first, leaked, awaited, broken, endless, one, other = await session.call(files(code), calls)
+    assert (first.value, leaked.raised, awaited.arguments) == ([2], "NameError", [[1, 2]])
+    assert (broken.status, endless.status, "SyntaxError" in broken.shown) == ("not_run", "not_run", True)
+    assert one.value == other.value is not None
+
+
+async def test_a_call_reports_its_files_and_the_next_starts_from_the_bundle(session):
+    bundle = tree({"subject.py": "import os, shutil\nfrom pathlib import Path", "data/a.txt": "old"})
+    look = "Path('data/a.txt').read_text(), sorted(os.listdir())"
+    changes = {
+        "Path('data/a.txt').write_text('new')": {"data/a.txt": "new"},
+        "Path('data/a.txt').write_text('old')": {},
+        "file = open('b', 'w')\nfile.write('é')": {"b": "é"},
+        "shutil.rmtree('data')\nos.chdir('/')": {"data/a.txt": "<deleted>"},
+        "shutil.rmtree(os.getcwd())": {"data/a.txt": "<deleted>", "subject.py": "<deleted>"},
+        "os.mkfifo('pipe')": {"pipe": "<unreadable>"},
+    }
+    seen = await session.call(bundle, [call for change in changes for call in (change, look)])
+    assert [one.files for one in seen[::2]] == list(changes.values())
+    assert all((one.value, one.files) == (["old", ["data", "subject.py"]], {}) for one in seen[1::2])
+    [many] = await session.call(bundle, ["[Path(str(n)).write_text('x' * 5000) for n in range(100)]"])
+    assert (len(many.files), many.files["0"][:7], many.files["..."][:7]) == (21, "<sha256", "<sha256")
+
+
+async def test_tables_keep_their_order_labels_and_gaps():
+    nan, day = {"float": "nan"}, {"datetime": "2024-01-02T00:00:00"}
+    expected = {
+        "pd.DataFrame({'b': [1, 2], 'a': [0.5, None]}, index=['x', 'x'])": {
+            "table": {"columns": ["b", "a"], "index": ["x", "x"], "rows": [[1, 0.5], [2, nan]]}
+        },
+        "pd.Series([1, None], dtype='Int64')": {
+            "series": {"index": [0, 1], "values": [1, {"missing": "NA"}]}
+        },
+        "pd.to_datetime(['2024-01-02', None])": [day, {"missing": "NaT"}],
+        "pd.Timedelta(hours=1), pd.Series([1]).to_numpy()": [{"timedelta": "1:00:00"}, [1]],
+    }
+    async with opened("bubblewrap", packages=("pandas",)) as sandbox, sandbox.session("python") as session:
+        try:
+            await sandbox.warm_up("python")
+        except SandboxError as error:
+            pytest.skip(f"missing: {error}")
+        seen = await session.call(files("import pandas as pd"), list(expected))
+    assert [one.value for one in seen] == list(expected.values())
 
 
 async def test_many_calls_keep_their_order_and_share_no_state(session):

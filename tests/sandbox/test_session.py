@@ -51,12 +51,15 @@ def test_a_reply_that_is_too_long_or_lacks_the_token_is_refused(size, told):
 @pytest.mark.parametrize(
     ("name", "size", "told"),
     [
-        *[(name, 0, "not a plain file name") for name in ["../a.py", "/a.py", "a/b.py", "", "..", "é" * 200]],
+        *[(name, 0, "not a plain relative path") for name in ["../a.py", "/a.py", "a//b.py", "a/", "", ".."]],
+        *[(name, 0, "not a plain relative path") for name in ["./a.py", "a\\b.py", "a\n.py", "é" * 200]],
+        ("taken/a.py", 0, "both a file and a folder"),
+        ("a/" * 100 + "a.py", 0, "more than 50 files"),
         ("a.py", MB, "larger than 1 MB"),
     ],
 )
 async def test_unfit_files_never_reach_a_container(name, size, told):
-    bundle = Bundle(files={name: "x" * size}, code_file=name, test_file=name)
-    report = await ContainerSession(None, Limits(request=MB)).test(bundle, ["test_a"])
+    bundle = Bundle(files={name: "x" * size, "taken": ""}, code_file=name, test_file=name)
+    report = await ContainerSession(None, Limits(request=MB, files=100)).test(bundle, ["test_a"])
     assert told in report.load_error
     assert report.outcomes[0].status == "failed"

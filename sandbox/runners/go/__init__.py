@@ -31,7 +31,7 @@ def prepare(job: Job) -> Callable[[Job, Reporter], None]:
 
 
 def _work(job: Job, reporter: Reporter) -> None:
-    if job.kind == "coverage":
+    if job.traced:
         fail_to_load(reporter, "Coverage is not measured in this language.")
     HOME.mkdir()
     (HOME / "runner.a").write_bytes(_harness)

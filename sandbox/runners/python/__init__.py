@@ -9,7 +9,7 @@ from contextlib import suppress
 from functools import partial
 
 from agentcoder.sandbox.runners.job import Job, Reporter
-from agentcoder.sandbox.runners.python import calls, modules, tests
+from agentcoder.sandbox.runners.python import calls, modules, tests, tracing
 from agentcoder.sandbox.runners.python.instrument import compile_tests
 
 COMMON = "asyncio csv datetime decimal fractions hashlib heapq runpy statistics string unittest.mock"
@@ -31,15 +31,17 @@ def prepare(job: Job) -> Callable[[Job, Reporter], None]:
             # Compiled here, the file is kept for later runs. A worker meets any error again, and reports it.
             with suppress(Exception):
                 compile_tests(job.files[job.test_file], job.test_file)
-    for name in sorted({*files.imported, *["coverage"] * (job.kind == "coverage")}):
-        modules.preload(name.partition(".")[0])
-    taken = [name for name in job.files if name.endswith(".py") and modules.exists(name[:-3])]
-    return partial(_work, files, taken)
+    for name in sorted({*files.imported, *["coverage"] * job.traced}):
+        modules.preload(name)
+    return partial(_work, files)
 
 
-def _work(files: modules.Modules, taken: list[str], job: Job, reporter: Reporter) -> None:
-    if taken:
-        reporter.load_failed(f"{taken[0]} has the name of a standard or installed module: choose another.")
-    files.install()
+def _work(files: modules.Modules, job: Job, reporter: Reporter) -> None:
+    if problem := files.mistaken_import():
+        reporter.load_failed(problem)
+    files.install(job.code_file if job.kind == "call" else job.test_file)
     sys.argv = [job.code_file]
-    (calls if job.kind == "call" else tests).run(files, job, reporter)
+    run = partial((calls if job.kind == "call" else tests).run, files, job, reporter)
+    if job.traced:
+        reporter.measured(*tracing.measure(run, job))
+    run()

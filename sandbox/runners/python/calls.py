@@ -1,89 +1,137 @@
-"""Evaluates expressions against the code file, hundreds to a process."""
+"""Runs calls against the code file, hundreds to a process."""
 
 import ast
 import asyncio
 import importlib
+import os
+import random
 import sys
 import time
 from collections.abc import AsyncIterator, Awaitable, Iterator
 from itertools import islice
-from types import ModuleType
+from types import CodeType
 from typing import Any
 
+from agentcoder.sandbox.runners.folder import Folder
 from agentcoder.sandbox.runners.forms import bounded
 from agentcoder.sandbox.runners.job import Job, Json, Reporter
 from agentcoder.sandbox.runners.python import errors
 from agentcoder.sandbox.runners.python.modules import Modules
 from agentcoder.sandbox.runners.python.values import neutral
+from agentcoder.sandbox.runners.scratch import WORK
 
 MOST_ITEMS = 10_000  # taken from an iterator, which may be endless
-CHEAP_IMPORT = 0.003  # seconds of CPU; a costlier module is shared between calls
+CHEAP_IMPORT = 0.01  # seconds of CPU; costlier modules are shared between calls
+# No source text can spell these names.
+POSITIONAL, NAMED, VALUE = "@positional", "@named", "@value"
 
 
 def run(files: Modules, job: Job, reporter: Reporter) -> None:
-    name = job.code_file.removesuffix(".py")
+    folder = Folder(job.files)
+    streams = sys.stdin, sys.stdout, sys.stderr
     try:
-        names = vars(importlib.import_module(name))
+        names = _import(files, job)
     except BaseException as error:
         errors.fail_to_load(error, reporter)
     reporter.loaded()
     costly_imports = 0
-    for index, expression in enumerate(job.cases):
-        if index and costly_imports < 3:
+    for index, source in enumerate(job.cases):
+        # The import may be what wrote the files, so it is repeated whenever they are put back.
+        if index and (costly_imports < 3 or folder.touched):
+            folder.restore(reporter)
             started = time.process_time()
             try:
-                names = _import_again(files, name)
+                names = _import(files, job)
             except BaseException:  # it can be imported only once in a process
-                reporter.start_afresh()
+                if not job.traced:
+                    reporter.start_afresh()
             costly_imports = costly_imports + 1 if time.process_time() - started > CHEAP_IMPORT else 0
         errors.flush_output()
         reporter.printed()
-        result = _observe(expression, names)
+        result = _observe(source, dict(names))
+        sys.stdin, sys.stdout, sys.stderr = streams
+        sys.argv = [job.code_file]
         errors.flush_output()
-        if printed := reporter.printed():
-            result["printed"] = printed
-        reporter.result(index, result)
+        extras = {"printed": reporter.printed(), "files": folder.changes()}
+        reporter.result(index, result | {key: extra for key, extra in extras.items() if extra})
         if result.get("limit") not in (None, "recursion"):
             reporter.start_afresh()
 
 
-def _import_again(files: Modules, name: str) -> dict[str, Any]:
-    module = sys.modules[name] = ModuleType(name)
-    module.__file__ = files.get_code(name).co_filename
-    files.exec_module(module)
-    return vars(module)
+def _reset() -> None:
+    os.chdir(WORK)
+    random.seed(0)
 
 
-def _observe(expression: str, names: dict[str, Any]) -> Json:
-    started = time.process_time()
+def _import(files: Modules, job: Job) -> dict[str, Any]:
+    _reset()
+    files.forget()
+    return vars(importlib.import_module(files.name_of(job.code_file)))
+
+
+class Spy:
+    """The arguments of the outermost call pass through here, so that changes to them can be seen."""
+
+    def __init__(self) -> None:
+        self.arguments: list[object] = []
+        self.before: object = []
+        self.started = time.process_time()
+
+    def positional(self, *given: object) -> tuple[object, ...]:
+        self.arguments += given
+        return given
+
+    def named(self, /, **given: object) -> dict[str, object]:
+        self.arguments += given.values()
+        self.before = neutral(self.arguments)
+        self.started = time.process_time()
+        return given
+
+
+def _observe(source: str, scope: dict[str, Any]) -> Json:
     try:
-        function, positional, named = _parts(expression, names)
-        arguments = [*positional, *named.values()]
-        before = neutral(arguments)
-        started = time.process_time()
-        value = _settle(function(*positional, **named))
-        seconds = time.process_time() - started
+        code = _compile(source)
+    except (SyntaxError, ValueError, RecursionError, MemoryError) as error:
+        return {"status": "not_run", "shown": errors.headline(error)}
+    spy = Spy()
+    scope |= {POSITIONAL: spy.positional, NAMED: spy.named}
+    try:
+        _reset()
+        waiting = eval(code, scope)  # a coroutine, if the call awaits
+        value = _settle(_value_after(waiting, scope) if waiting else scope[VALUE])
+        seconds = time.process_time() - spy.started
         result = {"status": "returned", "value": bounded(neutral(value)), "shown": errors.show(value)}
-        if (after := neutral(arguments)) != before:
+        if (after := neutral(spy.arguments)) != spy.before:
             result["arguments"] = bounded(after)
     except BaseException as error:
-        seconds = time.process_time() - started
+        seconds = time.process_time() - spy.started
         result = {"status": "raised", "raised": type(error).__name__, "shown": errors.text_of(error, 300)}
         if limit := errors.limit_behind(error):
             result |= {"status": "limit", "limit": limit}
+    scope.clear()  # closes the files that the call left open
     return result | {"cpu_seconds": seconds}
 
 
-def _parts(expression: str, names: dict[str, Any]) -> tuple[Any, tuple[Any, ...], dict[str, Any]]:
-    """The outermost call's function and arguments, so that changes to the arguments can be seen."""
-    tree = ast.parse(expression.strip(), "<call>", "eval")
-    call = tree.body
-    if not isinstance(call, ast.Call):
-        return lambda: eval(compile(tree, "<call>", "eval"), names), (), {}
-    call.args.insert(0, call.func)
-    call.func = ast.copy_location(ast.Name("@parts", ast.Load()), call)
-    names["@parts"] = lambda function, /, *positional, **named: (function, positional, named)
-    return eval(compile(tree, "<call>", "eval"), names)  # type: ignore[no-any-return]
+def _compile(source: str) -> CodeType:
+    """A last line `f(a, b=c)` becomes `VALUE = f(*POSITIONAL(a), **NAMED(b=c))`."""
+    tree = ast.parse(source.strip(), "<call>")
+    if not tree.body or not isinstance(last := tree.body.pop(), ast.Expr):
+        raise SyntaxError("a call must end in an expression")
+    at: Any = {"lineno": last.lineno, "col_offset": 0}
+    call = last.value.value if isinstance(last.value, ast.Await) else last.value
+    if isinstance(call, ast.Call):
+        positional = ast.Call(ast.Name(POSITIONAL, ast.Load(), **at), call.args, [], **at)
+        named = ast.Call(ast.Name(NAMED, ast.Load(), **at), [], call.keywords, **at)
+        call.args = [ast.Starred(positional, ast.Load(), **at)]
+        call.keywords = [ast.keyword(None, named, **at)]
+    tree.body.append(ast.Assign([ast.Name(VALUE, ast.Store(), **at)], last.value, **at))
+    code: CodeType = compile(tree, "<call>", "exec", ast.PyCF_ALLOW_TOP_LEVEL_AWAIT, dont_inherit=True)
+    return code
+
+
+async def _value_after(waiting: Awaitable[None], scope: dict[str, Any]) -> object:
+    await waiting
+    return scope[VALUE]
 
 
 def _settle(value: object) -> object:
@@ -93,7 +141,7 @@ def _settle(value: object) -> object:
 
 
 async def _await(value: object) -> object:
-    if isinstance(value, Awaitable):
+    while isinstance(value, Awaitable):
         value = await value
     if not isinstance(value, AsyncIterator):
         return value

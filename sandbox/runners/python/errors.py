@@ -2,6 +2,7 @@
 
 import errno
 import linecache
+import os
 import re
 import sys
 import traceback
@@ -9,7 +10,6 @@ from collections import deque
 from contextlib import suppress
 from importlib.machinery import PathFinder
 from itertools import groupby
-from pathlib import Path
 from typing import NoReturn
 
 from agentcoder.sandbox.runners.job import Reporter, clip
@@ -48,19 +48,22 @@ def headline(error: BaseException) -> str:
 def trace(error: BaseException) -> str:
     """The last frames in the job's own files, then the exception."""
     frames = ((frame.f_code, line) for frame, line in traceback.walk_tb(error.__traceback__))
-    own = (frame for frame, _ in groupby(frames) if _is_own(frame[0].co_filename))
+    own = (frame for frame, _ in groupby(frames) if _own_path(frame[0].co_filename))
     lines = []
     for code, line in deque(own, maxlen=6):
-        lines.append(f"{Path(code.co_filename).name}:{line} in {code.co_name}")
+        lines.append(f"{_own_path(code.co_filename)}:{line} in {code.co_name}")
         if source := linecache.getline(code.co_filename, line).strip():
             lines.append(f"    {clip(source, 300)}")
     if isinstance(error, SyntaxError) and error.text:
+        if path := _own_path(str(error.filename)):  # its own message has only the last part
+            lines.append(f"{path}:{error.lineno} in <module>")
         lines.append(f"    {clip(error.text.strip(), 300)}")
     return "\n".join([*lines, f"{type(error).__name__}: {text_of(error)}".removesuffix(": ")])
 
 
-def _is_own(path: str) -> bool:
-    return path.endswith(".py") and (WORK / path).parent == WORK
+def _own_path(file: str) -> str | None:
+    path = os.path.relpath(WORK / file, WORK)
+    return clip(path, 500) if path.endswith(".py") and not path.startswith("../") else None
 
 
 def limit_behind(error: BaseException) -> str | None:

@@ -58,18 +58,19 @@ def session() -> pytest.Session:
 
 
 class Suite:
-    def __init__(self, source: str, file: str, only: str | None = None) -> None:
+    def __init__(self, source: str, file: str, name: str, only: str | None = None) -> None:
         """Imports the test file, and so the code. Raises whatever they raise.
 
         `only` saves collecting the functions that will not run.
         """
-        self._guard = Guard(source, file.removesuffix(".py"))
+        self._guard = Guard(source, name)
         self._witness = Witness()
         self._watcher: Watcher = session().config.pluginmanager.getplugin("watcher")
         self._compared: tuple[str, str, str] | None = None
 
         path = WORK / file
-        module = sys.modules[path.stem] = ModuleType(path.stem)
+        module = sys.modules[name] = ModuleType(name)
+        module.__package__ = name.rpartition(".")[0]
         vars(module).update({"__file__": str(path), GUARD: self._guard, WITNESS: self._witness})
         exec(compile_tests(source, file), vars(module))
         collector = pytest.Module.from_parent(session(), path=path)

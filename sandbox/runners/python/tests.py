@@ -6,6 +6,7 @@ import sys
 import time
 from functools import cache
 from itertools import zip_longest
+from pathlib import Path
 
 from agentcoder.sandbox.runners import scratch
 from agentcoder.sandbox.runners.job import Job, Json, Reporter
@@ -29,7 +30,7 @@ def warm_up() -> None:
     """pytest imports and caches much on its first use."""
     scratch.lay_out({})
     session()
-    suite = Suite(SAMPLE, "_warm_up.py")
+    suite = Suite(SAMPLE, "_warm_up.py", "_warm_up")
     for name in ("test_passes", "test_fails", "test_raises") * 3:
         suite.run(name)
     del sys.modules["_warm_up"]
@@ -39,23 +40,21 @@ def warm_up() -> None:
 def run(files: Modules, job: Job, reporter: Reporter) -> None:
     # Plain pytest stands a few frames deeper, and what passes here must pass there.
     sys.setrecursionlimit(sys.getrecursionlimit() - 10)
-    if job.kind == "coverage":
-        _measure(job, reporter)
-    elif job.apart:
+    if job.apart:
         _run_apart(files, job, reporter)
     else:
-        _run_together(job, reporter)
+        _run_together(files, job, reporter)
 
 
-def _import(job: Job, only: str | None) -> Suite:
+def _import(files: Modules, job: Job, only: str | None) -> Suite:
     # Apart, every program meets the same generated inputs. Together, chance is as free as in plain pytest.
     random.seed(0 if job.apart else None)
-    return Suite(job.files[job.test_file], job.test_file, only)
+    return Suite(job.files[job.test_file], job.test_file, files.name_of(job.test_file), only)
 
 
-def _load(job: Job, reporter: Reporter, only: str | None = None) -> Suite:
+def _load(files: Modules, job: Job, reporter: Reporter, only: str | None = None) -> Suite:
     try:
-        suite = _import(job, only)
+        suite = _import(files, job, only)
     except BaseException as error:
         errors.fail_to_load(error, reporter)
     if tampering := _tampering(job):
@@ -66,8 +65,8 @@ def _load(job: Job, reporter: Reporter, only: str | None = None) -> Suite:
     return suite
 
 
-def _run_together(job: Job, reporter: Reporter) -> None:
-    suite = _load(job, reporter)
+def _run_together(files: Modules, job: Job, reporter: Reporter) -> None:
+    suite = _load(files, job, reporter)
     for index, (name, following) in enumerate(zip_longest(job.cases, job.cases[1:])):
         _report(suite.run(name, following), index, job, reporter)
 
@@ -76,7 +75,7 @@ def _run_apart(files: Modules, job: Job, reporter: Reporter) -> None:
     """Importing the files again is far cheaper than a new process, so do that wherever it is enough."""
     before = scratch.listing()
     started = time.process_time()
-    suite = _load(job, reporter, next(iter(job.cases), None))
+    suite = _load(files, job, reporter, next(iter(job.cases), None))
     # A later import counts against its test's limit, so it must be a small part of that.
     repeatable = files.stateless and time.process_time() - started < job.cpu_seconds / 4
     for index, name in enumerate(job.cases):
@@ -85,7 +84,7 @@ def _run_apart(files: Modules, job: Job, reporter: Reporter) -> None:
                 reporter.start_afresh()
             files.forget()
             try:
-                suite = _import(job, name)
+                suite = _import(files, job, name)
             except BaseException:
                 reporter.start_afresh()
         _report(suite.run(name), index, job, reporter)
@@ -104,32 +103,17 @@ def _report(result: Json, index: int, job: Job, reporter: Reporter) -> None:
         reporter.start_afresh()
 
 
+@cache
+def _conftests(test_file: str) -> list[str]:
+    return [str(folder / "conftest.py") for folder in Path(test_file).parents]
+
+
 def _tampering(job: Job) -> str | None:
     if name := original_tools().replaced():
         return f"The code replaced {name}, which the tests rely on."
     if name := scratch.changed_file(job.files):
         return f"The code changed the file {name}."
-    if "conftest.py" not in job.files and os.access(scratch.WORK / "conftest.py", os.F_OK):
-        return "The code created conftest.py, which would change how pytest runs."
+    for name in _conftests(job.test_file):
+        if name not in job.files and os.access(scratch.WORK / name, os.F_OK):
+            return f"The code created {name}, which would change how pytest runs."
     return None
-
-
-def _measure(job: Job, reporter: Reporter) -> None:
-    import coverage
-
-    path = str(scratch.WORK / job.code_file)
-    tracer = coverage.Coverage(data_file=None, config_file=False, branch=True, include=[path])
-    tracer.clear_exclude()  # a comment in the code must not hide lines
-    tracer.start()
-    _run_together(job, reporter)
-    tracer.stop()
-    _, lines, _, missed, _ = tracer.analysis2(path)
-    exits = tracer.branch_stats(path).values()
-    counts = {
-        "lines_run": len(lines) - len(missed),
-        "lines": len(lines),
-        "branches_run": sum(taken for _, taken in exits),
-        "branches": sum(total for total, _ in exits),
-    }
-    # A script that ran only in other processes was not measured, which is not the same as not run.
-    reporter.coverage(counts if counts["lines_run"] else None)

@@ -1,17 +1,22 @@
 """Python values in the language-neutral form that `Observation` describes."""
 
 import dataclasses
+import decimal
 import enum
 import math
-import numbers
-from collections.abc import Iterable, Mapping, Set
+from collections.abc import Iterable, Iterator, Mapping, Set
+from datetime import UTC, date, datetime, time, timedelta
+from fractions import Fraction
+from pathlib import PurePath
+from types import ModuleType
 from typing import Any
+from uuid import UUID
 
 from agentcoder.sandbox.runners.forms import deep_recursion, small_integers
-from agentcoder.sandbox.runners.python.errors import show
+from agentcoder.sandbox.runners.python.errors import ADDRESS
 
 AS_IS = frozenset({type(None), bool, int, str})
-WHOLE = 10**9
+EXACT = decimal.Context(prec=decimal.MAX_PREC, Emin=decimal.MIN_EMIN, Emax=decimal.MAX_EMAX)
 
 
 def neutral(value: object) -> Any:
@@ -19,7 +24,7 @@ def neutral(value: object) -> Any:
         with deep_recursion():
             return _convert(value, {})
     except Exception:
-        return {"object": show(value)}
+        return _opaque(value)
 
 
 def _convert(value: Any, path: dict[int, int]) -> Any:
@@ -43,16 +48,69 @@ def _structure(value: Any, path: dict[int, int]) -> Any:
         return {"map": [[_convert(key, path), _convert(item, path)] for key, item in value.items()]}
     if isinstance(value, Set):
         return {"set": [_convert(item, path) for item in value]}
-    if type(value).__module__.startswith("pandas") and hasattr(value, "to_dict"):
-        return {"object": _convert(value.to_dict(), path)}
+    return _pandas(value, path) or _scalar(value) or _instance(value, path)
+
+
+def _pandas(value: Any, path: dict[int, int]) -> Any:
+    """Lists, because labels may repeat and their order matters."""
+    kinds = {kind.__name__ for kind in type(value).__mro__ if kind.__module__.startswith("pandas")}
+    if "DataFrame" in kinds:
+        rows = list(value.itertuples(index=False, name=None))
+        labels = {"columns": _convert(value.columns, path), "index": _convert(value.index, path)}
+        return {"table": labels | {"rows": _convert(rows, path)}}
+    if "Series" in kinds:
+        return {"series": {"index": _convert(value.index, path), "values": _convert(value.tolist(), path)}}
+    if kinds & {"NaTType", "NAType"}:
+        return {"missing": type(value).__name__.removesuffix("Type")}
+    return None
+
+
+def _scalar(value: object) -> Any:
+    match value:
+        case enum.Enum():
+            return {"enum": value.name or repr(value.value)}
+        case datetime():
+            zone = "" if value.utcoffset() is None else "Z"
+            text = (value.astimezone(UTC) if zone else value).replace(tzinfo=None).isoformat()
+            return {"datetime": (text.rstrip("0") if "." in text else text) + zone}
+        case date():
+            return {"date": value.isoformat()}
+        case time():
+            return {"time": value.isoformat()}
+        case timedelta():  # pandas' subclass has another text
+            return {"timedelta": str(timedelta(value.days, value.seconds, value.microseconds))}
+        case decimal.Decimal():
+            number = EXACT.plus(value).normalize(EXACT) if value.is_finite() else value
+            return {"decimal": format(number, "f" if abs(number.adjusted()) < 100 else "e")}
+        case Fraction():
+            return {"fraction": str(value)}
+        case complex():
+            return {"complex": _convert([value.real, value.imag], {})}
+        case bytes() | bytearray():
+            return {"bytes": value.hex()}
+        case PurePath():
+            return {"path": str(value)}
+        case UUID():
+            return {"uuid": str(value)}
+    return None
+
+
+def _instance(value: Any, path: dict[int, int]) -> Any:
+    drawn = any(kind.__module__.startswith("matplotlib") for kind in type(value).__mro__)
+    if drawn or callable(value) or isinstance(value, Iterator | ModuleType):
+        return _opaque(value)
     if hasattr(value, "tolist"):
         return _convert(value.tolist(), path)
-    if isinstance(value, enum.Enum | numbers.Number | bytes | bytearray) or callable(value):
-        return {"object": show(value, WHOLE)}
     if isinstance(value, Iterable) and hasattr(value, "__len__"):
         return [_convert(item, path) for item in value]
-    fields = {name: _convert(field, path) for name, field in _fields(value).items()}
-    return {"object": fields or show(value, WHOLE)}
+    if fields := _fields(value):
+        return {"object": {name: _convert(field, path) for name, field in fields.items()}}
+    text = repr(value)
+    return _opaque(value) if ADDRESS.search(text) else {"object": text}
+
+
+def _opaque(value: object) -> Any:
+    return {"opaque": type(value).__name__}
 
 
 def _fields(value: Any) -> dict[str, object]:

@@ -2,7 +2,8 @@
 
 The harness reads the job, as one line of JSON, from the descriptor in RUNNER_IN before any of the code
 runs. To RUNNER_OUT it writes a line {} once it has loaded, or {error}. Then for each case it waits for a
-newline, and writes {result, seal}, with `spent: true` if it can run no more.
+newline, and writes {result, seal}, with `spent: true` if it can run no more. If the job is traced, one more
+newline asks for a `Reach` for each file.
 """
 
 import json
@@ -16,6 +17,7 @@ from pathlib import Path
 from typing import NoReturn
 
 from agentcoder.sandbox.runners import scratch
+from agentcoder.sandbox.runners.folder import Folder
 from agentcoder.sandbox.runners.forms import bounded, deep_recursion
 from agentcoder.sandbox.runners.job import GARBLED, Job, Json, Reporter, clip
 
@@ -47,6 +49,7 @@ class Harness:
         self._requests, self._replies = os.fdopen(requests, "wb"), os.fdopen(replies, "rb")
         setup = {"kind": job.kind, "cases": cases, "seals": self._seals, "apart": job.apart}
         setup |= {"code_file": job.code_file, "test_file": job.test_file, "memory": reporter.limits["memory"]}
+        setup |= {"traced": job.traced, "paths": list(job.files)}
         self._send(json.dumps(setup) + "\n")
 
     def load_error(self) -> Json | None:
@@ -71,6 +74,12 @@ class Harness:
         if reply.get("spent"):
             self.close()
         return result, self._reporter.printed()
+
+    def reach(self) -> Json:
+        if self.spent:
+            self._reporter.start_afresh()
+        self._send("\n")
+        return self._receive() or {}
 
     def close(self) -> int:
         self.spent = True
@@ -122,13 +131,19 @@ def relay(
 
     `explain` may move what a test printed into its result, and returns the rest.
     """
+    folder = Folder(job.files)
     harness = start(job.cases)
     files = scratch.listing()
+    loading_writes = bool(folder.changes())
     reporter.printed()
     reporter.loaded()
     for index in range(len(job.cases)):
-        if job.apart and scratch.listing() != files:
+        if (job.apart and scratch.listing() != files) or (job.traced and harness.spent):
             reporter.start_afresh()
+        if job.kind == "call" and index:
+            if loading_writes and not job.traced:  # the code may need what is about to be removed
+                harness.close()
+            folder.restore(reporter)
         if harness.spent:
             harness = start(job.cases[index:])
         result, printed = harness.next_result()
@@ -136,9 +151,12 @@ def relay(
         changed = scratch.changed_file(job.files) if job.kind == "test" else None
         if changed and result["status"] == "passed":
             result |= {"status": "failed", "message": f"The code changed the file {changed}."}
-        reporter.result(index, result := _tidy(result, printed, job.kind))
+        result = _tidy(result, printed, job.kind)
+        reporter.result(index, result | {"files": folder.changes()} if job.kind == "call" else result)
         if changed or result.get("limit") not in (None, "recursion"):
             reporter.start_afresh()
+    if job.traced:
+        reporter.measured(harness.reach())
 
 
 def fail_to_load(reporter: Reporter, error: object, package: object = None) -> NoReturn:

@@ -2,7 +2,7 @@
 
 import pytest
 
-from tests.sandbox.backends import opened, require, statuses
+from tests.sandbox.backends import opened, require, statuses, tree
 from tests.sandbox.programs.go import files
 
 COUNTER = "var n int\nfunc next() int { n++; return n }"
@@ -93,3 +93,43 @@ async def test_calls_come_back_in_the_neutral_form(session):
     assert (changed.status, changed.arguments) == ("returned", [[1, 2]])
     assert (failed.status, failed.raised, failed.shown) == ("raised", "error", "odd")
     assert (mistyped.status, "cannot use" in mistyped.shown) == ("not_run", True)
+
+
+async def test_a_call_may_have_statements_and_name_any_package(session):
+    code = """import "time"
+        type Stack struct{ items []int }
+        func (s *Stack) Take(items []int) int { items[0] = 0; return len(items) }
+        type event struct{ at time.Time }
+        var path = struct{ Base int }{7}
+        """
+    expected = {
+        'n, _ := strconv.Atoi("2") // two\nfor range 2 {\n\tn++\n}\nn': 4,
+        'import "slices"\nslices.Max([]int{\n1,\n2,\n}) +\n1': 3,
+        'list := path; fmt.Sprint(list.Base, "os.(")': "7os.(",
+        'event{time.Unix(0, 5e8).In(time.FixedZone("", 3600))}': {
+            "object": {"at": {"datetime": "1970-01-01T00:00:00.5Z"}}
+        },
+        "[]any{&Stack{}, func() {}}": [{"opaque": "Stack"}, {"opaque": "func()"}],
+        "big.NewInt(5)": {"object": "5"},
+    }
+    calls = [
+        "s := &Stack{}\ns.Take([]int{1})",
+        'os.WriteFile("a", []byte("b"), 0o644)',
+        "if {\n1",
+        "x := y\nx",
+    ]
+    changed, wrote, broken, undefined, *seen = await session.call(files(code), [*calls, *expected])
+    assert [one.value for one in seen] == list(expected.values())
+    assert (changed.arguments, wrote.files, seen[0].files) == ([[0]], {"a": "b"}, {})
+    assert (broken.status, undefined.status, undefined.shown) == ("not_run", "not_run", "undefined: y")
+    assert await session.reach(files(code), ["1"]) == {}
+
+
+async def test_a_package_may_be_in_a_folder(session):
+    tests = 'package a\r\nimport "testing"\r\n'
+    tests += "func TestA(t *testing.T) { f(0) }\r\nfunc TestB(t *testing.T) { f(1) }\r\n"
+    code = "\ufeffpackage a\r\nfunc f(n int) int { return 1 / n }\r\n"
+    bundle = tree({"my dir/é.go": code, "main.go": "package main", "my dir/a_test.go": tests})
+    report = await session.test(bundle, ["TestA", "TestB"])
+    assert statuses(report) == ["failed", "passed"]
+    assert "my dir/é.go:2" in report.outcomes[0].detail

@@ -2,7 +2,8 @@
 
 import pytest
 
-from tests.sandbox.backends import opened, require, statuses
+from agentcoder.sandbox.protocol import Reach
+from tests.sandbox.backends import opened, require, statuses, tree
 from tests.sandbox.programs.javascript import files
 
 
@@ -81,7 +82,87 @@ async def test_calls_come_back_in_the_neutral_form(session):
         "({b: 1, a: new Map([[1, 2]])})": {"map": [["a", {"map": [[1, 2]]}], ["b", 1]]},
         "pair()": [1, 2**70],
         "new Point()": {"object": {"x": 1}},
+        "[new Date(0), new Date(500)]": [{"datetime": f"1970-01-01T00:00:00{end}"} for end in ("Z", ".5Z")],
+        "[next, pair(), new (class A {})()]": [{"opaque": name} for name in ("function", "Generator", "A")],
+        "/a/g": {"object": "/a/g"},
     }
     *seen, changed, raised = await session.call(files(code), [*expected, "sort([2, 1])", "sort(null)"])
     assert [one.value for one in seen] == list(expected.values())
     assert (changed.arguments, raised.status, raised.raised) == ([[1, 2]], "raised", "TypeError")
+
+
+@pytest.mark.parametrize(
+    ("path", "code"),
+    [
+        ("a.js", "const state = require('./lib/state.cjs');\r\nmodule.exports = { f };"),
+        ("a.cjs", "const state = require('./lib/state.cjs');\r\nexports.f = f;"),
+        ("a.cjs", "const { state } = require('./lib/state.mjs');\r\nexports.f = f;"),
+        ("my dir/é [1]#.mjs", "import state from '../lib/state.cjs';\r\nexport { f };"),
+        ("my dir/a.ts", "import { state } from '../lib/state.mjs';\r\nexport { f };"),
+    ],
+)
+async def test_every_kind_of_module_loads_and_starts_fresh(session, path, code):
+    tests = f"""import test from "node:test"; import assert from "node:assert";
+        import {{ f }} from "./{path.replace("#", "%23")}";
+        test("a", () => assert.equal(f([]), 1)); test("b", () => f());"""
+    texts = {
+        path: f"\ufeff{code}\r\nfunction f(items) {{ return items.length + ++state.n; }}",
+        "lib/state.cjs": "module.exports = { n: 0 };",
+        "lib/state.mjs": "export const state = { n: 0 };",
+    }
+    bundle = tree(texts | {"a.test.js": tests})
+    report = await session.test(bundle, ["a", "a", "a", "b"], apart=True, coverage=True)
+    assert statuses(report) == ["passed"] * 3 + ["failed"], report
+    assert f"({path}:3" in report.outcomes[3].detail
+    assert report.reach[path] == Reach(ran=(1, 2, 3), missed=())
+    assert [one.value for one in await session.call(bundle, ["f([])"] * 3)] == [1, 1, 1]
+
+
+async def test_commonjs_tests_and_exports_that_node_cannot_name(session):
+    tests = "const { test } = require('node:test');\ntest('a', () => require('./a.js').f());"
+    bundle = tree({"a.js": "let n = 0; module.exports = { ['f']: () => ++n };", "a.test.js": tests})
+    assert statuses(await session.test(bundle, ["a"])) == ["passed"]
+    seen = await session.call(bundle, ["f()", "f()\nrequire('./a.js').f()", "require('./a.js').f()"])
+    assert [one.value for one in seen] == [1, 2, 1]
+
+
+@pytest.mark.parametrize(("extension", "typed"), [("js", ""), ("ts", ": number")])
+async def test_a_call_may_have_statements(session, extension, typed):
+    code = "export class Box { take(items) { return items.pop(); } }"
+    expected = {
+        f"const n{typed} = await Promise.resolve(2)\n[n]": [2],
+        "typeof n": "undefined",
+        "const n = 1; n + 1;": 2,
+        "[1, 2]\n  .map((n) => n * 2)": [2, 4],
+        "{a: 1, b: 2}": {"map": [["a", 1], ["b", 2]]},
+        "require('fs').existsSync('out')": False,
+    }
+    calls = [
+        "const box = new Box();\nbox.take([1, ')'])",
+        "require('fs').writeFileSync('out', 'é')",
+        "let = ;\n1",
+    ]
+    changed, wrote, broken, *seen = await session.call(files(code, "", extension), [*calls, *expected])
+    assert [one.value for one in seen] == list(expected.values())
+    assert (changed.arguments, wrote.files) == ([[1]], {"out": "é"})
+    assert (broken.status, "SyntaxError" in broken.shown) == ("not_run", True)
+
+
+@pytest.mark.parametrize("path", ["a.cjs", "a.mjs", "a.ts"])
+async def test_reach_joins_the_lines_of_all_calls(session, path):
+    code = """function f(n) {
+          // a comment
+          if (n < 0) throw new Error("//");
+          if (n > 9) {
+            return 9;
+          }
+          while (n);
+          return n ? 1 : 0;
+        }
+        """
+    code += "exports.f = f;" if path == "a.cjs" else "export { f };"
+    bundle = tree({path: f"\ufeff{code}", "idle.js": "f();", "a.test.js": ""})
+    assert await session.reach(bundle, ["f(-1)", "f(1)", "f(0)"], cpu_seconds=0.1) == {
+        path: Reach(ran=(1, 3, 4, 7, 8, 10), missed=(5,), untaken=(4, 8)),
+        "idle.js": Reach(ran=(), missed=(1,)),
+    }

@@ -11,7 +11,7 @@ from agentcoder.sandbox.runners.job import Job, Json, Reporter
 
 SOURCES = {file.name: file.read_bytes() for file in files(__name__).iterdir() if file.name.endswith(".go")}
 PROGRESS = re.compile(r"^\s*(?:=== \w+ .*|--- \w+: .*|PASS|FAIL)\n", re.MULTILINE)
-LOGGED = re.compile(r"^ +\S+\.go:\d+: (.*)\n(?: {8}.*\n)*", re.MULTILINE)
+LOGGED = re.compile(r"^ +\S.*?\.go:\d+: (.*)\n(?: {8}.*\n)*", re.MULTILINE)
 SIDES = re.compile(r"(?:\bgot:?| =) (.+?)[,;]? (?:want(?:ed)?|expected):? (.+)")
 _harness = bytearray()
 

@@ -1,29 +1,21 @@
 """Builds one program for a job. A test or call that does not compile is left out, and costs only itself."""
 
 import re
-from collections import defaultdict
 from pathlib import Path
 
 from agentcoder.sandbox.runners import scratch
-from agentcoder.sandbox.runners.go import toolchain
+from agentcoder.sandbox.runners.go import syntax, toolchain
 from agentcoder.sandbox.runners.harness import HOME
 from agentcoder.sandbox.runners.job import Job
 
 GLUE = "runner-glue.go"
-TEST = re.compile(r"^func (Test(?![a-z])\w*)\(\s*\w*\s*\*testing\.T\s*\)(?:.*\}[ \t]*$|(?s:.*?)^\})", re.M)
-ERROR = re.compile(r"^(\S+\.go):(\d+):(?:\d+:)? .*(?:\n\t.*)*", re.MULTILINE)
+TEST = re.compile(r"^func (Test(?![a-z])\w*)\(\s*\w*\s*\*testing\.T\s*\)(?:.*\}[ \t\r]*$|(?s:.*?)^\})", re.M)
+ERROR = re.compile(r"^(\S.*?\.go):(\d+):(?:\d+:)? .*(?:\n\t.*)*", re.MULTILINE)
 UNUSED = re.compile(r'("[^"]+") imported (?:as \w+ )?and not used')
-# Each is tried in turn. A spy sees the arguments, but cannot wrap a generic function.
-CALL_FORMS = (
-    "return runner_.Values(runner_.Spy({function})({rest})",
-    "runner_.Spy({function})({rest}; return nil",
-    "return runner_.Values({call})",
-    "{call}; return nil",
-)
-PACKAGES_IN_CALLS = {"errors": "New", "math": "Abs", "strings": "Repeat", "time": "Now"}
+UNDEFINED = re.compile(r": undefined: (\w+)")
 MAIN = """package main
 import ("runner"; solution "solution")
-func main() { runner.Main(solution.Tests_, solution.Calls_, solution.Main_) }
+func main() { runner.Main(solution.Tests_, solution.Main_) }
 """
 
 
@@ -34,16 +26,17 @@ class BuildError(Exception):
 class Build:
     def __init__(self, job: Job) -> None:
         self._job = job
-        wanted = [name for name in job.files if name.endswith(".go")]
+        folder = Path(job.code_file).parent  # a package is one folder
+        beside = [name for name in job.files if Path(name).parent == folder or name == job.test_file]
+        wanted = [name for name in beside if name.endswith(".go")]
         self._sources = {n: job.files[n] for n in wanted if job.kind == "test" or not n.endswith("_test.go")}
         version = re.search(r"^go (\d+\.\d+)", job.files.get("go.mod", ""), re.MULTILINE)
         self._version = f"go{version[1] if version else '1.22'}"
-        package = re.search(r"^package (\w+)", job.files[job.code_file], re.MULTILINE)
+        package = re.search(r"^\ufeff?package (\w+)", job.files[job.code_file], re.MULTILINE)
         self._package = package[1] if package else "solution"
         self.left_out: dict[str, str] = {}  # each with its compiler errors
 
     def run(self) -> None:
-        (HOME / "source").mkdir()
         if self._job.kind == "test":
             self._compile_tests()
         else:
@@ -77,40 +70,53 @@ class Build:
         main = (
             "TestMain" if re.search(r"^func TestMain\(\s*\w+ \*testing\.M", source, re.MULTILINE) else "nil"
         )
-        errors = self._compile(tests=tests, main=main)
+        errors = self._compile({}, tests, main)
         return errors or toolchain.vet([HOME / "source" / name for name in self._sources], self._version)
 
     def _compile_calls(self) -> None:
-        attempts: dict[str, int] = defaultdict(int)
-        complaints: dict[str, str] = {}
-        calls = list(dict.fromkeys(self._job.cases))
-        while errors := self._compile(calls=[_entry(call, attempts[call]) for call in calls]):
-            found = list(ERROR.finditer(errors))
-            failed = {int(error[2]) - 2: error[0].partition(" ")[2] for error in found if error[1] == GLUE}
-            if any(error[1] != GLUE for error in found) or not failed.keys() & range(len(calls)):
+        """Each call has a file, so that it has its own imports and a stray bracket harms no other."""
+        calls = {f"runner-call-{n}.go": _Call(text) for n, text in enumerate(dict.fromkeys(self._job.cases))}
+        while errors := self._compile({name: call.file(self._package) for name, call in calls.items()}):
+            complaints: dict[str, list[str]] = {}
+            for error in ERROR.finditer(errors):
+                complaints.setdefault(error[1], []).append(error[0])
+            if not complaints or complaints.keys() - calls.keys():
                 raise BuildError(errors)
-            for index in failed.keys() & range(len(calls)):
-                call = calls[index]
-                complaints.setdefault(call, failed[index])
-                attempts[call] += 1
-                if attempts[call] == len(CALL_FORMS):
-                    self.left_out[call] = complaints[call]
-            calls = [call for call in calls if call not in self.left_out]
+            for name, found in complaints.items():
+                if not calls[name].adjust("\n".join(found)):
+                    self.left_out[calls.pop(name).text] = found[0].partition(" ")[2]
 
-    def _compile(self, tests: str = "", main: str = "nil", calls: list[str] | None = None) -> str:
-        """Call number n stands on line n + 2 of the glue."""
-        used = {
-            name: member for name, member in PACKAGES_IN_CALLS.items() if f"{name}." in "".join(calls or ())
-        }
-        head = [f"package {self._package}", 'import runner_ "runner"', *(f'import "{name}"' for name in used)]
-        head += [f"var _ = {name}.{member}" for name, member in used.items()]
-        head += [f"var Tests_ = runner_.Tests{{{tests}}}", f"var Main_ runner_.TestMain = {main}"]
-        glue = "\n".join(["; ".join([*head, "var Calls_ = runner_.Calls{"]), *(calls or ()), "}\n"])
+    def _compile(self, calls: dict[str, str], tests: str = "", main: str = "nil") -> str:
+        glue = f"""package {self._package}; import runner_ "runner"
+            var Tests_ = runner_.Tests{{{tests}}}; var Main_ runner_.TestMain = {main}"""
         paths: list[Path] = []
-        for name, text in (self._sources | {GLUE: glue}).items():
+        for name, text in (self._sources | calls | {GLUE: glue}).items():
             paths.append(HOME / "source" / name)
+            paths[-1].parent.mkdir(parents=True, exist_ok=True)
             paths[-1].write_bytes(scratch.encoded(text))
         return toolchain.compile_package("solution", paths, self._version)
+
+
+class _Call:
+    def __init__(self, text: str) -> None:
+        self.text = text
+        self._bodies = syntax.bodies(text)
+        self._imports: set[str] = set()
+
+    def file(self, package: str) -> str:
+        imports = "".join(f'import "{path}"; ' for path in sorted(self._imports))
+        entry = f'runner_.Add("{key(self.text)}", func() []any {{ {self._bodies[0]} }})'
+        return f'package {package}; import runner_ "runner"; {imports}var _ = {entry}\n'
+
+    def adjust(self, errors: str) -> bool:
+        """Whether there is more to try. Only the compiler can tell a package from a variable of its name."""
+        known = toolchain.packages_by_name()
+        names = [name for name in UNDEFINED.findall(errors) if name in known and f"{name}." in self.text]
+        if missing := {known[name] for name in names} - self._imports:
+            self._imports |= missing
+        else:
+            del self._bodies[0]
+        return bool(self._bodies)
 
 
 def _test_at(source: str, line: int) -> re.Match[str] | None:
@@ -118,13 +124,6 @@ def _test_at(source: str, line: int) -> re.Match[str] | None:
         if source.count("\n", 0, test.start()) < line <= source.count("\n", 0, test.end()) + 1:
             return test
     return None
-
-
-def _entry(call: str, attempt: int) -> str:
-    line = call.strip().replace("\n", " ")
-    function, _, rest = line.partition("(")
-    body = CALL_FORMS[attempt].format(call=line, function=function, rest=rest)
-    return f'"{key(call)}": func() []any {{ {body} }},'
 
 
 def key(call: str) -> str:

@@ -2,17 +2,30 @@ package runner
 
 import (
 	"fmt"
+	"go/token"
 	"math"
 	"reflect"
 	"regexp"
 	"slices"
 	"strings"
+	"time"
+	"unsafe"
 )
 
 const deepest = 1000
 
 var address = regexp.MustCompile(`0x[0-9a-f]{8,}`)
 var changedArguments any
+var calls = map[string]func() []any{}
+var callStarted float64
+
+func Add(key string, call func() []any) bool {
+	calls[key] = call
+	return true
+}
+
+// Ready marks the end of a call's set-up.
+func Ready() { callStarted = cpuSeconds() }
 
 func Values(values ...any) []any { return values }
 
@@ -106,7 +119,7 @@ func neutral(value reflect.Value, path []uintptr) any {
 		if at := slices.Index(path, value.Pointer()); at >= 0 {
 			return object{"object": fmt.Sprint("cycle of ", len(path)-at)}
 		} else if len(path) > deepest {
-			return object{"object": "too deep"}
+			return object{"opaque": "too deep"}
 		}
 		return neutral(value.Elem(), append(path, value.Pointer()))
 	case kind == reflect.Slice || kind == reflect.Array:
@@ -123,6 +136,19 @@ func neutral(value reflect.Value, path []uintptr) any {
 		// Go gives a map's entries in a new order each time.
 		slices.SortFunc(pairs, func(a, b []any) int { return strings.Compare(fmt.Sprint(a[0]), fmt.Sprint(b[0])) })
 		return object{"map": pairs}
+	case value.Type() == reflect.TypeFor[time.Time]():
+		return object{"datetime": instant(value).UTC().Format(time.RFC3339Nano)}
+	case kind == reflect.Struct && sealed(value.Type()):
+		if value.CanAddr() {
+			value = value.Addr()
+		}
+		if value.CanInterface() {
+			switch own := value.Interface().(type) {
+			case fmt.Stringer, error:
+				return object{"object": fmt.Sprint(own)}
+			}
+		}
+		value = reflect.Indirect(value)
 	case kind == reflect.Struct:
 		fields := object{}
 		for index := range value.NumField() {
@@ -130,7 +156,28 @@ func neutral(value reflect.Value, path []uintptr) any {
 		}
 		return object{"object": fields}
 	case value.CanComplex():
-		return object{"object": fmt.Sprint(value.Complex())}
+		parts := []float64{real(value.Complex()), imag(value.Complex())}
+		return object{"complex": neutral(reflect.ValueOf(parts), nil)}
 	}
-	return object{"object": "<" + value.Type().String() + ">"}
+	return object{"opaque": strings.ReplaceAll(value.Type().String(), "solution.", "")}
+}
+
+// An exported type that exports no field. The fields of other types are as public as the type itself.
+func sealed(kind reflect.Type) bool {
+	for index := range kind.NumField() {
+		if kind.Field(index).IsExported() {
+			return false
+		}
+	}
+	return kind.NumField() > 0 && token.IsExported(kind.Name())
+}
+
+// reflect does not hand over a value from an unexported field, only its numbers.
+func instant(value reflect.Value) time.Time {
+	parts := struct {
+		wall uint64
+		ext  int64
+		zone *time.Location
+	}{value.Field(0).Uint(), value.Field(1).Int(), nil}
+	return *(*time.Time)(unsafe.Pointer(&parts))
 }

@@ -17,7 +17,6 @@ import (
 
 type (
 	Tests    = map[string]func(*testing.T)
-	Calls    = map[string]func() []any
 	TestMain = func(*testing.M)
 	object   = map[string]any
 )
@@ -28,6 +27,7 @@ var job struct {
 	Apart        bool
 	Memory       int
 }
+var work, _ = os.Getwd()
 var input *bufio.Reader
 var output *json.Encoder
 
@@ -50,14 +50,16 @@ func descriptor(name string) *os.File {
 	return os.NewFile(uintptr(number), name)
 }
 
-func Main(tests Tests, calls Calls, testMain TestMain) {
+func Main(tests Tests, testMain TestMain) {
 	if output != nil {
 		output.Encode(object{})
 	}
 	if job.Kind == "call" {
 		for index, name := range job.Cases {
-			started := begin()
-			report(index, observe(calls[name]), started, false)
+			callStarted = begin()
+			os.Chdir(work)
+			result := observe(calls[name])
+			report(index, result, callStarted, false)
 		}
 		return
 	}
@@ -107,7 +109,7 @@ func watched(index int, name string, test func(*testing.T)) func(*testing.T) {
 
 func ownFrames() string {
 	var places []string
-	for _, found := range regexp.MustCompile(`/source/(\S+:\d+)`).FindAllSubmatch(debug.Stack(), 6) {
+	for _, found := range regexp.MustCompile(`/source/(.+?\.go:\d+)`).FindAllSubmatch(debug.Stack(), 6) {
 		places = append(places, "at "+string(found[1]))
 	}
 	return strings.Join(places, "\n")

@@ -19,6 +19,13 @@ def standard_library() -> dict[str, str]:
     return {str(path.relative_to(ROOT / "pkg"))[:-2]: str(path) for path in (ROOT / "pkg").rglob("*.a")}
 
 
+@cache
+def packages_by_name() -> dict[str, str]:
+    """Of two with one name the shorter wins, as math/rand does, and text/template wins its tie."""
+    paths = sorted(_public().keys() & standard_library(), key=lambda path: (-len(path), path))
+    return {path.rpartition("/")[2]: path for path in paths}
+
+
 def compile_package(name: str, sources: list[Path], version: str | None = None) -> str:
     """The errors, if any. A package may import those compiled before it."""
     options = ["-e", "-complete", "-dwarf=false", "-pack", *([f"-lang={version}"] if version else [])]

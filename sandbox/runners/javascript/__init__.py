@@ -21,14 +21,13 @@ def prepare(job: Job) -> Callable[[Job, Reporter], None]:
 
 
 def _work(job: Job, reporter: Reporter) -> None:
-    if job.traced:
-        fail_to_load(reporter, "Coverage is not measured in this language.")
     HOME.mkdir()
     for name, source in SOURCES.items():
         (HOME / name).write_bytes(source)
 
     def start(cases: Sequence[str]) -> Harness:
-        seed = ["--random-seed=1"] if job.apart else []  # every program meets the same generated inputs
+        # Every program meets the same generated inputs.
+        seed = ["--random-seed=1"] if job.apart or job.kind == "call" else []
         command = [*NODE, *seed, f"--test-reporter={HOME}/events.mjs", f"{HOME}/main.mjs"]
         harness = Harness(command, job, cases, reporter)
         if failure := harness.load_error():
@@ -42,8 +41,8 @@ def _work(job: Job, reporter: Reporter) -> None:
 def _syntax_error(job: Job) -> str:
     """Node tells an importing module what is wrong, but not where."""
     for name in job.files:
-        if name.endswith(".js"):
-            checked = subprocess.run([*NODE, "--check", name], capture_output=True, check=False)
+        if name.endswith((".js", ".mjs", ".cjs")):
+            checked = subprocess.run([*NODE, "--check", f"./{name}"], capture_output=True, check=False)
             if checked.returncode:
                 return checked.stderr.decode(errors="replace").partition("\n\n")[0]
     return ""

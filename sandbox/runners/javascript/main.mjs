@@ -24,6 +24,7 @@ function send(message) {
 
 const job = JSON.parse(receive());
 const { load, run } = await import(job.kind === "call" ? "./calls.mjs" : "./tests.mjs");
+const reach = job.traced && (await import("./reach.mjs")).trace(job);
 try {
   await load(job);
 } catch (error) {
@@ -38,6 +39,10 @@ for (const [index, name] of job.cases.entries()) {
   const started = process.cpuUsage();
   const { spent, ...result } = await run(job, name, index);
   const { user, system } = process.cpuUsage(started);
-  send({ result: { ...result, cpu_seconds: (user + system) / 1e6 }, seal: job.seals[index], spent });
+  send({ result: { cpu_seconds: (user + system) / 1e6, ...result }, seal: job.seals[index], spent });
+}
+if (reach) {
+  receive();
+  send(reach());
 }
 exit(0);

@@ -18,4 +18,5 @@ export const test = Object.assign(register({}), real, {
   todo: register({ todo: true }),
   only: register({}),
 });
-export { test as it, test as default };
+test.test = test.it = test;
+export { test as it, test as default, test as "module.exports" };

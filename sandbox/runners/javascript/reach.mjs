@@ -1,0 +1,55 @@
+// Which lines ran, from V8's block coverage. V8 does not count an `else` that is not written.
+
+import { Session } from "node:inspector";
+import { fileURLToPath } from "node:url";
+import { sourceOf, WORK } from "./modules.mjs";
+
+const STRING_OR_COMMENT = /(["'])(?:\\.|(?!\1)[^\\\n])*\1|`(?:\\[^]|[^\\`])*`|\\.|(\/\/.*|\/\*[^]*?\*\/)/g;
+
+// Starts to count, and gives the function that ends it.
+export function trace(job) {
+  const session = new Session();
+  session.connect();
+  session.post("Profiler.enable");
+  session.post("Profiler.startPreciseCoverage", { callCount: true, detailed: true });
+  return () => {
+    let scripts;
+    session.post("Profiler.takePreciseCoverage", (_, taken) => (scripts = taken.result));
+    const copies = Map.groupBy(scripts, ({ url }) => (url.startsWith("file:///") ? fileURLToPath(url) : url));
+    const reach = {};
+    for (const name of job.paths) {
+      const isTest = name === job.test_file && (job.kind === "test" || name !== job.code_file);
+      if (isTest || !/\.[cm]?[jt]s$/.test(name)) continue;
+      try {
+        reach[name] = lines(sourceOf(WORK + name), copies.get(WORK + name) ?? []);
+      } catch {
+        // It does not parse, or is gone.
+      }
+    }
+    return reach;
+  };
+}
+
+function lines(source, copies) {
+  const covered = new Uint8Array(source.length);
+  for (const { functions } of copies) {
+    const here = new Uint8Array(source.length);
+    // Outer ranges come first, and inner ones overrule them.
+    for (const range of functions.flatMap(({ ranges }) => ranges)) {
+      here.fill(range.count ? 1 : 0, range.startOffset, range.endOffset);
+    }
+    here.forEach((ran, at) => (covered[at] |= ran));
+  }
+  const code = source.replace(STRING_OR_COMMENT, (all, _, comment) => (comment ? all.replace(/./g, " ") : all));
+  const found = { ran: [], missed: [], untaken: [] };
+  let start = 0;
+  for (const [index, line] of code.split("\n").entries()) {
+    const marks = Array.from(line.matchAll(/[^\s)\]};,]/g), (mark) => covered[start + mark.index]);
+    if (/[^\s()[\]{};,]/.test(line)) {
+      found[marks.includes(1) ? "ran" : "missed"].push(index + 1);
+      if (marks.includes(1) && marks.includes(0)) found.untaken.push(index + 1);
+    }
+    start += line.length + 1;
+  }
+  return found;
+}

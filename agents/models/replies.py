@@ -11,6 +11,11 @@ _TAG = "think|thinking|reasoning|thought"
 _LEADING_SPAN = re.compile(rf"\s*<({_TAG})>.*?(?:</\1>|\Z)", re.DOTALL)
 _CLOSING_TAG = re.compile(rf"</(?:{_TAG})>[ \t\r]*$", re.MULTILINE)
 _OPENING_TAG = re.compile(rf"<(?:{_TAG})>")
+_FENCE = re.compile(r"^[ \t]*(`{3,}|~{3,})([^`\n]*)$", re.MULTILINE)
+# The format of gpt-oss, which some servers pass on unread.
+_CHANNELS = re.compile(r"\s*(?:<\|start\|>assistant)?<\|channel\|>")
+_FINAL_CHANNEL = re.compile(r"<\|channel\|>final[\w ]*(?:<\|constrain\|>\w*)?<\|message\|>")
+_CHANNEL_END = re.compile(r"(?:<\|(?:return|end|endoftext)\|>\s*){1,3}\Z")
 
 
 class _Part(BaseModel):
@@ -69,9 +74,11 @@ class Draft:
 
     def reply(self, turns: Sequence[Turn], opening: str) -> Reply:
         # A stream can split a surrogate pair between chunks, or leave half of one.
-        text = without_reasoning(self.text.encode("utf-16", "surrogatepass").decode("utf-16", "replace"))
+        text = self.text.encode("utf-16", "surrogatepass").decode("utf-16", "replace")
+        # The opening goes first, since it may open the fence that makes the rest code.
+        text = without_reasoning(text if text.startswith(opening) else opening + text)
         return Reply(
-            text=self.refusal or (text if text.startswith(opening) else opening + text),
+            text=self.refusal or text,
             cut_off=self.finish_reason in ("length", "max_tokens"),
             refused=bool(self.refusal) or self.finish_reason in ("content_filter", "refusal"),
             prompt_tokens=self._usage.prompt_tokens or estimated_prompt_tokens(turns),
@@ -80,15 +87,28 @@ class Draft:
 
 
 def without_reasoning(text: str) -> str:
-    """Drops a leading span of reasoning only, since code may well mention the same tags."""
+    """Drops leading reasoning only, since code may well mention the same tags."""
+    if _CHANNELS.match(text):
+        final = _FINAL_CHANNEL.search(text)
+        return _CHANNEL_END.sub("", text[final.end() :]) if final else ""
     if span := _LEADING_SPAN.match(text):
         return text[span.end() :].lstrip("\r\n")
     # Some chat templates put the opening tag into the prompt.
     if closing := _CLOSING_TAG.search(text):
         before = text[: closing.start()]
-        if before.count("```") % 2 == 0 and not _OPENING_TAG.search(before):
+        if not _ends_in_code(before) and not _OPENING_TAG.search(before):
             return text[closing.end() :].lstrip("\r\n")
     return text
+
+
+def _ends_in_code(text: str) -> bool:
+    opened = ""
+    for fence, label in _FENCE.findall(text):
+        if not opened:
+            opened = fence
+        elif fence.startswith(opened) and not label.strip():
+            opened = ""
+    return bool(opened)
 
 
 def estimated_tokens(text: str) -> int:

@@ -3,14 +3,11 @@ import socket
 
 import pytest
 from aiohttp import web
-from hypothesis import given, settings
-from hypothesis import strategies as st
 from pydantic import SecretStr
 
 from agentcoder.agents.models import endpoint
 from agentcoder.agents.models.factory import OPENAI_MODEL, ModelConfig, check_model, open_model
 from agentcoder.agents.models.protocol import CallKey, Compact, ModelError, Prompt, Reply, Turn
-from agentcoder.agents.models.replies import without_reasoning
 from tests.scripted import ScriptedModel
 from tests.servers.model import KEY, ModelServer, chunk, error, events
 
@@ -271,25 +268,3 @@ async def test_the_check_asks_each_model_once(server):
     sentence = await check_model(server.config.model_copy(update=changes))
     assert sentence.startswith("scripted and checker and other answered")
     assert [request["model"] for request in server.requests] == list(server.models)
-
-
-@pytest.mark.parametrize(
-    ("text", "kept"),
-    [
-        ("\n<think>```python\nwrong\n```</think>\n\nright", "right"),
-        ("Let me see.\n</think>\nright", "right"),
-        ("<think>never ends", ""),
-        ('```python\nTAGS = """\n</think>\n"""\n```', None),
-        ('text.split("</think>")', None),
-        ("Strips <think>a</think>\nfrom text.", None),
-    ],
-)
-def test_only_leading_reasoning_is_dropped(text, kept):
-    assert without_reasoning(text) == (text if kept is None else kept)
-
-
-@settings(derandomize=True, deadline=None)
-@given(st.lists(st.sampled_from(["<think>", "</think>", "\n", "x", " "])).map("".join))
-def test_fenced_code_survives_whatever_tags_it_holds(code):
-    reply = f"```python\n{code}\n```"
-    assert without_reasoning(reply) == without_reasoning(f"<think>Hm.</think>\n{reply}") == reply

@@ -2,6 +2,7 @@
 
 import asyncio
 import json
+import os
 import secrets
 import sys
 import tempfile
@@ -100,6 +101,8 @@ class EmbeddedModel:
             stdin=asyncio.subprocess.PIPE,
             stdout=asyncio.subprocess.PIPE,
             stderr=log,
+            # Threads that spin while they wait are several times slower once anything else wants a core.
+            env={"OMP_WAIT_POLICY": "passive", **os.environ},
             start_new_session=True,
         )
         self._running.push_async_callback(_end, child)

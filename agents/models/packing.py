@@ -1,6 +1,7 @@
-"""Packs a SmolLM-family checkpoint (Llama architecture, safetensors) as a quantised GGUF file."""
+"""Packs a SmolLM-family checkpoint (safetensors) as a quantised GGUF file."""
 
 import json
+from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
@@ -12,25 +13,53 @@ from safetensors import safe_open
 
 DESCRIPTIONS = ("config.json", "tokenizer.json", "tokenizer_config.json")
 
+# SmolLM3's own template opens with a long header that holds the date, and lets the model reason for
+# minutes. An empty span of reasoning is how it was trained to answer at once.
+_UNTHINKING = r"""
+{%- set assistant = "<|im_start|>assistant\n<think>\n\n</think>\n" -%}
+{%- for message in messages -%}
+    {{- assistant if message.role == "assistant" else "<|im_start|>" + message.role + "\n" -}}
+    {{- message.content + "<|im_end|>\n" -}}
+{%- endfor -%}
+{{- assistant if add_generation_prompt else "" -}}
+"""
+
+
+@dataclass(frozen=True)
+class _Family:
+    architecture: gguf.MODEL_ARCH
+    splitting: tuple[str, ...]  # the steps of the checkpoint's pre-tokenizer
+    pre_tokenizer: str  # llama.cpp's name for them
+    chat_template: str | None = None  # in place of the checkpoint's
+
+
+_FAMILIES = {
+    "llama": _Family(gguf.MODEL_ARCH.LLAMA, ("Digits", "ByteLevel"), "smollm"),
+    "smollm3": _Family(gguf.MODEL_ARCH.SMOLLM3, ("Split", "ByteLevel"), "smaug-bpe", _UNTHINKING),
+}
+
 
 def supports(folder: Path) -> bool:
     """Another tokenizer or rotary scaling would load as well, and then write nonsense."""
     config, tokenizer, settings = _descriptions(folder)
+    family = _FAMILIES.get(config.get("model_type", ""))
     steps = (tokenizer.get("pre_tokenizer") or {}).get("pretokenizers", [])
     return (
-        config.get("model_type") == "llama"
+        family is not None
         and not config.get("rope_scaling")
-        and [step["type"] for step in steps] == ["Digits", "ByteLevel"]
-        and isinstance(settings.get("chat_template"), str)
+        and tuple(step["type"] for step in steps) == family.splitting
+        and isinstance(family.chat_template or settings.get("chat_template"), str)
     )
 
 
 def pack(folder: Path, target: Path, tqdm: Any) -> None:
     config, tokenizer, settings = _descriptions(folder)
-    writer = gguf.GGUFWriter(target, "llama")
+    family = _FAMILIES[config["model_type"]]
+    writer = gguf.GGUFWriter(target, gguf.MODEL_ARCH_NAMES[family.architecture])
     _add_sizes(writer, config)
-    _add_tokenizer(writer, config, tokenizer, settings["chat_template"])
-    names = gguf.get_tensor_name_map(gguf.MODEL_ARCH.LLAMA, config["num_hidden_layers"])
+    _add_tokenizer(writer, config, tokenizer, family.pre_tokenizer)
+    writer.add_chat_template(family.chat_template or settings["chat_template"])
+    names = gguf.get_tensor_name_map(family.architecture, config["num_hidden_layers"])
     files = sorted(folder.glob("*.safetensors"))
     with tqdm(total=sum(file.stat().st_size for file in files)) as bar:
         for file in files:
@@ -65,23 +94,26 @@ def _add_sizes(writer: gguf.GGUFWriter, config: dict[str, Any]) -> None:
 
 
 def _add_tokenizer(
-    writer: gguf.GGUFWriter, config: dict[str, Any], tokenizer: dict[str, Any], chat_template: str
+    writer: gguf.GGUFWriter, config: dict[str, Any], tokenizer: dict[str, Any], pre_tokenizer: str
 ) -> None:
     added = tokenizer["added_tokens"]
     by_id = {id_: token for token, id_ in tokenizer["model"]["vocab"].items()}
     by_id |= {token["id"]: token["content"] for token in added}
-    special = {token["id"] for token in added if token["special"]}
+    # An added token, such as <think>, is read as one only if it is typed so.
+    kinds = {
+        token["id"]: gguf.TokenType.CONTROL if token["special"] else gguf.TokenType.USER_DEFINED
+        for token in added
+    }
     ids = range(config["vocab_size"])
     merges = tokenizer["model"]["merges"]
     writer.add_tokenizer_model("gpt2")
-    writer.add_tokenizer_pre("smollm")
+    writer.add_tokenizer_pre(pre_tokenizer)
     writer.add_token_list([by_id.get(id_, f"[PAD{id_}]") for id_ in ids])
-    writer.add_token_types([gguf.TokenType.CONTROL if i in special else gguf.TokenType.NORMAL for i in ids])
+    writer.add_token_types([kinds.get(id_, gguf.TokenType.NORMAL) for id_ in ids])
     writer.add_token_merges([merge if isinstance(merge, str) else " ".join(merge) for merge in merges])
     writer.add_bos_token_id(config["bos_token_id"])
     writer.add_eos_token_id(config["eos_token_id"])
     writer.add_add_bos_token(False)
-    writer.add_chat_template(chat_template)
 
 
 def _add_tensor(writer: gguf.GGUFWriter, name: str, values: NDArray[Any], config: dict[str, Any]) -> None:

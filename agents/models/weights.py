@@ -44,7 +44,7 @@ def fetch(name: str | None, progress: Progress) -> Path:
     except OSError as error:
         raise ModelError(
             f"The embedded model cannot be saved in {folder} ({error.strerror}): "
-            "make 5 GB of room there, or set XDG_CACHE_HOME to another folder."
+            "make up to 9 GB of room there, or set XDG_CACHE_HOME to another folder."
         ) from error
 
 

@@ -14,8 +14,8 @@ COMMIT = "0" * 40
 WIDTH = 64
 
 
-def checkpoint(**changes):
-    tokens = ["<|endoftext|>", *bytes_to_unicode().values(), "ab"]
+def checkpoint(splitting=("Digits", "ByteLevel"), added=(), **changes):
+    tokens = ["<|endoftext|>", *bytes_to_unicode().values(), "ab", *added]
     config = {
         "model_type": "llama",
         "vocab_size": len(tokens),
@@ -31,8 +31,11 @@ def checkpoint(**changes):
         "eos_token_id": 0,
     }
     tokenizer = {
-        "added_tokens": [{"id": 0, "content": tokens[0], "special": True}],
-        "pre_tokenizer": {"pretokenizers": [{"type": "Digits"}, {"type": "ByteLevel"}]},
+        "added_tokens": [
+            {"id": tokens.index(token), "content": token, "special": token not in added}
+            for token in (tokens[0], *added)
+        ],
+        "pre_tokenizer": {"pretokenizers": [{"type": step} for step in splitting]},
         "model": {"vocab": {token: id_ for id_, token in enumerate(tokens)}, "merges": [["a", "b"]]},
     }
     template = "{% for message in messages %}{{ message.role }}: {{ message.content }}\n{% endfor %}"

@@ -1,6 +1,7 @@
 """The real child process and the real llama.cpp, on a tiny model from a local hub."""
 
 import asyncio
+import json
 import os
 import sys
 
@@ -11,8 +12,9 @@ pytest.importorskip("xllamacpp", reason="missing: the local extra")
 import numpy as np
 
 from agentcoder.agents.models import packing, weights
+from agentcoder.agents.models.embedded import EmbeddedModel
 from agentcoder.agents.models.factory import ModelConfig, check_model, open_model
-from agentcoder.agents.models.protocol import CallKey, Compact, ModelError, Prompt, Turn
+from agentcoder.agents.models.protocol import CallKey, Compact, ModelError, Prompt, Reply, Turn
 from tests.agents.models.hub import checkpoint, serving
 
 PROMPT = Prompt(
@@ -75,6 +77,34 @@ async def test_the_next_default_is_fetched_packed_and_served_and_then_needs_no_h
         async with asyncio.timeout(60):
             while await listens(address):  # noqa: ASYNC110 - nothing else tells of its end
                 await asyncio.sleep(0.02)
+
+
+async def test_smollm3_is_kept_from_reasoning_and_obeys_all_steering(monkeypatch):
+    files = checkpoint(("Split", "ByteLevel"), ("<think>", "</think>"), model_type="smollm3")
+    schema = {
+        "type": "object",
+        "properties": {"a": {"const": "<think>a</think>b"}},
+        "required": ["a"],
+        "additionalProperties": False,
+    }
+
+    def steered(**changes):
+        return PROMPT.model_copy(update={"compact": PROMPT.compact.model_copy(update=changes)})
+
+    async with serving({"a/b": files}, monkeypatch), open_model(ModelConfig(local_model="a/b")) as model:
+        plain = await model.complete(steered(opening=""))
+        # A byte is a token here, and so is each tag of the empty span.
+        header = "<|im_start|>user\nGo.<|im_end|>\n<|im_start|>assistant\n"
+        assert (plain.text, plain.prompt_tokens) == ("xxx", len(header + "(\n\n)\n"))
+        assert (await model.complete(PROMPT)).text == "abxxx"
+        assert (await model.complete(steered(stop=("xx",)))).text == "ab"
+        decision = await model.complete(steered(opening="", json_schema=schema, max_tokens=200))
+        assert json.loads(decision.text) == {"a": "<think>a</think>b"}
+
+
+async def test_a_call_with_no_compact_form_needs_no_server():
+    model = EmbeddedModel(ModelConfig(local_model="missing.gguf"), print)
+    assert await model.complete(PROMPT.model_copy(update={"compact": None})) == Reply(text="")
 
 
 async def test_a_gguf_is_downloaded_with_progress_and_a_damaged_one_is_named(monkeypatch):

@@ -1,19 +1,19 @@
-"""What a strategy reports while it works. Events are stored, so their fields only ever grow."""
+"""What a strategy reports while it works. Events are stored: see `bot/store/upgrades.py`."""
 
 from collections.abc import Awaitable, Callable
 from typing import Annotated, Literal
 
 from pydantic import Field
 
-from agentcoder.agents.requirement import Brief, Case, Kind
 from agentcoder.agents.result import Failure
+from agentcoder.agents.spec import Brief, Case, GoalName
 from agentcoder.sandbox.protocol import Frozen
 
 
 class Understood(Frozen):
     type: Literal["understood"] = "understood"
     brief: Brief
-    kind: Kind
+    goal: GoalName
 
 
 class Written(Frozen):

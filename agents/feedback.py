@@ -1,9 +1,9 @@
 """Outcomes in words: a line for each failure, and a short report for the programmer."""
 
-from agentcoder.agents.executor import Outcomes, passed
-from agentcoder.agents.prompts import fenced
-from agentcoder.agents.requirement import Case
+from agentcoder.agents.languages.fences import fenced
 from agentcoder.agents.result import Failure
+from agentcoder.agents.roles.executor import Outcomes, passed
+from agentcoder.agents.spec import Case
 from agentcoder.sandbox.protocol import Limit, Observation, Outcome
 
 _LIMITS = {
@@ -31,20 +31,18 @@ def failures(outcomes: Outcomes) -> tuple[Failure, ...]:
     )
 
 
-def report(outcomes: Outcomes, *, brief: bool = False) -> str:
-    """The smallest failures, with the actual and expected values. A brief one suits a small model."""
+def report(outcomes: Outcomes) -> str:
+    """The smallest failures, with the actual and expected values. The first line can stand alone."""
     cases = failing(outcomes)
     paragraphs = []
-    for case in cases[: 1 if brief else 3]:
+    for case in cases[:3]:
         outcome = outcomes[case]
         lines = [f"Failed: {_line(case, outcome)}"]
-        if not case.example:
-            lines.append(fenced(shortened(case.source, 1200)))
-        if outcome.detail and not brief and outcome.actual is None:
+        lines.append(fenced(shortened(case.text, 1500)))
+        if outcome.detail and outcome.actual is None:
             lines.append(fenced(shortened(outcome.detail, 1200)))
         paragraphs.append("\n".join(lines))
-    if not brief:
-        paragraphs.append(f"{len(outcomes) - len(cases)} of {len(outcomes)} tests pass.")
+    paragraphs.append(f"{len(outcomes) - len(cases)} of {len(outcomes)} tests pass.")
     return "\n".join(paragraphs)
 
 
@@ -52,12 +50,14 @@ def result_of(observation: Observation) -> str:
     """What a call gave, as a person would offer it for an answer: "[]", or "raises ValueError"."""
     if observation.limit:
         return _LIMITS[observation.limit]
+    if observation.status == "not_run":
+        return "does not run"
     return f"raises {observation.raised}" if observation.status == "raised" else observation.shown
 
 
 def statement(call: str, observation: Observation) -> str:
     verb = "returns " if observation.status == "returned" else ""
-    return f"{shortened(call)} {verb}{shortened(result_of(observation))}"
+    return f"{shortened('; '.join(call.splitlines()))} {verb}{shortened(result_of(observation))}"
 
 
 def shortened(text: str, limit: int = 200) -> str:
@@ -65,15 +65,15 @@ def shortened(text: str, limit: int = 200) -> str:
 
 
 def _line(case: Case, outcome: Outcome) -> str:
-    example = case.example
-    subject = shortened(example.call if example else case.shown)
+    claim = case.claim
+    subject = shortened("; ".join(claim.call.splitlines()) if claim else case.shown)
     if outcome.limit:
         return f"{subject} {_LIMITS[outcome.limit]}"
     if outcome.status != "failed":
         return f"{subject} {'was skipped' if outcome.status == 'skipped' else 'did not run'}"
-    if example and example.raises and not outcome.raised and outcome.loaded:
-        return f"{subject} raised nothing, expected {example.raises}"
-    if example and (outcome.raised or outcome.actual is not None):
+    if claim and claim.raises and not outcome.raised and outcome.loaded:
+        return f"{subject} raised nothing, expected {claim.raises}"
+    if claim and (outcome.raised or outcome.actual is not None):
         seen = f"raised {outcome.message}" if outcome.raised else f"gave {outcome.actual}"
-        return f"{subject} {shortened(seen)}, expected {shortened(example.expected or example.raises or '')}"
+        return f"{subject} {shortened(seen)}, expected {shortened(claim.expected or claim.raises or '')}"
     return f"{subject}: {shortened(outcome.message)}"

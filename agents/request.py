@@ -1,7 +1,7 @@
 """The engine's input."""
 
-from agentcoder.agents.requirement import Kind
 from agentcoder.agents.result import Result
+from agentcoder.agents.spec import GoalName
 from agentcoder.sandbox.protocol import Frozen
 
 MAX_REQUEST_BYTES = 100_000
@@ -24,7 +24,7 @@ class Request(Frozen):
     text: str
     attachments: tuple[Attachment, ...] = ()
     context: tuple[str, ...] = ()  # the message replied to, or the discussion so far, oldest first
-    kind: Kind | None = None  # set by a message action; otherwise read from the text
+    goal: GoalName | None = None  # chosen outright; otherwise read from the text
     language: str | None = None  # chosen outright
     default_language: str = "python"  # used where the request shows none
     rules: str = ""  # the channel's rules; a request against them is declined
@@ -39,4 +39,4 @@ class Options(Frozen):
     max_tokens: int = 100_000
     max_seconds: float = 1800.0
     seed: int = 0
-    measure: bool = True  # coverage, mutants and timing, which inform the card but no verdict
+    measure: bool = True  # figures for the card, beyond those that the verdict needs

@@ -2,7 +2,8 @@
 
 from enum import StrEnum
 
-from agentcoder.agents.requirement import Case, CaseKind, Requirement
+from agentcoder.agents.files import Files
+from agentcoder.agents.spec import Case, CaseKind, GoalName, Spec
 from agentcoder.sandbox.protocol import Coverage, Frozen
 
 
@@ -69,15 +70,16 @@ class Usage(Frozen):
 class Work(Frozen):
     """What a follow-up starts from."""
 
-    requirement: Requirement
+    spec: Spec
+    files: Files  # without the tests
     cases: tuple[Case, ...] = ()
-    witnesses: tuple[str, ...] = ()  # programs that never saw test feedback
     reasoning: str = ""  # the programmer's steps before the delivered code
 
 
 class Result(Frozen):
     verdict: Verdict
     strategy: str = ""
+    goal: GoalName | None = None
     language: str | None = None
     name: str | None = None
     code: str | None = None
@@ -86,7 +88,7 @@ class Result(Frozen):
     rounds: int = 0
     failures: tuple[Failure, ...] = ()
     not_run: tuple[str, ...] = ()
-    assumptions: tuple[str, ...] = ()  # each a call that ran, such as "batches([1], 0) raises ValueError"
+    assumptions: tuple[str, ...] = ()  # sentences, or calls that ran: "batches([1], 0) raises ValueError"
     set_aside: tuple[SetAside, ...] = ()
     question: Question | None = None
     message: str | None = None  # the answer, the refusal, the error, or why the verdict is no better
@@ -95,5 +97,13 @@ class Result(Frozen):
     explanation: str | None = None  # two sentences on how the code works
     example: str | None = None  # a call that ran, with its result
     diff: str | None = None  # against the user's code or the parent's; empty where nothing changed
+    patch: str | None = None  # the same for `git apply`; None where nothing of the user's changed
+    cause: str | None = None  # why the user's code was wrong
+    output: str | None = None  # what a run printed
     reused: str | None = None  # the id of the known code that is delivered
     work: Work | None = None
+
+    @property
+    def test_file(self) -> str | None:
+        """The path of `tests` among `files`."""
+        return next((path for path in reversed(self.files) if self.files[path] == self.tests), None)

@@ -1,45 +1,47 @@
 """What a strategy is given, and what it gives back."""
 
-from collections.abc import Awaitable, Callable, Sequence
-from dataclasses import dataclass
+from collections.abc import Sequence
+from dataclasses import dataclass, field
 from functools import cached_property
 
 from agentcoder.agents import feedback
 from agentcoder.agents.budget import Budget
 from agentcoder.agents.events import Emit, RoundEnded
-from agentcoder.agents.executor import Executor, Outcomes
-from agentcoder.agents.languages.protocol import Language
-from agentcoder.agents.programmer import Program, Programmer
-from agentcoder.agents.requirement import Case, Requirement
+from agentcoder.agents.languages import suites
+from agentcoder.agents.languages.language import Language
 from agentcoder.agents.result import Agreement, Failure, Question, SetAside
-from agentcoder.agents.test_designer import Designer
-from agentcoder.sandbox.protocol import Sandbox
-
-
-@dataclass(frozen=True)
-class Inheritance:
-    """What a follow-up takes over from its parent."""
-
-    programs: tuple[Program, ...] = ()  # empty where the request changed, which outdates them
-    cases: tuple[Case, ...] = ()
+from agentcoder.agents.roles.executor import Executor, Outcomes
+from agentcoder.agents.roles.input_writer import InputWriter
+from agentcoder.agents.roles.programmer import Program, Programmer
+from agentcoder.agents.roles.test_designer import Designer
+from agentcoder.agents.spec import Case, Spec
 
 
 @dataclass
 class Task:
-    requirement: Requirement
-    inheritance: Inheritance
+    spec: Spec
+    inherited: tuple[Case, ...]  # the tests of the result that this follows up
     language: Language
     programmer: Programmer
     designer: Designer
+    input_writer: InputWriter
     executor: Executor
-    sandbox: Sandbox
     budget: Budget
     emit: Emit
 
     @cached_property
+    def original(self) -> Program:
+        return Program(self.spec.given)
+
+    @cached_property
     def examples(self) -> list[Case]:
-        brief = self.requirement.brief
-        return [self.language.case(example, "example", brief.interface) for example in brief.examples]
+        """The user's examples as tests, and the tests in the files that they sent."""
+        interface, language = self.spec.brief.interface, self.language
+        shown = (suites.example_case(example, interface, language) for example in self.spec.brief.examples)
+        sent = (code for path, code in self.spec.given.texts.items() if language.test_files.search(path))
+        own = (case for code in sent for case in suites.cases_in(code, interface, language))
+        cases = [*filter(None, shown), *(case.model_copy(update={"kind": "example"}) for case in own)]
+        return list({case.essence: case for case in cases}.values())
 
     async def end_round(
         self, program: Program, outcomes: Outcomes, *, set_aside: int = 0, best_round: int | None = None
@@ -57,8 +59,17 @@ class Task:
             )
         )
 
-    def report(self, outcomes: Outcomes) -> str:
-        return feedback.report(outcomes, brief=self.programmer.asker.compact)
+
+@dataclass
+class Findings:
+    """What was found out about a program, beyond its tests."""
+
+    agreement: Agreement | None = None
+    speedup: float | None = None
+    reproduced: Failure | None = None
+    cause: str | None = None
+    shown: list[str] = field(default_factory=list)  # behaviour that the request did not settle, or ask for
+    not_run: list[str] = field(default_factory=list)
 
 
 @dataclass(frozen=True)
@@ -70,13 +81,4 @@ class Proposal:
     doubt: str | None = None  # why passing tests are not enough
     question: Question | None = None
     set_aside: tuple[SetAside, ...] = ()
-    agreement: Agreement | None = None
-    echoed: bool = False  # some tests of the designer's are left out, since they repeat the user's examples
-    witnesses: tuple[str, ...] = ()
-    open_calls: tuple[str, ...] = ()  # where the request did not decide what the program does
-    not_run: tuple[str, ...] = ()
-    speedup: float | None = None
-    reproduced: Failure | None = None
-
-
-Strategy = Callable[[Task], Awaitable[Proposal]]
+    findings: Findings = field(default_factory=Findings)

@@ -1,52 +1,56 @@
 """From a strategy's proposal to a result. No other place says `verified`."""
 
-import re
 from collections import Counter
 from collections.abc import Sequence
 
 from agentcoder.agents import feedback
-from agentcoder.agents.evidence.assumptions import assumptions
+from agentcoder.agents.evidence.focus import focus
 from agentcoder.agents.evidence.mutants import can_fail, count_mutants
-from agentcoder.agents.executor import Outcomes, passed
-from agentcoder.agents.languages.effects import Effect
-from agentcoder.agents.programmer import Program
-from agentcoder.agents.requirement import Case, Kind
-from agentcoder.agents.result import Evidence, Result, SetAside, Verdict, Work
+from agentcoder.agents.files import Files, diff, patch
+from agentcoder.agents.goals import GOALS
+from agentcoder.agents.languages import effects, suites
+from agentcoder.agents.languages.syntax import words
+from agentcoder.agents.languages.text import one_line
+from agentcoder.agents.result import Evidence, Result, Verdict, Work
+from agentcoder.agents.roles.executor import Outcomes, passed
+from agentcoder.agents.spec import Case
 from agentcoder.agents.task import Proposal, Task
-from agentcoder.sandbox.protocol import Coverage
+from agentcoder.sandbox.protocol import Report
 
-VOID = "It passes even when the code does nothing."
 NO_REAL_TEST = "No generated test really checks the code, so nothing shows that it is right."
+NO_PROGRAM = "The model wrote no usable program. Try again, or use a stronger model."
 MANY_INPUTS = 20
-LEAST_COVERAGE = 0.6  # of lines; below it, the tests reached only a part of the code
-_OUT_OF_REACH = {Effect.NETWORK: "the live network service", Effect.WINDOW: "the window"}
+LEAST_COVERAGE = 0.6  # of the lines that the task answers for; below it, the tests reached only a part
+_OUT_OF_REACH = {effects.NETWORK: "the live network service", effects.WINDOW: "the window"}
 
 
 async def conclude(task: Task, proposal: Proposal, *, measure: bool) -> Result:
-    program, brief = proposal.program, task.requirement.brief
+    program, brief, findings = proposal.program, task.spec.brief, proposal.findings
     if program is None:
-        message = (
-            task.budget.spent or "The model wrote no usable program. Try again, or use a stronger model."
-        )
         return Result(
-            verdict=Verdict.UNVERIFIED, language=brief.language, name=brief.interface.name, message=message
+            verdict=Verdict.UNVERIFIED,
+            language=brief.language,
+            name=brief.interface.name,
+            message=task.budget.spent or NO_PROGRAM,
         )
+    files, cases = program.files, list(dict.fromkeys(proposal.cases))
+    delivery = _delivery(task, proposal, cases)
+    outcomes = await _run_as_delivered(task, files, cases)
+    if obstacle := await _obstacle(task, files, outcomes):
+        return delivery.model_copy(update={"message": obstacle, "not_run": ("the code",), "set_aside": ()})
 
-    void = await task.executor.void(program.code, [case for case in proposal.cases if case.kind != "example"])
-    cases = [case for case in dict.fromkeys(proposal.cases) if case not in void]
-    outcomes = await _run_as_delivered(task, program, cases)
-    failures = feedback.failures(outcomes)
-    doubt = proposal.doubt
-    if (
-        not failures
-        and not doubt
-        and not (_made_up_for(proposal) or await _really_tested(task, program, cases))
-    ):
+    void = await task.executor.void(files, cases)
+    evidential = {case: one for case, one in outcomes.items() if passed(one) and case not in void}
+    failures, doubt = feedback.failures(outcomes), proposal.doubt
+    if not failures and not doubt and not await _really_tested(task, proposal, files, evidential):
         doubt = NO_REAL_TEST
-
     sound = not (failures or doubt or proposal.question)
-    coverage = await _coverage(task, program, cases, measure=measure) if sound else None
-    not_run = _not_run(task, proposal, program, coverage)
+    traced = await task.executor.measure(files, cases, coverage=True) if sound and cases else None
+    not_run = (
+        *_out_of_reach(task, files, cases, traced),
+        *findings.not_run,
+        *_unchecked_examples(task, cases, void),
+    )
     if proposal.question:
         verdict = Verdict.QUESTION
     elif not sound:
@@ -54,112 +58,136 @@ async def conclude(task: Task, proposal: Proposal, *, measure: bool) -> Result:
     else:
         verdict = Verdict.PARTIAL if not_run else Verdict.VERIFIED
 
-    passing = [case for case in cases if passed(outcomes[case])]
-    large = [outcomes[case].cpu_seconds for case in passing if case.kind == "large"]
+    large = [one.cpu_seconds for case, one in evidential.items() if case.kind == "large"]
     evidence = Evidence(
-        passed=Counter(case.kind for case in passing),
-        agreement=proposal.agreement,
-        coverage=coverage,
-        mutants=await count_mutants(task.executor, program.code, outcomes) if sound and measure else None,
+        passed=Counter(case.kind for case in evidential),
+        agreement=findings.agreement,
+        coverage=traced.coverage if traced else None,
+        mutants=await count_mutants(task, files, outcomes) if sound and measure and cases else None,
         large_seconds=round(max(large), 3) if large else None,
-        speedup=proposal.speedup,
-        reproduced=proposal.reproduced,
-        stand_ins=task.language.stand_ins(cases),
+        speedup=findings.speedup,
+        reproduced=findings.reproduced,
+        stand_ins=effects.stand_ins(case.text for case in cases),
     )
-    bundle, _ = task.language.bundle(brief.interface, program.code, cases)
+    why = " ".join(filter(None, (doubt, task.budget.spent))) if verdict is Verdict.UNVERIFIED else None
+    return delivery.model_copy(
+        update={
+            "verdict": verdict,
+            "failures": failures,
+            "not_run": not_run,
+            "message": why or None,
+            "evidence": evidence,
+            "example": next((str(case.claim) for case in evidential if _shows_use(case)), None),
+        }
+    )
+
+
+def _delivery(task: Task, proposal: Proposal, cases: Sequence[Case]) -> Result:
+    """All of the result that does not depend on the last run."""
+    program, spec, goal = proposal.program, task.spec, GOALS[task.spec.goal]
+    assert program
+    bundle, _ = suites.bundle(program.files, spec.brief.interface, cases, task.language)
+    relied_on = [
+        f"Your code relies on its platform for `{line}`." for line in spec.brief.interface.ambient[:1]
+    ]
+    assumptions = (*spec.brief.assumptions, *relied_on, *program.assumptions, *proposal.findings.shown)
     return Result(
-        verdict=verdict,
-        language=brief.language,
-        name=brief.interface.name,
-        code=bundle.files[bundle.code_file],
+        verdict=Verdict.UNVERIFIED,
+        language=spec.brief.language,
+        name=spec.brief.interface.name,
+        code=program.code,
         tests=bundle.files[bundle.test_file] if cases else None,
-        files={name: text for name, text in bundle.files.items() if cases or name != bundle.test_file},
+        files={path: text for path, text in bundle.files.items() if cases or path != bundle.test_file},
         rounds=task.budget.round,
-        failures=failures,
-        not_run=not_run,
-        assumptions=await assumptions(task, program, proposal.open_calls) if measure and cases else (),
-        set_aside=(*proposal.set_aside, *(SetAside(test=case.shown, reason=VOID) for case in void)),
+        assumptions=tuple(dict.fromkeys(assumptions)),
+        set_aside=proposal.set_aside,
         question=proposal.question,
-        message=_why(task, program, doubt) if verdict is Verdict.UNVERIFIED else None,
-        evidence=evidence,
         explanation=program.explanation,
-        example=next((str(case.example) for case in passing if _shows_use(case)), None),
-        work=Work(
-            requirement=task.requirement,
-            cases=tuple(cases),
-            witnesses=proposal.witnesses,
-            reasoning=program.reasoning,
-        ),
+        cause=proposal.findings.cause or (program.cause if program.files != spec.given else None),
+        diff=diff(spec.given, program.files) if goal.runs_original else None,
+        patch=(patch(spec.given, program.files) or None) if goal.runs_original else None,
+        work=Work(spec=spec, files=program.files, cases=tuple(cases), reasoning=program.reasoning),
     )
 
 
-async def _run_as_delivered(task: Task, program: Program, cases: Sequence[Case]) -> Outcomes:
-    outcomes = await task.executor.test(program.code, cases)
+async def _run_as_delivered(task: Task, files: Files, cases: Sequence[Case]) -> Outcomes:
+    outcomes = await task.executor.test(files, cases)
     if not cases or feedback.failing(outcomes):
         return outcomes
-    return dict(zip(cases, (await task.executor.run(program.code, cases)).outcomes, strict=True))
+    return dict(zip(cases, (await task.executor.run(files, cases)).outcomes, strict=True))
 
 
-def _made_up_for(proposal: Proposal) -> bool:
-    """Tests that only repeat the examples add nothing, but an independent program on many inputs does."""
-    agreement = proposal.agreement
-    return (
-        proposal.echoed
-        and agreement is not None
-        and agreement.independent
-        and agreement.inputs >= MANY_INPUTS
+async def _obstacle(task: Task, files: Files, outcomes: Outcomes) -> str | None:
+    """Why the code could not be run here at all, which is no finding about it."""
+    if package := task.executor.missing_packages.get(files):
+        return (
+            f"The code imports {package}, which the sandbox does not hold. If that is a file of yours, "
+            "attach it. If it is a package, an admin can add it to AGENTCODER_SANDBOX_PACKAGES."
+        )
+    if (
+        GOALS[task.spec.goal].programmer == "rests"
+        and outcomes
+        and not any(one.loaded for one in outcomes.values())
+    ):
+        return f"Your code {next(iter(outcomes.values())).message}"
+    return None
+
+
+async def _really_tested(task: Task, proposal: Proposal, files: Files, outcomes: Outcomes) -> bool:
+    """Whether some test beyond the user's examples could fail, or the original vouches for the code."""
+    agreement = proposal.findings.agreement
+    if GOALS[task.spec.goal].reference == "original" and agreement and agreement.inputs >= MANY_INPUTS:
+        return True
+    given = {case.claim.call for case in task.examples if case.claim}
+    own = [
+        case for case in outcomes if case.kind != "example" and not (case.claim and case.claim.call in given)
+    ]
+    if not own or all(case.claim and case.claim.raises for case in own):
+        return False
+    if any(case.claim and case.claim.expected for case in own):
+        return True
+    # No test names a result, and `len(f(x)) >= 0` fails on hollow code too. So some mutant must be caught.
+    return await can_fail(task, files, {case: outcomes[case] for case in own})
+
+
+def _out_of_reach(task: Task, files: Files, cases: Sequence[Case], traced: Report | None) -> tuple[str, ...]:
+    """The parts of the code that never ran."""
+    interface, goal = task.spec.brief.interface, GOALS[task.spec.goal]
+    lines = focus(task, files)
+    found = {effect for path in lines for effect in effects.effects(files.texts[path], task.language)}
+    parts = task.spec.brief.not_run or tuple(
+        part for effect, part in _OUT_OF_REACH.items() if effect in found
+    )
+    if parts or traced is None or goal.reference == "original":
+        return parts
+    ran, missed = (
+        sum(
+            len(lines[path].intersection(getattr(reach, side)))
+            for path, reach in traced.reach.items()
+            if path in lines
+        )
+        for side in ("ran", "missed")
+    )
+    whole = interface.shape == "function" and len(interface.names) == 1 and goal.programmer != "edits"
+    if not whole and ran < LEAST_COVERAGE * (ran + missed):
+        return (f"{missed} of {ran + missed} lines, which no test reached",)
+    if goal.programmer != "writes":
+        return ()
+    # A name that stands only once, in its own definition, is never called.
+    tested = words("\n".join(case.text for case in cases))
+    uses = Counter(name for unit in task.language.units(files.code) for name in unit.needs)
+    stubbed = {unit.name for unit in task.language.units(task.spec.given.code)} - {interface.name}
+    return tuple(
+        f"{n}, which no test calls" for n in interface.names if n not in tested | stubbed and uses[n] < 2
     )
 
 
-async def _really_tested(task: Task, program: Program, cases: Sequence[Case]) -> bool:
-    """Whether some test of the designer's own calls the code, and could fail."""
-    interface = task.requirement.brief.interface
-    given = {example.call for example in task.requirement.brief.examples}
-    own = [
-        case for case in cases if case.kind != "example" and not (case.example and case.example.call in given)
-    ]
-    if interface.shape != "script":
-        names = re.compile(rf"\b(?:{'|'.join(map(re.escape, interface.names))})\b")
-        own = [case for case in own if any(names.search(text) for text in (case.source, *case.support))]
-    if not own or all(case.example and case.example.raises for case in own):
-        return False
-    if any(case.example and case.example.expected for case in own):
-        return True
-    # No test names a result, and `len(f(x)) >= 0` fails on hollow code too. So some mutant must be caught.
-    return await can_fail(task.executor, program.code, await task.executor.test(program.code, own))
-
-
-async def _coverage(task: Task, program: Program, cases: Sequence[Case], *, measure: bool) -> Coverage | None:
-    interface = task.requirement.brief.interface
-    if interface.shape == "function" and len(interface.names) == 1 and not measure:
-        return None
-    return (await task.executor.run(program.code, cases, coverage=True)).coverage
-
-
-def _not_run(task: Task, proposal: Proposal, program: Program, coverage: Coverage | None) -> tuple[str, ...]:
-    effects = task.language.effects(program.code)
-    seen = (part for effect, part in _OUT_OF_REACH.items() if effect in effects)
-    parts = tuple(dict.fromkeys((*task.requirement.not_run, *seen)))
-    interface = task.requirement.brief.interface
-    has_parts = interface.shape != "function" or len(interface.names) > 1
-    if not parts and has_parts and coverage and coverage.lines_run < LEAST_COVERAGE * coverage.lines:
-        parts = (f"{coverage.lines - coverage.lines_run} of {coverage.lines} lines, which no test reached",)
-    if not parts and task.requirement.kind is Kind.WRITE and interface.shape != "script":
-        # A name that stands only once, in its own definition, is never called.
-        tests = (text for case in proposal.cases for text in (case.source, *case.support))
-        words = Counter(re.findall(r"\w+", "\n".join((program.code, *tests))))
-        parts = tuple(f"{name}, which no test calls" for name in interface.names if words[name] == 1)
-    return (*parts, *proposal.not_run)
-
-
-def _why(task: Task, program: Program, doubt: str | None) -> str | None:
-    if package := task.executor.missing_packages.get(program.code):
-        return (
-            f"The code needs the package {package}, which the sandbox does not hold. "
-            "An admin can add it to AGENTCODER_SANDBOX_PACKAGES."
-        )
-    return " ".join(filter(None, (doubt, task.budget.spent))) or None
+def _unchecked_examples(task: Task, cases: Sequence[Case], void: Sequence[Case]) -> list[str]:
+    brief, checked = task.spec.brief, {case.essence for case in cases if case not in void}
+    as_tests = {one: suites.example_case(one, brief.interface, task.language) for one in brief.examples}
+    unchecked = (one for one, case in as_tests.items() if case is None or case.essence not in checked)
+    return [f"your example {one_line(str(example), 80)}" for example in unchecked]
 
 
 def _shows_use(case: Case) -> bool:
-    return bool(case.example and case.example.expected and case.kind != "large" and len(case.shown) < 200)
+    return bool(case.claim and case.claim.expected and case.kind != "large" and len(case.shown) < 200)

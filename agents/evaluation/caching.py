@@ -10,9 +10,10 @@ from importlib.metadata import version
 from typing import TypeVar
 
 from agentcoder.agents.evaluation.memory import Memory, digest
-from agentcoder.sandbox.protocol import Bundle, Limit, Observation, Outcome, Report, Sandbox, Session
+from agentcoder.sandbox.protocol import Bundle, Limit, Observation, Outcome, Reach, Report, Sandbox, Session
 
 T = TypeVar("T", Outcome, Observation)
+_FORMAT = 2  # of what the sandbox reports
 _TOP_LEVEL = re.compile(r"^(?=[^\s)\]}])", re.MULTILINE)
 
 
@@ -20,7 +21,7 @@ class CachingSandbox:
     def __init__(self, sandbox: Sandbox, memory: Memory) -> None:
         self._sandbox = sandbox
         self._memory = memory
-        self._version = version("agentcoder")
+        self._version = f"{version('agentcoder')}/{_FORMAT}"
 
     def packages(self, language: str) -> Sequence[str]:
         return self._sandbox.packages(language)
@@ -60,7 +61,7 @@ class _Session:
         def due() -> int:
             return _until([one is not None and one.status != "passed" for one in outcomes], first_failure)
 
-        if missing := [at for at in range(due()) if outcomes[at] is None]:
+        if (missing := [at for at in range(due()) if outcomes[at] is None]) or not names:
             report = await self._session.test(
                 bundle,
                 [names[at] for at in missing],
@@ -72,8 +73,7 @@ class _Session:
             # Coverage and a failure to load belong to the whole file, not to one test.
             if coverage or report.load_error:
                 if report.load_error:
-                    failed = report.outcomes[0]
-                    every = tuple(failed.model_copy(update={"name": name}) for name in names)
+                    every = tuple(report.outcomes[0].model_copy(update={"name": name}) for name in names)
                     report = report.model_copy(update={"outcomes": every})
                 if all(map(_lasting, report.outcomes)):
                     await self._memory.keep({whole: report.model_dump_json()})
@@ -106,8 +106,17 @@ class _Session:
         ran = seen[: due()] + [None] * (len(calls) - due())
         return tuple(one or Observation(status="not_run") for one in ran)
 
+    async def reach(
+        self, bundle: Bundle, calls: Sequence[str], *, cpu_seconds: float | None = None
+    ) -> dict[str, Reach]:
+        return await self._session.reach(bundle, calls, cpu_seconds=cpu_seconds)
+
     def _program(self, bundle: Bundle, cpu_seconds: float | None) -> str:
-        others = {name: text for name, text in bundle.files.items() if name != bundle.test_file}
+        others = {
+            name: text
+            for name, text in bundle.files.items()
+            if name != bundle.test_file or name == bundle.code_file
+        }
         return digest(self._setting, others, cpu_seconds)
 
     async def _fill(

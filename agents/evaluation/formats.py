@@ -10,7 +10,7 @@ from agentcoder.agents.evaluation.pack import PORTS
 from agentcoder.agents.evaluation.problem import EvaluationError, HiddenTests, Problem
 from agentcoder.agents.languages import LANGUAGES
 from agentcoder.agents.request import MAX_REQUEST_BYTES, Request
-from agentcoder.agents.requirement import Kind
+from agentcoder.agents.spec import GoalName
 
 PLUS_SECONDS = 120.0  # EvalPlus's minute for the program, and one for the reference beside it
 
@@ -99,9 +99,9 @@ def _pack(row: Row, fix: bool) -> Problem:
         for body in (port.empty_body, row["canonical_solution"], row["buggy_solution"])
     )
     if fix:
-        request = _request(f"Fix the bug in `{name}`.", buggy, port.language, Kind.FIX)
+        request = _request(f"Fix the bug in `{name}`.", buggy, port.language, GoalName.FIX)
     else:
-        request = _request(f"Complete `{name}`.", stub, port.language, Kind.WRITE)
+        request = _request(f"Complete `{name}`.", stub, port.language, GoalName.WRITE)
     tests = port.tests(name, prompt + row["canonical_solution"], row["test"])
     return Problem(row["task_id"], port.language, request, tests, reference, buggy)
 
@@ -117,9 +117,9 @@ def _stub(signature: str, text: str) -> str:
 
 def _to_write(id_: str, stub: str, tests: HiddenTests, reference: str | None) -> Problem:
     return Problem(
-        id_, "python", _request("Complete this function.", stub, "python", Kind.WRITE), tests, reference
+        id_, "python", _request("Complete this function.", stub, "python", GoalName.WRITE), tests, reference
     )
 
 
-def _request(text: str, code: str, language: str, kind: Kind) -> Request:
-    return Request(text=f"{text}\n\n```{language}\n{code.strip()}\n```", language=language, kind=kind)
+def _request(text: str, code: str, language: str, goal: GoalName) -> Request:
+    return Request(text=f"{text}\n\n```{language}\n{code.strip()}\n```", language=language, goal=goal)

@@ -6,7 +6,10 @@ from importlib.resources import files
 
 from agentcoder.agents.evaluation.files import Row
 from agentcoder.agents.evaluation.problem import HiddenTests
-from agentcoder.agents.languages.protocol import Language
+from agentcoder.agents.files import Files
+from agentcoder.agents.languages import suites
+from agentcoder.agents.languages.language import Language
+from agentcoder.agents.languages.outline import interface_of
 from agentcoder.sandbox.protocol import Bundle
 
 # Where many results are right, a condition on the result takes the reference's place.
@@ -35,9 +38,13 @@ def written(language: Language, source: str) -> HiddenTests:
     """A team's tests, in any form that a test designer might write."""
 
     def beside(code: str) -> tuple[Bundle, list[str]] | None:
-        interface = language.interface(code, source)
-        cases = language.cases(f"```{language.name}\n{source}\n```", interface) if interface else ()
-        return language.bundle(interface, code, cases) if interface and cases else None
+        if (interface := interface_of(code, language, source)) is None:
+            return None
+        path = language.file_name(interface.name)
+        cases = suites.cases_in(source, interface, language)
+        return (
+            suites.bundle(Files(main=path, texts={path: code}), interface, cases, language) if cases else None
+        )
 
     return beside
 

@@ -13,7 +13,6 @@ class Meter:
     def __init__(self, model: Model, budget: int | None = None) -> None:
         self._model = model
         self._budget = budget
-        self.compact = model.compact
         self.calls = self.reviews = self.tokens = 0
 
     async def complete(self, prompt: Prompt) -> Reply:

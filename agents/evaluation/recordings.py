@@ -22,9 +22,8 @@ Models = Callable[[Trial], Model]
 class Entry(Frozen):
     """One call of a live run."""
 
-    format: Literal[1] = 1
+    format: Literal[1, 2] = 2  # format 1 answers the prompts of release 0.1.0
     model: str
-    compact: bool
     task_id: str
     strategy: str
     seed: int
@@ -51,7 +50,7 @@ def read_recording(path: Path) -> Recording:
             entries = [Entry.model_validate(row) for row in rows]
             replies = {(entry.trial, entry.key): entry.reply for entry in entries}
             tasks = frozenset(entry.task_id for entry in entries)
-            return Recording(tasks, lambda trial: _Repeat(trial, replies, entries[0].compact))
+            return Recording(tasks, lambda trial: _Repeat(trial, replies, outdated=entries[0].format == 1))
         samples = {row.task_id: row for row in map(Samples.model_validate, rows)}
     except ValidationError:
         raise EvaluationError(
@@ -75,15 +74,13 @@ class Tape:
         self._writing = asyncio.Lock()
 
     def recording(self, model: Model) -> Models:
-        return lambda trial: Journal(model, _Track(self, trial, model.compact))
+        return lambda trial: Journal(model, _Track(self, trial))
 
     def find(self, trial: Trial, key: str, digest: str) -> Reply | None:
         return self._replies.get((trial, key, digest))
 
-    async def add(self, trial: Trial, key: str, digest: str, reply: Reply, compact: bool) -> None:
-        entry = Entry(
-            model=self._model_name, compact=compact, **trial._asdict(), key=key, digest=digest, reply=reply
-        )
+    async def add(self, trial: Trial, key: str, digest: str, reply: Reply) -> None:
+        entry = Entry(model=self._model_name, **trial._asdict(), key=key, digest=digest, reply=reply)
         async with self._writing:
             await asyncio.to_thread(append, self._path, entry)
 
@@ -92,13 +89,12 @@ class Tape:
 class _Track:
     tape: Tape
     trial: Trial
-    compact: bool
 
     async def get(self, key: str, digest: str) -> Reply | None:
         return self.tape.find(self.trial, key, digest)
 
     async def put(self, key: str, digest: str, reply: Reply) -> None:
-        await self.tape.add(self.trial, key, digest, reply, self.compact)
+        await self.tape.add(self.trial, key, digest, reply)
 
 
 @dataclass
@@ -107,9 +103,13 @@ class _Repeat:
 
     trial: Trial
     replies: dict[tuple[Trial, str], Reply]
-    compact: bool
+    outdated: bool
 
     async def complete(self, prompt: Prompt) -> Reply:
+        if self.outdated:
+            raise ModelError(
+                "The recording answers the prompts of an earlier release, which have changed since: record it again."
+            )
         if reply := self.replies.get((self.trial, str(prompt.key))):
             return reply
         raise ModelError(

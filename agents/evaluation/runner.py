@@ -3,7 +3,7 @@
 import time
 import traceback
 from collections.abc import AsyncIterator, Awaitable, Callable, Collection, Sequence
-from contextlib import asynccontextmanager
+from contextlib import asynccontextmanager, nullcontext
 from dataclasses import dataclass, field
 
 from agentcoder.agents.concurrency import together
@@ -65,7 +65,7 @@ class Runner:
         """A task's trials share one container. It is gone before the hidden tests enter another."""
         answers = []
         async with self.sandbox.session(problem.language) as session:
-            sandbox = _OneSession(self.sandbox, session)
+            sandbox = _OneSession(self.sandbox, problem.language, session)
             for trial in trials:
                 if not self.stopped and (answer := await self._answer(problem.request, trial, sandbox)):
                     answers.append(answer)
@@ -144,7 +144,7 @@ async def _test_quality(
     briefs = [event.brief for event in events if isinstance(event, Understood)]
     designed = (case for event in events if isinstance(event, Designed) for case in event.cases)
     cases = [case for case in dict.fromkeys(designed) if case.kind != "example"]
-    return await scorer.test_quality(session, problem, briefs[-1].interface, cases) if briefs else None
+    return await scorer.test_quality(session, problem, briefs[-1], cases) if briefs else None
 
 
 def _sentence(error: BaseException) -> str:
@@ -158,6 +158,7 @@ def _sentence(error: BaseException) -> str:
 @dataclass
 class _OneSession:
     sandbox: Sandbox
+    language: str
     shared: Session
 
     def packages(self, language: str) -> Sequence[str]:
@@ -165,4 +166,7 @@ class _OneSession:
 
     @asynccontextmanager
     async def session(self, language: str) -> AsyncIterator[Session]:
-        yield self.shared
+        async with (
+            nullcontext(self.shared) if language == self.language else self.sandbox.session(language) as one
+        ):
+            yield one

@@ -4,8 +4,9 @@ from collections.abc import Callable, Iterator, Sequence
 
 from agentcoder.agents.concurrency import together
 from agentcoder.agents.evaluation.problem import Problem
-from agentcoder.agents.languages import LANGUAGES
-from agentcoder.agents.requirement import Case, Interface
+from agentcoder.agents.files import Files
+from agentcoder.agents.languages import LANGUAGES, suites
+from agentcoder.agents.spec import Brief, Case
 from agentcoder.sandbox.protocol import Frozen, Sandbox, Session
 
 
@@ -30,11 +31,12 @@ async def failure(session: Session, problem: Problem, code: str | None) -> str |
 
 
 async def test_quality(
-    session: Session, problem: Problem, interface: Interface, cases: Sequence[Case]
+    session: Session, problem: Problem, brief: Brief, cases: Sequence[Case]
 ) -> TestQuality | None:
     if not problem.reference or not cases:
         return None
-    bundle, names = LANGUAGES[problem.language].bundle(interface, problem.reference, cases)
+    files = Files(main=brief.path, texts={brief.path: problem.reference})
+    bundle, names = suites.bundle(files, brief.interface, cases, LANGUAGES[problem.language])
     report = await session.test(bundle, names, coverage=True)
     covered = report.coverage
     return TestQuality(

@@ -1,27 +1,54 @@
 """How many small, deliberate faults the tests notice."""
 
-from agentcoder.agents.concurrency import together
-from agentcoder.agents.executor import Executor, Outcomes, passed
+from dataclasses import dataclass
+
+from agentcoder.agents.evidence.focus import focus
+from agentcoder.agents.files import Files
+from agentcoder.agents.languages import mutation
 from agentcoder.agents.result import Mutants
+from agentcoder.agents.roles.executor import Outcomes, passed
+from agentcoder.agents.task import Task
 from agentcoder.sandbox.protocol import Report
 
 MOST = 10
 _QUICK_SECONDS = 0.05  # slower tests are left out, and a mutant that takes four times this is stuck
 
 
-async def count_mutants(executor: Executor, code: str, outcomes: Outcomes) -> Mutants | None:
+@dataclass(frozen=True)
+class Mutant:
+    files: Files
+    path: str
+    line: int
+
+
+def mutants_of(task: Task, files: Files) -> list[Mutant]:
+    places = focus(task, files).items()
+    found = (
+        (path, mutation.mutants(files.texts[path], task.language, lines, MOST)) for path, lines in places
+    )
+    return [Mutant(files.having(path, code), path, line) for path, many in found for line, code in many][
+        :MOST
+    ]
+
+
+async def is_caught(task: Task, mutant: Mutant, outcomes: Outcomes) -> bool | None:
+    """None where the compiler stops it, and not a test."""
+    report = await _run(task, mutant, outcomes)
+    return None if report.load_error else not all(map(passed, report.outcomes))
+
+
+async def count_mutants(task: Task, files: Files, outcomes: Outcomes) -> Mutants | None:
     """None where the code offers nothing to change."""
-    reports = await together(_run(executor, mutant, outcomes) for mutant in _mutants(executor, code))
-    # The compiler, not a test, stops a mutant that does not load.
-    caught = [not all(map(passed, report.outcomes)) for report in reports if report.load_error is None]
-    return Mutants(caught=sum(caught), total=len(caught)) if caught else None
+    found = [await is_caught(task, mutant, outcomes) for mutant in mutants_of(task, files)]
+    total = len(found) - found.count(None)
+    return Mutants(caught=found.count(True), total=total) if total else None
 
 
-async def can_fail(executor: Executor, code: str, outcomes: Outcomes) -> bool:
+async def can_fail(task: Task, files: Files, outcomes: Outcomes) -> bool:
     """False if some mutants run to their end, and no assertion minds any. A crash would fail any test."""
     survived = False
-    for mutant in _mutants(executor, code):
-        report = await _run(executor, mutant, outcomes)
+    for mutant in mutants_of(task, files):
+        report = await _run(task, mutant, outcomes)
         if not report.load_error and any(
             one.status == "failed" and not one.raised for one in report.outcomes
         ):
@@ -30,13 +57,13 @@ async def can_fail(executor: Executor, code: str, outcomes: Outcomes) -> bool:
     return not survived
 
 
-def _mutants(executor: Executor, code: str) -> list[str]:
-    return executor.language.mutants(code)[:MOST]
-
-
-async def _run(executor: Executor, mutant: str, outcomes: Outcomes) -> Report:
-    cases = [case for case, outcome in outcomes.items() if outcome.cpu_seconds < _QUICK_SECONDS] or list(
-        outcomes
+async def _run(task: Task, mutant: Mutant, outcomes: Outcomes) -> Report:
+    cases = [
+        case
+        for case, outcome in outcomes.items()
+        if outcome.cpu_seconds < _QUICK_SECONDS or case.kind != "large"
+    ]
+    slowest = max([_QUICK_SECONDS, *(outcomes[case].cpu_seconds for case in cases or outcomes)])
+    return await task.executor.measure(
+        mutant.files, cases or list(outcomes), first_failure=True, cpu_seconds=4 * slowest
     )
-    limit = 4 * max(_QUICK_SECONDS, *(outcomes[case].cpu_seconds for case in cases))
-    return await executor.run(mutant, cases, first_failure=True, cpu_seconds=limit)

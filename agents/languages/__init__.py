@@ -1,10 +1,20 @@
-"""What differs between programming languages."""
+"""What differs between programming languages, and what their grammars let us do alike."""
 
-from agentcoder.agents.languages.go import GO
-from agentcoder.agents.languages.javascript import JAVASCRIPT, TYPESCRIPT
-from agentcoder.agents.languages.protocol import Language
-from agentcoder.agents.languages.python import PYTHON
+from agentcoder.agents.languages.go import Go
+from agentcoder.agents.languages.javascript import JavaScript, TypeScript
+from agentcoder.agents.languages.language import Language
+from agentcoder.agents.languages.python import Python
 
 LANGUAGES: dict[str, Language] = {
-    language.name: language for language in (PYTHON, JAVASCRIPT, TYPESCRIPT, GO)
+    language.name: language for language in (Python(), JavaScript(), TypeScript(), Go())
 }
+
+
+def named(name: str | None) -> Language | None:
+    """By its name, or by the tag of a fence."""
+    wanted = (name or "").strip().lower()
+    return next((one for one in LANGUAGES.values() if wanted in (one.name, *one.aliases)), None)
+
+
+def of_path(path: str) -> Language | None:
+    return next((one for one in LANGUAGES.values() if path.lower().endswith(one.extensions)), None)

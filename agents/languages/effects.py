@@ -1,26 +1,40 @@
 """What a reader should know before running a program, in the same words for every language."""
 
 import re
-from collections.abc import Iterable, Mapping
-from enum import StrEnum
+from collections.abc import Iterable
+from typing import TYPE_CHECKING
+
+from agentcoder.agents.languages.syntax import field, text, walk
+
+if TYPE_CHECKING:
+    from agentcoder.agents.languages.language import Language
+
+NETWORK = "uses the network"
+WINDOW = "opens a window"
+PROGRAMS = "runs other programs"
+DELETES = "deletes files"
+WRITES = "writes files"
+EVALUATES = "runs text as code"
+
+_REPLACED = re.compile(
+    r"""(?:patch|setattr)\(\s*['"]([\w.]+)['"]|(?:patch\.object|setattr|mock\.method)\(\s*([\w.]+),\s*['"](\w+)['"]"""
+    r"|\b(global(?:This)?)\.(\w+) = "
+)
+_ONLY_INPUT = re.compile(r"\b(?:input|print|std(?:in|out|err)|argv|console\.\w+)$")
 
 
-class Effect(StrEnum):
-    NETWORK = "uses the network"
-    WINDOW = "opens a window"
-    PROGRAMS = "runs other programs"
-    DELETES = "deletes files"
-    WRITES = "writes files"
-    EVALUATES = "runs text as code"
+def effects(code: str, language: "Language") -> tuple[str, ...]:
+    """Told by what the code imports and calls."""
+    imports = [unit for unit in language.units(code) if unit.role == "import"]
+    reached = {line for unit in imports for line in language.imports(unit.node).values()}
+    calls = (node for node in walk(language.parse(code)) if field(node, "arguments"))
+    reached |= {text(node)[:200] for node in calls}
+    patterns = language.effects.items()
+    return tuple(effect for effect, pattern in patterns if any(re.match(pattern, one) for one in reached))
 
 
-NETWORK, WINDOW = Effect.NETWORK.value, Effect.WINDOW.value
-
-
-def effects_among(names: Iterable[str], patterns: Mapping[Effect, str]) -> tuple[str, ...]:
-    reached = set(names)
-    return tuple(
-        effect.value
-        for effect, pattern in patterns.items()
-        if any(re.fullmatch(pattern, name) for name in reached)
-    )
+def stand_ins(tests: Iterable[str]) -> tuple[str, ...]:
+    """The names that tests replace with fakes. Feeding a program its input fakes nothing."""
+    names = (".".join(filter(None, parts)) for test in tests for parts in _REPLACED.findall(test))
+    plain = (re.sub(r"^global(?:This)?\.", "", name) for name in names)
+    return tuple(dict.fromkeys(name for name in plain if not _ONLY_INPUT.search(name)))

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Container
 
-from agentcoder.agents.requirement import CaseKind
+from agentcoder.agents.spec import CaseKind
 
 _KINDS: dict[CaseKind, re.Pattern[str]] = {
     "large": re.compile(r"large(?!st|r)|\bscal(e|ab)|stress|performance|\bhuge"),
@@ -25,11 +25,11 @@ def kind_named(text: str) -> CaseKind | None:
     return min(found)[1] if found else None
 
 
-def heading_kind(comment: str) -> CaseKind | None:
-    """The kind that a comment announces. One that only describes a case announces none."""
-    words = [word for word in snake_case(comment).split("_") if not word.isdigit()]
-    announces = len(words) <= 2 or {"test", "tests", "case", "cases", "scale"} & set(words[:4])
-    return kind_named(" ".join(words[:4])) if announces else None
+def title_of(source: str) -> list[str]:
+    """Words that name a test after the call or the sentence that it checks."""
+    call = re.split(r"==|->| is ", re.sub(r"^assert[\w.]*", "", source))[0]
+    spelled = re.sub(r"\[\]|\{\}|''|\"\"", " empty ", re.sub(r"-(?=\d)", " minus ", call[:300]))
+    return snake_case(spelled).split("_")[:8] if snake_case(spelled) else ["case"]
 
 
 def file_stem(name: str) -> str:
@@ -48,3 +48,10 @@ def unique(name: str, taken: Container[str]) -> str:
         number += 1
         name = f"{stem}_{number}"
     return name
+
+
+def free_path(stem: str, ending: str, taken: Container[str]) -> str:
+    """A path for a file of ours that replaces none of the user's."""
+    while stem + ending in taken:
+        stem += "_more"
+    return stem + ending

@@ -62,10 +62,6 @@ def bracket_end(text: str, start: int) -> int | None:
     return None
 
 
-def indentation(line: str) -> int:
-    return len(line) - len(line.lstrip())
-
-
 def one_line(text: str, width: int = 200) -> str:
     line = re.sub(r"[ \t]*\n\s*", " ", text.strip()[: width * 20])
     return line if len(line) <= width else line[: width - 1] + "…"

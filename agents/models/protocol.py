@@ -25,6 +25,14 @@ class ModelError(Exception):
         self.transient = transient
 
 
+class Unusable(Exception):
+    """What is wrong with a reply, in words for its author. `fallback` serves if no better one comes."""
+
+    def __init__(self, reason: str, fallback: object = None) -> None:
+        super().__init__(reason)
+        self.fallback = fallback
+
+
 class CallKey(Frozen):
     """Names a call within its task, the same way on every run of that task."""
 

@@ -1,13 +1,14 @@
 """Stands in for a model with programs and test suites that a real one once wrote."""
 
 import random
+import re
 from collections.abc import Sequence
 
 from agentcoder.agents.models.protocol import CallKey, Prompt, Reply
 from agentcoder.sandbox.protocol import Frozen
 
 # A recording cannot think about anything new.
-_FIXED = {"review": "CANNOT TELL", "reflect": "The program may be wrong."}
+_FIXED = {"reflect": "The program may be wrong."}
 
 
 class Samples(Frozen):
@@ -21,12 +22,11 @@ class Samples(Frozen):
 class Replay:
     """Serves one run of one task. A repair is another program. An empty reply means that none is left."""
 
-    compact = False
-
     def __init__(self, samples: Samples, seed: int) -> None:
         self._programs = _Deck(samples.programs, f"{seed}/{samples.task_id}/programs")
         self._suites = _Deck(
-            ["\n".join(suite) for suite in samples.suites], f"{seed}/{samples.task_id}/suites"
+            [_one_file(suite, number) for number, suite in enumerate(samples.suites)],
+            f"{seed}/{samples.task_id}/suites",
         )
 
     async def complete(self, prompt: Prompt) -> Reply:
@@ -35,6 +35,13 @@ class Replay:
             return Reply(text=_FIXED.get(key.purpose, ""))
         code = (self._suites if key.purpose == "design" else self._programs).draw(key)
         return Reply(text=code and f"```\n{code}\n```")
+
+
+def _one_file(tests: Sequence[str], suite: int) -> str:
+    """Tests that were recorded one to a file may all give their class the same name."""
+    return "\n".join(
+        re.sub(r"(?m)^class Test\w*", rf"\g<0>_{suite}_{n}", test) for n, test in enumerate(tests)
+    )
 
 
 class _Deck:

@@ -1,11 +1,13 @@
-"""Ways to get from a requirement to a program with its tests."""
+"""Ways to get from a spec to a program with its tests."""
+
+from collections.abc import Awaitable, Callable
 
 from agentcoder.agents.strategies import ablations, baselines
 from agentcoder.agents.strategies.careful import careful
 from agentcoder.agents.strategies.paper import paper
-from agentcoder.agents.task import Strategy
+from agentcoder.agents.task import Proposal, Task
 
-STRATEGIES: dict[str, Strategy] = {
+STRATEGIES: dict[str, Callable[[Task], Awaitable[Proposal]]] = {
     "careful": careful,
     "paper": paper,
     "programmer": ablations.programmer,

@@ -1,7 +1,7 @@
 """The paper's loop with an agent taken away."""
 
 from agentcoder.agents.concurrency import both
-from agentcoder.agents.prompts import fenced
+from agentcoder.agents.languages.fences import fenced
 from agentcoder.agents.strategies.paper import first_program, repair, until_it_passes
 from agentcoder.agents.task import Proposal, Task
 

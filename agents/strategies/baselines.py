@@ -2,9 +2,11 @@
 
 from collections import Counter
 
+from agentcoder.agents import feedback
 from agentcoder.agents.concurrency import both, together
-from agentcoder.agents.executor import Outcomes, passed
-from agentcoder.agents.programmer import Program
+from agentcoder.agents.languages.suites import clash
+from agentcoder.agents.roles.executor import Outcomes, passed
+from agentcoder.agents.roles.programmer import Program
 from agentcoder.agents.strategies.paper import first_program, until_it_passes
 from agentcoder.agents.task import Proposal, Task
 
@@ -20,7 +22,7 @@ async def reflect(task: Task) -> Proposal:
     lessons: list[str] = []
 
     async def revise(task: Task, program: Program, outcomes: Outcomes) -> Program | None:
-        report = task.report(outcomes)
+        report = feedback.report(outcomes)
         lessons.append(await task.programmer.reflect(program, report))
         return await task.programmer.repair(program, "\n".join((report, "Your own notes:", *lessons)))
 
@@ -36,9 +38,13 @@ async def codet(task: Task) -> Proposal:
     programs = [program for program in written if program]
     if not programs:
         return Proposal(None)
-    cases = [*task.examples, *suites[0], *suites[1]]
+    cases = [
+        *task.examples,
+        *suites[0],
+        *(case for case in suites[1] if not clash(case, suites[0], task.language)),
+    ]
     next(task.budget.rounds())
-    runs = await together(task.executor.test(program.code, cases) for program in programs)
+    runs = await together(task.executor.test(program.files, cases) for program in programs)
     passes = [frozenset(case for case in cases if passed(outcomes[case])) for outcomes in runs]
     groups = Counter(passes)
     best = max(range(len(programs)), key=lambda index: groups[passes[index]] * len(passes[index]))

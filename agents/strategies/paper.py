@@ -6,10 +6,11 @@ from dataclasses import dataclass
 from agentcoder.agents import feedback
 from agentcoder.agents.concurrency import both
 from agentcoder.agents.events import Reproduced
-from agentcoder.agents.executor import Outcomes
-from agentcoder.agents.programmer import Program
-from agentcoder.agents.requirement import Case, Kind
-from agentcoder.agents.task import Proposal, Task
+from agentcoder.agents.goals import GOALS
+from agentcoder.agents.roles.executor import Outcomes
+from agentcoder.agents.roles.programmer import Program
+from agentcoder.agents.spec import Case
+from agentcoder.agents.task import Findings, Proposal, Task
 
 Revise = Callable[[Task, Program, Outcomes], Awaitable[Program | None]]
 
@@ -31,13 +32,13 @@ async def paper(task: Task) -> Proposal:
 
 
 async def first_program(task: Task) -> Program | None:
-    if task.requirement.kind in (Kind.FIX, Kind.TEST):
-        return Program(task.requirement.code)
+    if task.spec.goal == "fix" or GOALS[task.spec.goal].programmer == "rests":
+        return task.original
     return await task.programmer.write()
 
 
 async def repair(task: Task, program: Program, outcomes: Outcomes) -> Program | None:
-    return await task.programmer.repair(program, task.report(outcomes))
+    return await task.programmer.repair(program, feedback.report(outcomes))
 
 
 async def until_it_passes(
@@ -50,8 +51,8 @@ async def until_it_passes(
     for round in task.budget.rounds():
         if program is None:
             break
-        outcomes = await task.executor.test(program.code, cases)
-        if round == 1 and task.requirement.kind in (Kind.FIX, Kind.TEST):
+        outcomes = await task.executor.test(program.files, cases)
+        if program is task.original:
             failures = feedback.failures(outcomes)
             reproduced = next(iter(failures), None)
             await task.emit(Reproduced(total=len(outcomes), failures=failures))
@@ -59,9 +60,9 @@ async def until_it_passes(
         if best is None or attempt.badness < best.badness:
             best = attempt
         await task.end_round(program, outcomes, best_round=best.round)
-        if not attempt.failing or task.budget.last_round or task.requirement.kind is Kind.TEST:
+        if not attempt.failing or task.budget.last_round or GOALS[task.spec.goal].programmer == "rests":
             break
         program = await revise(task, program, outcomes)
     if best is None:
         return Proposal(None)
-    return Proposal(best.program, cases, reproduced=None if best.failing else reproduced)
+    return Proposal(best.program, cases, findings=Findings(reproduced=None if best.failing else reproduced))

@@ -5,8 +5,8 @@ from collections.abc import Awaitable, Callable
 
 from sqlmodel import Session
 
-from agentcoder.agents.prompts import fenced
-from agentcoder.agents.requirement import Kind
+from agentcoder.agents.languages.fences import fenced
+from agentcoder.agents.spec import GoalName
 from agentcoder.bot.conversation import cards
 from agentcoder.bot.conversation.access import Visit
 from agentcoder.bot.conversation.config import SETTINGS, change, config_card
@@ -25,7 +25,7 @@ from agentcoder.bot.store.tasks import Task
 
 _PERSON = re.compile(r"<@!?(\w+)(?:\|[^>]*)?>|@?([UW][A-Z0-9]{2,}|\d+)", re.ASCII)
 _ALONE = ("help", "usage", "stop", "pause", "resume")  # with more words, as in "help me sort", a request
-_ACTIONS = {"fix": Kind.FIX, "test": Kind.TEST}
+_ACTIONS = {"fix": GoalName.FIX, "test": GoalName.TEST}
 
 
 def split_command(text: str) -> tuple[str, str]:
@@ -80,7 +80,7 @@ class Commands:
     def help(self, visit: Visit) -> Card:
         return cards.help_card(self._desk.policy, visit)
 
-    async def _ask(self, visit: Visit, command: Command, text: str, kind: Kind | None) -> Response:
+    async def _ask(self, visit: Visit, command: Command, text: str, goal: GoalName | None) -> Response:
         visit.require_open()
         about = command.about and await self._store.read(_in_full, command.place, command.about)
         if about:
@@ -94,7 +94,7 @@ class Commands:
             key=command.id,
             place=command.place,
             author=command.author,
-            request=request.model_copy(update={"kind": kind}),
+            request=request.model_copy(update={"goal": goal}),
             message_id=about.id if about else None,
         )
         if problems:

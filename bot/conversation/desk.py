@@ -94,7 +94,7 @@ class Desk:
 
     async def _known(self, draft: Draft, request: Request) -> tuple[Known, ...]:
         # Reuse can deliver code with no model call that sees a channel's rules.
-        if not draft.reuse or draft.parent_id or request.parent or request.kind or request.rules:
+        if not draft.reuse or draft.parent_id or request.parent or request.goal or request.rules:
             return ()
         reader = Reader(draft.place, draft.author, in_company=draft.place.visibility is not Visibility.DIRECT)
         return await self.store.read(likely, reader, request.text)

@@ -2,8 +2,8 @@
 
 import re
 
-from agentcoder.agents.requirement import Kind
 from agentcoder.agents.result import Result
+from agentcoder.agents.spec import GoalName as Kind
 from agentcoder.bot.delivery.card import Block, Step, Text
 from agentcoder.bot.delivery.wording import clip, evidence_line, failure_line, kind_of, listed
 

@@ -14,7 +14,8 @@ from agentcoder.agents.events import (
     Understood,
     Written,
 )
-from agentcoder.agents.requirement import Case, Example, Kind
+from agentcoder.agents.spec import Case, Example
+from agentcoder.agents.spec import GoalName as Kind
 from agentcoder.bot.delivery.card import Action, Block, Button, Buttons, Card, Step
 from agentcoder.bot.delivery.wording import TONES, clip, count, dotted, failure_line, first_few
 from agentcoder.bot.store.tasks import Progress, State
@@ -33,7 +34,7 @@ def progress_card(progress: Progress) -> Card:
     if events and isinstance(events[-1], Delayed):
         blocks.append(Step(tone="unsure", label="Waiting", text=clip(events[-1].message, 400)))
     elif understood:
-        blocks.append(Step(tone="working", label="Now", text=_activity(events, understood.kind)))
+        blocks.append(Step(tone="working", label="Now", text=_activity(events, understood.goal)))
     blocks.append(
         Buttons(buttons=(Button(label="Stop", action=Action.STOP, target=task.id, style="danger"),))
     )

@@ -3,8 +3,8 @@
 import re
 from collections.abc import Iterator
 
-from agentcoder.agents.requirement import Kind
 from agentcoder.agents.result import Question, Result, Verdict
+from agentcoder.agents.spec import GoalName as Kind
 from agentcoder.bot.delivery.card import Action, Block, Button, Buttons, Card, Code, Step, Text
 from agentcoder.bot.delivery.hints import hint_blocks
 from agentcoder.bot.delivery.wording import (

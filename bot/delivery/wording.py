@@ -2,8 +2,8 @@
 
 from collections.abc import Iterable, Sequence
 
-from agentcoder.agents.requirement import Kind
 from agentcoder.agents.result import Failure, Result, Usage, Verdict
+from agentcoder.agents.spec import GoalName as Kind
 from agentcoder.bot.delivery.card import Tone
 
 LINE = 200  # characters; a failure on a large input must not push the code off the screen
@@ -65,7 +65,7 @@ def cost(usage: Usage) -> str:
 
 
 def kind_of(result: Result) -> Kind:
-    return result.work.requirement.kind if result.work else Kind.WRITE
+    return result.goal or Kind.WRITE
 
 
 def speed(speedup: float) -> str:

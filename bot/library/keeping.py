@@ -5,7 +5,6 @@ from sqlmodel import Session, select
 from agentcoder.agents.languages import LANGUAGES
 from agentcoder.agents.languages.naming import unique
 from agentcoder.agents.request import Request
-from agentcoder.agents.requirement import Kind
 from agentcoder.agents.result import Result, Verdict
 from agentcoder.bot.library.reader import LibraryError, Reader, by_id, by_name
 from agentcoder.bot.place import Visibility

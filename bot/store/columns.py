@@ -10,9 +10,10 @@ from pydantic import TypeAdapter
 from sqlalchemy import Dialect, Enum, Text, TypeDecorator
 from sqlmodel import UTCDateTime as Moment
 
+from agentcoder.bot.store.upgrades import FORMAT, upgraded
+
 __all__ = ["FORMAT", "Moment", "Stored", "UnreadableData", "choice", "new_id", "now"]
 
-FORMAT = 1
 _ID_ALPHABET = "abcdefghjkmnpqrstvwxyz0123456789"
 
 
@@ -26,8 +27,10 @@ class Stored(TypeDecorator[Any]):
     impl = Text
     cache_ok = True
 
-    def __init__(self, kind: Any) -> None:
+    def __init__(self, kind: Any, name: str) -> None:
+        """`name` is the type's among the upgrades, and stays even if the type is renamed."""
         super().__init__()
+        self._name = name
         self._adapter: TypeAdapter[Any] = TypeAdapter(kind)
 
     def process_bind_param(self, value: Any, dialect: Dialect) -> str | None:
@@ -41,7 +44,7 @@ class Stored(TypeDecorator[Any]):
         try:
             stored = json.loads(value)
             if stored["format"] <= FORMAT:
-                return self._adapter.validate_python(stored["data"])
+                return self._adapter.validate_python(upgraded(self._name, stored["data"], stored["format"]))
         except (ValueError, KeyError, TypeError):
             pass  # the cause would quote a person's request
         raise UnreadableData("The stored data is damaged, or was written by a later release of agentcoder.")

@@ -18,7 +18,7 @@ class ChannelSettings(SQLModel, table=True):
     platform: str = Field(primary_key=True)
     workspace: str = Field(primary_key=True)
     channel: str = Field(primary_key=True)
-    settings: Channel = Field(sa_column=Column(Stored(Channel), nullable=False))
+    settings: Channel = Field(sa_column=Column(Stored(Channel, "Channel"), nullable=False))
 
 
 class BlockedUser(SQLModel, table=True):
@@ -37,7 +37,7 @@ class Offer(SQLModel, table=True):
     channel: str
     message_id: str | None = Field(index=True)
     author: str = Field(index=True)
-    draft: Draft = Field(sa_column=Column(Stored(Draft), nullable=False))
+    draft: Draft = Field(sa_column=Column(Stored(Draft, "Draft"), nullable=False))
     created_at: datetime = Field(default_factory=now, index=True)
 
 

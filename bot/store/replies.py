@@ -16,7 +16,7 @@ class TaskReply(SQLModel, table=True):
     task_id: str = Field(primary_key=True, foreign_key="task.id", ondelete="CASCADE")
     key: str = Field(primary_key=True)
     digest: str = Field(primary_key=True)  # of the prompt, which an upgrade may have changed
-    reply: Reply = Field(sa_column=Column(Stored(Reply), nullable=False))
+    reply: Reply = Field(sa_column=Column(Stored(Reply, "Reply"), nullable=False))
 
 
 _OF_TASK = col(TaskReply.task_id) == bindparam("task_id")

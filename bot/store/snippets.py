@@ -86,7 +86,7 @@ class SnippetVersion(SQLModel, table=True):
     number: int = Field(primary_key=True)
     author: str = Field(index=True)
     task_id: str | None = Field(default=None, index=True)  # may outlive the task
-    saved: Saved = Field(sa_column=Column(Stored(Saved), nullable=False))
+    saved: Saved = Field(sa_column=Column(Stored(Saved, "Saved"), nullable=False))
 
 
 def current(session: Session, snippet: Snippet) -> Saved:

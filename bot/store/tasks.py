@@ -54,14 +54,14 @@ class Task(SQLModel, table=True):
     author: str
     author_name: str = ""
 
-    request: Request = Field(sa_column=Column(Stored(Request), nullable=False))
-    options: Options = Field(default=Options(), sa_column=Column(Stored(Options), nullable=False))
+    request: Request = Field(sa_column=Column(Stored(Request, "Request"), nullable=False))
+    options: Options = Field(default=Options(), sa_column=Column(Stored(Options, "Options"), nullable=False))
     hints: bool = False
 
     state: State = Field(default=State.QUEUED, sa_column=Column(choice(State), nullable=False))
     run: int = 0  # counts the starts; only the latest may write
     revision: int = 0  # grows with every change that a card would show
-    result: Result | None = Field(default=None, sa_column=Column(Stored(Result)))
+    result: Result | None = Field(default=None, sa_column=Column(Stored(Result, "Result")))
     verdict: Verdict | None = Field(default=None, sa_column=Column(choice(Verdict)))
     tokens: int = 0
     delivered: bool = False
@@ -86,7 +86,7 @@ class TaskEvent(SQLModel, table=True):
 
     task_id: str = Field(primary_key=True, foreign_key="task.id", ondelete="CASCADE")
     revision: int = Field(primary_key=True)
-    event: Event = Field(sa_column=Column(Stored(Event), nullable=False))
+    event: Event = Field(sa_column=Column(Stored(Event, "Event"), nullable=False))
 
 
 @dataclass(frozen=True)

@@ -1,6 +1,171 @@
-"""Go, tested with `go test`."""
+"""Go, as one package that `go test` tests."""
 
-from agentcoder.agents.languages.go.language import Go
-from agentcoder.agents.languages.protocol import Language
+import re
+from collections.abc import Sequence
 
-GO: Language = Go()
+import tree_sitter
+import tree_sitter_go
+from tree_sitter import Node
+
+from agentcoder.agents.files import Files
+from agentcoder.agents.languages import effects
+from agentcoder.agents.languages.go import layout
+from agentcoder.agents.languages.go.values import source_of, value_of
+from agentcoder.agents.languages.language import Language, Suite
+from agentcoder.agents.languages.naming import file_stem
+from agentcoder.agents.languages.syntax import Role, children, field, text, walk
+from agentcoder.agents.spec import Claim, Interface
+from agentcoder.sandbox.protocol import Bundle
+
+_COMPARABLE = re.compile(r"u?int\d*|string|bool|byte|rune")
+_UNLIKELY = {
+    "bool": "true",
+    "string": '"hollow"',
+    "any": "struct{}{}",
+    "interface{}": "struct{}{}",
+    "error": "nil",
+}
+
+
+class Go(Language):
+    name = "go"
+    title = "Go"
+    aliases = ("golang",)
+    extensions = (".go",)
+    comment = "//"
+    grammar = tree_sitter.Language(tree_sitter_go.language())
+    functions = frozenset({"function_declaration", "method_declaration", "func_literal"})
+    starts = re.compile(
+        r"package \w+$|import [(\"]|func (?:\(.*\) )?\w+[(\[]|type \w+\S* (?:struct|interface|[\[*=])"
+        r"|(?:var|const) (?:\(|\w+ [\w\[\]*]* ?=)|[})]$|\w+(?:, \w+)* := |(?:for|if) .*\{$|return\b.*[-+*/(\[]"
+    )
+    reads_input = re.compile(r"\bos\.(?:Args|Stdin)|\bflag\.|\bfmt\.Scan")
+    typed = re.compile(r"func \w+")
+    test_files = re.compile(r"_test\.go$")
+    slips = re.compile(r"\S+_test\.go:\d+:\d+: |go test found no test")
+    script_runner = "runScript"
+    script_call = "main()"
+    effects = {  # noqa: RUF012
+        effects.NETWORK: r'import .*"net/(?:http|smtp|rpc)"|net\.(?:Dial|Listen|Lookup)',
+        effects.WINDOW: r"import .*(?:fyne\.io|gioui\.org|ebiten)",
+        effects.PROGRAMS: r'import .*"os/exec"|os\.StartProcess|syscall\.Exec',
+        effects.DELETES: r"os\.Remove",
+        effects.WRITES: r"(?:os|ioutil)\.(?:WriteFile|Create|OpenFile|Mkdir|Rename)",
+    }
+
+    def describe(self, node: Node) -> tuple[Role, str, set[str]]:
+        name = text(field(node, "name"))
+        match node.type:
+            case "package_clause":
+                return "import", "", {"package"}
+            case "import_declaration":
+                return "import", "", set(self.imports(node))
+            case "function_declaration" if name == "TestMain":
+                return "hook", name, {name}
+            case "function_declaration":
+                is_test = re.match(r"Test(?![a-z])", name) and "*testing.T" in text(field(node, "parameters"))
+                return "test" if is_test else "function", name, {name}
+            case "method_declaration":
+                owner = re.sub(r"^\*|\[.*", "", "".join(kind for _, kind in _slots(field(node, "receiver"))))
+                return "method", owner, set()
+        specs = [
+            part for part in walk(node, stop_at=self.functions) if part.type.endswith(("_spec", "_alias"))
+        ]
+        names = [text(part) for spec in specs for part in spec.children_by_field_name("name")]
+        if node.type in ("type_declaration", "const_declaration"):
+            return "type", "".join(names[:1]), set(names)
+        return "other", "", set(names)
+
+    def imports(self, node: Node) -> dict[str, str]:
+        found = {}
+        for spec in (part for part in walk(node) if part.type == "import_spec"):
+            path = re.sub(r"[/.]v\d+$", "", text(field(spec, "path"))[1:-1])
+            found[text(field(spec, "name")) or path.rpartition("/")[2]] = f"import {text(spec)}"
+        return found
+
+    def value(self, node: Node) -> object:
+        return value_of(node)
+
+    def pasted(self, code: str) -> tuple[str, tuple[str, ...]]:
+        return layout.whole_file(code, self), ()
+
+    def file_name(self, entry_point: str) -> str:
+        """Go reads an ending such as `_linux` or `_js` as a condition for building the file."""
+        return file_stem(file_stem(entry_point).replace("_", "")).replace("_", "") + ".go"
+
+    def bodies_for(self, function: Node) -> tuple[str, ...]:
+        """Go has no value that equals nothing, so unlikely ones stand for it, and a panic where there is none."""
+        results = _results(function)
+        unlikely = [_unlikely(kind) for kind in results]
+        other = (
+            'panic("hollow")' if "" in unlikely or results == ["error"] else f"return {', '.join(unlikely)}"
+        )
+        return "{}", f"{{ return {', '.join(f'*new({kind})' for kind in results)} }}", f"{{ {other} }}"
+
+    def literals(self, values: Sequence[object], function: Node | None, *, results: bool = False) -> str:
+        kinds = [kind for kind in _results(function) if kind != "error"]
+        if not results:
+            kinds = [kind for _, kind in _slots(field(function, "parameters"))]
+        elif len(kinds) > 1 and len(values) == 1 and isinstance(values[0], tuple | list):
+            values = values[0]
+        if kinds and kinds[-1].startswith("..."):
+            kinds = kinds[:-1] + [kinds[-1][3:]] * (len(values) - len(kinds) + 1)
+        for generic, _ in _slots(field(function, "type_parameters")):
+            kinds = [re.sub(rf"\b{re.escape(generic)}\b", "T", kind) for kind in kinds]
+        return ", ".join(source_of(*pair) for pair in zip(values, kinds, strict=True))
+
+    def assertion(self, claim: Claim, function: Node | None) -> str:
+        results = _results(function) if function else ["any"]
+        fails, call, want = results[-1:] == ["error"], claim.call, claim.expected
+        got = (
+            [f"got{index + 1}" for index in range(len(results) - fails)]
+            if len(results) - fails != 1
+            else ["got"]
+        )
+        if claim.raises and fails:
+            return f'if {"_, " * len(got)}err := {call}; err == nil {{\n\tt.Fatal("got no error")\n}}'
+        if claim.raises:
+            return (
+                f'defer func() {{\n\tif recover() == nil {{\n\t\tt.Fatal("got no panic")\n\t}}\n}}()\n{call}'
+            )
+        lines = [f"{', '.join([*got, *['err'] * fails]) or 'got'} := {call}"]
+        lines += ["if err != nil {\n\tt.Fatal(err)\n}"] * fails
+        if len(got) > 1:
+            lines.append(f"got := []any{{{', '.join(got)}}}")
+            want = f"[]any{{{want}}}"
+        if len(got) == 1 and _COMPARABLE.fullmatch(kind := results[0]):
+            check = f"want := {want if kind in ('int', 'string', 'bool') else f'{kind}({want})'}; got != want"
+        else:
+            check = f"want := {'any(nil)' if want == 'nil' else want}; !matches(got, want)"
+        lines += [f'if {check} {{\n\tt.Fatalf("got %#v, want %#v", got, want)\n}}'] * bool(got or not fails)
+        return "\n".join(lines)
+
+    def test(self, title: Sequence[str], statements: str) -> str:
+        body = self.indented(statements, "\t")
+        return f"func Test{''.join(map(str.title, title))}(t *testing.T) {{\n{body}\n}}"
+
+    def bundle(self, files: Files, interface: Interface, suite: Suite | None) -> Bundle:
+        return layout.bundle(self, files, interface, suite)
+
+
+def _slots(parameters: Node | None) -> list[tuple[str, str]]:
+    slots = []
+    for slot in children(parameters):
+        kind = "..." * slot.type.startswith("variadic") + text(field(slot, "type"))
+        slots += [(name, kind) for name in [*map(text, slot.children_by_field_name("name"))] or [""]]
+    return slots
+
+
+def _results(function: Node | None) -> list[str]:
+    result = field(function, "result")
+    if result and result.type == "parameter_list":
+        return [kind for _, kind in _slots(result)]
+    return [text(result)] if result else []
+
+
+def _unlikely(kind: str) -> str:
+    if re.fullmatch(r"u?int\d*|float\d+|byte|rune", kind):
+        return "113"
+    if kind.startswith("[]"):
+        return f"make({kind}, 113)"
+    return f"new({kind[1:]})" if kind.startswith("*") else _UNLIKELY.get(kind, "")

@@ -6,8 +6,8 @@ from collections.abc import Iterable
 
 from tree_sitter import Node
 
-from agentcoder.agents.languages.trees.grammar import children, field, text
-from agentcoder.agents.languages.trees.literals import arithmetic, negative, number, quoted, unquoted
+from agentcoder.agents.languages.literals import arithmetic, negative, number, quoted, unquoted
+from agentcoder.agents.languages.syntax import children, field, text
 
 _RANGES = {
     **{f"int{bits}": range(-(2 ** (bits - 1)), 2 ** (bits - 1)) for bits in (8, 16, 32, 64)},

@@ -1,7 +1,185 @@
 """JavaScript and TypeScript, tested with `node:test`."""
 
-from agentcoder.agents.languages.javascript.language import JavaScript, TypeScript
-from agentcoder.agents.languages.protocol import Language
+import re
+from collections.abc import Sequence
 
-JAVASCRIPT: Language = JavaScript()
-TYPESCRIPT: Language = TypeScript()
+import tree_sitter
+import tree_sitter_javascript
+import tree_sitter_typescript
+from tree_sitter import Node
+
+from agentcoder.agents.files import Files
+from agentcoder.agents.languages import effects
+from agentcoder.agents.languages.javascript import layout
+from agentcoder.agents.languages.javascript.values import source_of, value_of
+from agentcoder.agents.languages.language import Language, Suite
+from agentcoder.agents.languages.naming import file_stem
+from agentcoder.agents.languages.syntax import Role, children, field, text, walk
+from agentcoder.agents.spec import Claim, Interface
+from agentcoder.sandbox.protocol import Bundle
+
+_ERRORS = ("Error", "TypeError", "RangeError", "SyntaxError", "ReferenceError", "URIError")
+_PATTERNS = ("identifier", "shorthand_property_identifier_pattern")
+_IMPORTS = r"(?:import .*|require\()['\"](?:node:)?(?:{})['\"/]"
+
+
+class JavaScript(Language):
+    name = "javascript"
+    title = "JavaScript"
+    aliases: tuple[str, ...] = ("js", "node", "nodejs", "node.js", "mjs", "cjs")
+    extensions: tuple[str, ...] = (".js", ".mjs", ".cjs")
+    comment = "//"
+    grammar = tree_sitter.Language(tree_sitter_javascript.language())
+    functions = frozenset(
+        {
+            "function_declaration", "generator_function_declaration", "function_expression",
+            "generator_function", "arrow_function", "method_definition", "function_signature",
+        }
+    )  # fmt: skip
+    starts = re.compile(
+        r"(?:export |async )*(?:function[ *]+[\w$]+ ?[(<]|(?:class|interface) \w+[^.]*\{|type \w+.*=|"
+        r"(?:const|let|var) (?:[\w$]+ ?[=:;]|[{\[]))|import .*['\"]|(?:for|if|while) ?\(|[\w$.]+(?:\(.*[{;]$| = )"
+        r"|[})\]]+;?$|return\b.*;$|/\*\*|export (?:default|\{)"
+    )
+    reads_input = re.compile(r"\bprocess\.(?:argv|stdin)|\breadFileSync\((?:0|['\"]/dev/stdin)")
+    typed = re.compile(r"(?!)")
+    test_files = re.compile(r"[.-]test\.[cm]?[jt]s$")
+    slips = re.compile(
+        r"ReferenceError|node:test found no test|TypeError: (?:t|assert|test|mock)\.[\w.]+ is not"
+    )
+    script_runner = "runScript"
+    script_call = "const ran = runScript();\nran.stdout + ran.stderr"
+    effects = {  # noqa: RUF012
+        effects.NETWORK: _IMPORTS.format("https?|http2|net|dgram|dns|tls|axios|express|ws|node-fetch|undici")
+        + r"|(?:new |globalThis\.|window\.)?(?:fetch|WebSocket|XMLHttpRequest)\(",
+        effects.WINDOW: _IMPORTS.format("electron|react-dom") + r"|(?:document|window)\.|alert\(",
+        effects.PROGRAMS: _IMPORTS.format("child_process"),
+        effects.DELETES: r"[\w.]*\b(?:rm|rmdir|unlink)(?:Sync)?\(",
+        effects.WRITES: r"[\w.]*\b(?:(?:writeFile|appendFile|mkdir|copyFile)(?:Sync)?|renameSync|createWriteStream)\(",
+        effects.EVALUATES: _IMPORTS.format("vm") + r"|(?:eval|(?:new )?Function)\(",
+    }
+
+    def describe(self, node: Node) -> tuple[Role, str, set[str]]:
+        if node.type == "export_statement":
+            node = field(node, "declaration") or field(node, "value") or node
+        first = next(iter(children(node)), None)
+        if node.type == "import_statement":
+            return "import", "", set(self.imports(node))
+        if node.type == "expression_statement" and first:
+            return self._expression(first)
+        if node.type in ("lexical_declaration", "variable_declaration"):
+            names = {name for part in children(node) for name in _names(field(part, "name"))}
+            return self._named(text(field(first, "name")), field(first, "value")) or ("other", "", names)
+        if node.type in ("interface_declaration", "type_alias_declaration", "enum_declaration"):
+            return "type", text(field(node, "name")), {text(field(node, "name"))}
+        return self._named(text(field(node, "name")), node) or ("other", "", set())
+
+    def _named(self, name: str, value: Node | None) -> tuple[Role, str, set[str]] | None:
+        if name and value and (value.type in self.functions or "class" in value.type):
+            return "function" if value.type in self.functions else "class", name, {name}
+        return None
+
+    def _expression(self, node: Node) -> tuple[Role, str, set[str]]:
+        if exported := re.fullmatch(r"(?:module\.)?exports(?:\.([\w$]+))?", text(field(node, "left"))):
+            value = field(node, "right")
+            return self._named(exported[1] or text(field(value, "name")), value) or ("other", "", set())
+        call = _awaited(node)
+        callee, given = text(field(call, "function")), children(field(call, "arguments"))
+        if callee in ("test", "it") and given and given[0].type == "string":
+            return "test", str(value_of(given[0])), set()
+        if re.fullmatch(r"(?:test\.)?(?:before|after)(?:Each)?", callee):
+            return "hook", "", set()
+        return "assertion" if re.fullmatch(r"assert[\w.]*", callee) else "other", "", set()
+
+    def imports(self, node: Node) -> dict[str, str]:
+        found, source = {}, text(field(node, "source"))
+        for part in walk(node, stop_at=("import_specifier", "namespace_import")):
+            if part.type == "import_specifier":
+                found[text(children(part)[-1])] = f"import {{ {text(part)} }} from {source};"
+            elif part.type in ("identifier", "namespace_import"):
+                found[text(part).split()[-1]] = f"import {text(part)} from {source};"
+        return found
+
+    def value(self, node: Node) -> object:
+        return value_of(node)
+
+    def asserted(self, statement: Node) -> tuple[Node, Node | str] | None:
+        call = _awaited(
+            statement.named_children[0] if statement.type == "expression_statement" else statement
+        )
+        method, given = text(field(call, "function")), children(field(call, "arguments"))
+        if (
+            re.fullmatch(r"assert\.(?:deep|deepStrict|strict)?[eE]qual|assertClose", method)
+            and len(given) > 1
+        ):
+            return _awaited(given[0]), given[1]
+        if method == "assert.throws" and given and (body := field(given[0], "body")):
+            error = text(given[1]) if len(given) > 1 else "Error"
+            return (body, error) if error in _ERRORS else None
+        return None
+
+    def file_name(self, entry_point: str) -> str:
+        return file_stem(entry_point).replace("_", "-") + self.extensions[0]
+
+    def bodies_for(self, function: Node) -> tuple[str, ...]:
+        if text(field(function, "name")) == "constructor":
+            return "{}", *["{ super(); }" if "super(" in text(function) else "{}"] * 2
+        return "{}", "{ return undefined; }", "{ return globalThis; }"
+
+    def literals(self, values: Sequence[object], function: Node | None, *, results: bool = False) -> str:
+        slots = [text(slot) for slot in children(field(function, "parameters"))]
+        needed = [slot for slot in slots if not re.search(r"^\.\.\.|^\w+\?|=(?!>)", slot)]
+        endless = not slots or slots[-1].startswith("...")
+        if not results and not (len(needed) <= len(values) and (endless or len(values) <= len(slots))):
+            raise ValueError("another number of arguments")
+        return ", ".join(map(source_of, values))
+
+    def assertion(self, claim: Claim, function: Node | None) -> str:
+        header, call = text(function).partition("{")[0], claim.call.removeprefix("await ")
+        waits = header.startswith("async") or "): Promise<" in header or call != claim.call
+        if claim.raises:
+            error = claim.raises if claim.raises in _ERRORS else "Error"
+            return (
+                f"await assert.rejects(async () => {call}, {error});"
+                if waits
+                else f"assert.throws(() => {call}, {error});"
+            )
+        if function and "generator" in function.type and not waits:
+            call = f"[...{call}]"
+        # Strict equality tells 0 from -0, which no one means.
+        numbers = (text(node) for node in walk(self.parse(f"[{claim.expected}]")) if node.type == "number")
+        close = any(number == "0" or not number.isdecimal() for number in numbers)
+        return (
+            f"{'assertClose' if close else 'assert.deepEqual'}({'await ' * waits}{call}, {claim.expected});"
+        )
+
+    def test(self, title: Sequence[str], statements: str) -> str:
+        waits = "async " * bool(re.search(r"\bawait\b", statements))
+        context = "t" * bool(re.search(r"(?<![\w.])t\.\w", statements))
+        return f'test("{" ".join(title)}", {waits}({context}) => {{\n{self.indented(statements, "  ")}\n}});'
+
+    def bundle(self, files: Files, interface: Interface, suite: Suite | None) -> Bundle:
+        return layout.bundle(self, files, interface, suite)
+
+
+class TypeScript(JavaScript):
+    name = "typescript"
+    title = "TypeScript"
+    aliases = ("ts", "mts")
+    extensions = (".ts", ".mts")
+    grammar = tree_sitter.Language(tree_sitter_typescript.language_typescript())
+    typed = re.compile(r"(?:async )?function \w+(?:<.*?>)?\((?:\s*\w+\??: [^,()]+,?)*\s*\): ")
+
+
+def _awaited(node: Node) -> Node:
+    while node.type in ("await_expression", "parenthesized_expression") and children(node):
+        node = children(node)[0]
+    return node
+
+
+def _names(pattern: Node | None) -> set[str]:
+    """Default values are no part of a pattern."""
+    if pattern is None or pattern.type in _PATTERNS:
+        return {text(pattern)} - {""}
+    inner = field(pattern, "left") or field(pattern, "value")
+    return set[str]().union(*map(_names, [inner] if inner else children(pattern)))

@@ -5,8 +5,8 @@ import re
 
 from tree_sitter import Node
 
-from agentcoder.agents.languages.trees.grammar import children, field, text
-from agentcoder.agents.languages.trees.literals import arithmetic, negative, number, quoted, unquoted
+from agentcoder.agents.languages.literals import arithmetic, negative, number, quoted, unquoted
+from agentcoder.agents.languages.syntax import children, field, text
 
 _WORDS = {
     "true": True,
@@ -15,14 +15,6 @@ _WORDS = {
     "undefined": None,
     "NaN": math.nan,
     "Infinity": math.inf,
-}
-_TYPES: dict[str, tuple[type, ...]] = {
-    "number": (int, float),
-    "string": (str,),
-    "boolean": (bool,),
-    "null": (type(None),),
-    "undefined": (),
-    "bigint": (),
 }
 
 
@@ -81,22 +73,3 @@ def source_of(value: object) -> str:
 
 def _property(key: str) -> str:
     return key if re.fullmatch(r"[A-Za-z_]\w*", key, re.A) else quoted(key)
-
-
-def fits(value: object, annotation: Node | None) -> bool:
-    """False only where a TypeScript type plainly excludes the value."""
-    parts, items = children(annotation), value if isinstance(value, list | tuple) else None
-    match annotation and annotation.type:
-        case "type_annotation" | "parenthesized_type" | "readonly_type" | "union_type":
-            return any(fits(value, part) for part in parts)
-        case "array_type":
-            return items is not None and all(fits(item, parts[0]) for item in items)
-        case "generic_type" if text(parts[0]) in ("Array", "ReadonlyArray"):
-            return items is not None and all(fits(item, children(parts[1])[0]) for item in items)
-        case "tuple_type":
-            return items is not None and len(items) == len(parts) and all(map(fits, items, parts))
-        case "object_type":
-            return isinstance(value, dict)
-        case "literal_type" if parts[0].type == "string":
-            return value == unquoted(text(parts[0]))
-    return type(value) in _TYPES.get(text(annotation), (type(value),))

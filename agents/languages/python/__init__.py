@@ -1,55 +1,202 @@
 """Python, tested with pytest."""
 
-from agentcoder.agents.languages.protocol import Language
-from agentcoder.agents.languages.python import (
-    assertions,
-    calling,
-    files,
-    inspection,
-    interfaces,
-    messages,
-    mutation,
-    programs,
-    suites,
-    syntax,
-)
+import builtins
+import re
+from collections.abc import Sequence
+from contextlib import suppress
+
+import tree_sitter
+import tree_sitter_python
+from tree_sitter import Node
+
+from agentcoder.agents.files import Files
+from agentcoder.agents.languages import effects
+from agentcoder.agents.languages.language import Language, Suite
+from agentcoder.agents.languages.python import layout
+from agentcoder.agents.languages.python.modules import module_name, usual_imports
+from agentcoder.agents.languages.python.values import approximately, source_of, value_of
+from agentcoder.agents.languages.syntax import Role, children, field, rows_in_strings, text, walk
+from agentcoder.agents.spec import Claim, Interface
+from agentcoder.sandbox.protocol import Bundle
+
+_PROMPT = re.compile(r"(?:>>>|\.\.\.|In \[\d*\]:| +\.\.\.:)(?: |$)")
+_MAGIC = re.compile(r"\s*(?:%{1,2}[a-z]|![a-z])")
+_HOOKS = re.compile(r"(?:setup|teardown)_(?:function|module)|(?:setUp|tearDown)Module")
+_IMPORTS = r"(?:import|from) (?:{})\b"
 
 
-class Python:
+class Python(Language):
     name = "python"
     title = "Python"
-    aliases: tuple[str, ...] = syntax.TAGS[1:]
-    extensions: tuple[str, ...] = (".py", ".pyw")
+    aliases = ("py", "python3", "py3", "pycon", "ipython")
+    extensions = (".py", ".pyw")
     comment = "#"
+    grammar = tree_sitter.Language(tree_sitter_python.language())
+    functions = frozenset({"function_definition", "lambda"})
+    starts = re.compile(
+        r"(?:async )?def \w+ ?\(|class \w+(?:\(.*\))?:|from [\w.]+ import |import [\w.]+(?: as \w+|(?:, [\w.]+)*)$"
+        r"|(?:if|elif|for|while|with|except)\b.*(?::$|[<>=(\[].*[^.?!]$)|(?:else|try|finally|except):|@\w[\w.]*(?:\(|$)"
+        r"|[\w.\[\]]+(?:, \w+)*(?:: [\w\[\], ]+)? ?(?:[-+*/%]|//)?=(?![=>])|[\w.]+\(.*\)$|print\b ?[(\"']|return\b.*[-+*/(\[]"
+        r"|>>> |In \[\d*\]:|%[a-z]"
+    )
+    reads_input = re.compile(r"\binput\(|\bsys\.(?:argv|stdin)|\bparse_args\(")
+    typed = re.compile(
+        r"(?:async )?def \w+\((?:\s*\*{0,2}\w+: ?(?:[^,\[\]()]|\[(?:[^\[\]]|\[[^()]*?\])*\])+,?)*\s*\) ?->"
+    )
+    test_files = re.compile(r"(?:^|/)(?:test_[^/]*|[^/]*_test)\.py$")
+    slips = re.compile(
+        r"NameError|UnboundLocalError|ImportError|ModuleNotFoundError|FixtureLookupError|Failed: async def"
+        r"|AttributeError: <module .* does not have the attribute|pytest found no test"
+    )
+    script_runner = "run_script"
+    script_call = "ran = run_script()\nran.stdout + ran.stderr"
+    effects = {  # noqa: RUF012
+        effects.NETWORK: _IMPORTS.format(
+            r"requests|httpx|aiohttp|urllib3|urllib(?:\.| import )request|http(?:\.| import )(?:client|server)|socket|smtplib"
+            r"|imaplib|poplib|ftplib|paramiko|websockets?|boto3|selenium|openai|discord|psycopg2?|pymongo|pymysql|redis"
+        )
+        + r"|asyncio\.(?:open_connection|start_server)",
+        effects.WINDOW: _IMPORTS.format(
+            r"tkinter|turtle|pygame|PyQt\d|PySide\d|wx|kivy|gradio|streamlit|webbrowser"
+        )
+        + r"|plt\.show|cv2\.imshow",
+        effects.PROGRAMS: _IMPORTS.format("subprocess")
+        + r"|os\.(?:system|popen|exec|spawn)|asyncio\.create_subprocess",
+        effects.DELETES: r"(?:from )?(?:os|shutil)(?:\.| import )(?:remove|unlink|rmdir|rmtree)|.*\.(?:unlink|rmdir)\(",
+        effects.WRITES: r"[\w.]*open\(.*['\"](?:[wax][bt+]*|rb?\+b?)['\"]|os\.(?:rename|replace|mkdir|makedirs)"
+        r"|shutil\.(?:copy|move|make_archive)|.*\.(?:write_text|write_bytes|mkdir|to_excel|savefig|extractall)\(",
+        effects.EVALUATES: r"(?:eval|exec|pickle\.loads?)\(",
+    }
 
-    resembles = staticmethod(messages.resembles)
-    split = staticmethod(messages.split)
-    interface = staticmethod(interfaces.interface)
-    script = staticmethod(interfaces.script)
-    unfinished = staticmethod(interfaces.unfinished)
-    examples = staticmethod(calling.examples)
+    def describe(self, node: Node) -> tuple[Role, str, set[str]]:
+        inner = field(node, "definition") or node
+        name, marks = text(field(inner, "name")), text(node).partition("def ")[0]
+        match inner.type:
+            case "import_statement" | "import_from_statement" | "future_import_statement":
+                return "import", "", set(self.imports(node))
+            case "function_definition" if "autouse=True" in marks or _HOOKS.fullmatch(name):
+                return "hook", name, {name}
+            case "function_definition":
+                answers = any(step.type == "return_statement" for step in self.statements(inner))
+                is_test = re.match(r"test(?:_|[A-Z\d]|$)", name) and "fixture" not in marks and not answers
+                return "test" if is_test else "function", name, {name}
+            case "class_definition":
+                is_suite = name.startswith("Test") or "TestCase" in text(field(inner, "superclasses"))
+                return "test" if is_suite and "def test" in text(inner) else "class", name, {name}
+            case "type_alias_statement":
+                return "type", text(field(node, "left")), {text(field(node, "left")).partition("[")[0]}
+        first = next(iter(children(node)), None)
+        if first and first.type == "assignment" and (target := field(first, "left")):
+            parts = walk(target, stop_at=("attribute", "subscript"))
+            names = {text(part) for part in parts if part.type == "identifier"}
+            if (value := field(first, "right")) and value.type == "lambda" and target.type == "identifier":
+                return "function", text(target), names
+            return "other", "", names
+        checks = any(part.type == "assert_statement" for part in walk(node, stop_at=self.functions))
+        return (
+            "assertion"
+            if checks or re.match(r"with pytest\.raises|[\w.]*\bassert_?\w+\(", text(node))
+            else "other",
+            "",
+            set(),
+        )
 
-    program = staticmethod(programs.program)
-    cases = staticmethod(suites.cases)
+    def imports(self, node: Node) -> dict[str, str]:
+        module = "__future__" if node.type.startswith("future") else text(field(node, "module_name"))
+        lead = f"from {module} import" if module else "import"
+        parts = node.children_by_field_name("name")
+        given = {
+            text(field(part, "alias") or part).partition(".")[0]: f"{lead} {text(part)}" for part in parts
+        }
+        return given or {"*": text(node)}
 
-    case = staticmethod(assertions.case)
-    bundle = staticmethod(files.bundle)
-    test_advice = staticmethod(files.test_advice)
-    code_advice = staticmethod(files.code_advice)
-    code_opening = staticmethod(files.code_opening)
-    test_opening = staticmethod(files.test_opening)
+    def value(self, node: Node) -> object:
+        if node.type in ("keyword_argument", "list_splat"):
+            raise ValueError("not a plain argument")
+        return value_of(text(node))
 
-    fingerprint = staticmethod(inspection.fingerprint)
-    hollow = staticmethod(mutation.hollow)
-    mutants = staticmethod(mutation.mutants)
-    constants = staticmethod(inspection.constants)
-    rename = staticmethod(inspection.rename)
-    effects = staticmethod(inspection.effects)
-    stand_ins = staticmethod(inspection.stand_ins)
+    def asserted(self, statement: Node) -> tuple[Node, Node | str] | None:
+        first = next(iter(children(statement)), None)
+        sides: list[Node] = []
+        if statement.type == "assert_statement" and first and first.type == "comparison_operator":
+            sides = children(first) if first.children[1].type in ("==", "is") else []
+        elif text(field(first, "function")) == "self.assertEqual":
+            sides = children(field(first, "arguments"))[:2]
+        elif raises := re.fullmatch(r"(?:pytest\.raises|self\.assertRaises)\((\w+)\)", text(first)):
+            body = children(field(statement, "body"))
+            return (children(body[0])[0], raises[1]) if len(body) == 1 and children(body[0]) else None
+        if len(sides) != 2:
+            return None
+        inside = children(field(sides[1], "arguments"))
+        return sides[0], inside[0] if text(
+            field(sides[1], "function")
+        ) == "pytest.approx" and inside else sides[1]
 
-    arguments = staticmethod(calling.arguments)
-    call = staticmethod(calling.call)
-    calls = staticmethod(calling.calls)
+    def pasted(self, code: str) -> tuple[str, tuple[str, ...]]:
+        lines = code.split("\n")
+        if _PROMPT.match(code) and not code.startswith("..."):
+            lines = [line[prompt.end() :] for line in lines if (prompt := _PROMPT.match(line))] + [""]
+        quoted = rows_in_strings(self.parse("\n".join(lines)))
+        magics = {row for row, line in enumerate(lines) if _MAGIC.match(line) and row not in quoted}
+        if magics and self.parse("\n".join(lines)).has_error:
+            lines = [f"# {line}" if row in magics else line for row, line in enumerate(lines)]
+        units = self.units(code := "\n".join(lines))
+        lacking = usual_imports(
+            {name for unit in units for name in unit.needs} - layout.bound(self.parse(code))
+        )
+        # Puzzle sites import these for everybody. Elsewhere a missing import is a bug.
+        return code, tuple(lacking.values()) if any("typing" in line for line in lacking.values()) else ()
 
+    def file_name(self, entry_point: str) -> str:
+        return f"{module_name(entry_point)}.py"
 
-PYTHON: Language = Python()
+    def bodies_for(self, function: Node) -> tuple[str, ...]:
+        if function.type == "lambda":
+            return "...", "None", "..."
+        first = self.statements(function)[:1]
+        documented = first and [part.type for part in children(first[0])] == ["string"]
+        margin = " " * first[0].start_point[1] if documented else ""
+        special = text(field(function, "name")) in ("__init__", "__post_init__", "__init_subclass__")
+        # Ellipsis is a sentinel that needs no definition: true, and equal to itself alone.
+        return (
+            f"{text(first[0])}\n{margin}..." if documented else "...",
+            "return None",
+            "return None" if special else "return ...",
+        )
+
+    def literals(self, values: Sequence[object], function: Node | None, *, results: bool = False) -> str:
+        slots = [text(slot) for slot in children(field(function, "parameters")) if text(slot) != "self"]
+        needed = [slot for slot in slots if "=" not in slot and slot[0] not in "*/"]
+        endless = any(re.match(r"\*\w", slot) for slot in slots)
+        if (
+            function
+            and not results
+            and not (len(needed) <= len(values) and (endless or len(values) <= len(slots)))
+        ):
+            raise ValueError("another number of arguments")
+        return ", ".join(map(source_of, values))
+
+    def assertion(self, claim: Claim, function: Node | None) -> str:
+        call, expected = claim.call, claim.expected or ""
+        if text(function).startswith("async") and not call.startswith(("asyncio.", "await ")):
+            call = f"await {call}"
+        elif re.match(r"(\w+\.)*(Iterator|Iterable|Generator)\b", text(field(function, "return_type"))):
+            call = f"list({call})" if claim.raises or expected.startswith("[") else call
+        if claim.raises and hasattr(builtins, claim.raises):
+            return f"with pytest.raises({claim.raises}):\n{self.indented(call, '    ')}"
+        if claim.raises:  # the test cannot import a class whose module it does not know
+            named = f"{claim.raises.rpartition('.')[2]!r} in [kind.__name__ for kind in caught.type.__mro__]"
+            return f"with pytest.raises(Exception) as caught:\n{self.indented(call, '    ')}\nassert {named}"
+        with suppress(ValueError):
+            expected = approximately(value_of(expected))
+        is_call = [node.type for node in walk(self.parse(call))][2:3] in (["call"], ["await"], ["identifier"])
+        return f"assert {call if is_call else f'({call})'} {'is' if expected == 'None' else '=='} {expected}"
+
+    def test(self, title: Sequence[str], statements: str) -> str:
+        nodes = walk(self.parse(statements), stop_at=self.functions)
+        if any(node.type == "await" for node in nodes):
+            statements = f"async def steps():\n{self.indented(statements, '    ')}\n\nasyncio.run(steps())"
+        return f"def test_{'_'.join(title)}():\n{self.indented(statements or 'pass', '    ')}"
+
+    def bundle(self, files: Files, interface: Interface, suite: Suite | None) -> Bundle:
+        return layout.bundle(self, files, interface, suite)

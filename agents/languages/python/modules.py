@@ -1,15 +1,13 @@
-"""What is known about other modules: the names that they take, and the imports that models forget."""
+"""What is known about other modules: the names that they take, and the imports that people and models leave out."""
 
-import builtins
 import keyword
 import pkgutil
 import site
 import sys
-from collections.abc import Sequence
+from collections.abc import Iterable
 from functools import cache
 
 from agentcoder.agents.languages.naming import file_stem
-from agentcoder.agents.languages.python.syntax import Statement, statements
 
 # The delivered files also run under other versions of Python, beside other packages.
 _ELSEWHERE = """
@@ -22,6 +20,9 @@ _MEMBERS = {
     "typing": "Any Callable Dict Generator Iterable Iterator List Mapping Optional Sequence Set Tuple Union",
     "collections": "Counter OrderedDict defaultdict deque namedtuple",
     "dataclasses": "dataclass",
+    "datetime": "date datetime timedelta timezone",
+    "decimal": "Decimal",
+    "fractions": "Fraction",
     "functools": "lru_cache reduce",
     "pathlib": "Path",
     "unittest.mock": "AsyncMock MagicMock Mock mock_open patch",
@@ -38,27 +39,22 @@ _USUAL_IMPORTS = {
 }
 
 
-def is_library(module: str) -> bool:
-    top = module.partition(".")[0]
-    return top in sys.stdlib_module_names or top in _ELSEWHERE.split()
-
-
 @cache
 def _installed() -> frozenset[str]:
     return frozenset(module.name.lower() for module in pkgutil.iter_modules(site.getsitepackages()))
 
 
+def importable(module: str) -> bool:
+    """Not under another module's name: tests would import that one, and pass on broken code."""
+    parts = module.split(".")
+    taken = parts[0] in sys.stdlib_module_names or parts[0] in _ELSEWHERE.split() or parts[0] in _installed()
+    return not taken and all(part.isidentifier() and not keyword.iskeyword(part) for part in parts)
+
+
 def module_name(entry_point: str) -> str:
-    """Never another module's name: tests would import that one, and pass on broken code."""
     stem = file_stem(entry_point)
-    return f"my_{stem}" if is_library(stem) or stem in _installed() or keyword.iskeyword(stem) else stem
+    return stem if importable(stem) else f"my_{stem}"
 
 
-def undefined(body: Sequence[Statement]) -> set[str]:
-    needed = {name for statement in body for name in statement.needs}
-    return needed.difference(*(statement.binds for statement in body))
-
-
-def forgotten_imports(names: set[str]) -> list[Statement]:
-    lines = {_USUAL_IMPORTS[name] for name in names - set(vars(builtins)) if name in _USUAL_IMPORTS}
-    return statements("\n".join(sorted(lines, key=lambda line: (line.startswith("from"), line))))
+def usual_imports(names: Iterable[str]) -> dict[str, str]:
+    return {name: _USUAL_IMPORTS[name] for name in sorted(names) if name in _USUAL_IMPORTS}

@@ -1,142 +1,115 @@
-"""The default strategy: independent programs, tests that can be challenged, and agreement."""
-
-from collections.abc import Sequence
+"""The default strategy: tests that can be challenged, and whatever else the goal needs, round by round."""
 
 from agentcoder.agents import feedback
 from agentcoder.agents.concurrency import both, together
 from agentcoder.agents.events import Compared, Reproduced
-from agentcoder.agents.programmer import Program
-from agentcoder.agents.requirement import Case, Kind
-from agentcoder.agents.result import Question
-from agentcoder.agents.strategies.careful import disputes, questions
-from agentcoder.agents.strategies.careful.consensus import (
-    Consensus,
-    find_consensus,
-    settle_difference,
-    smallest_difference,
-)
-from agentcoder.agents.strategies.careful.original import against_original
-from agentcoder.agents.strategies.careful.patches import void_patches
-from agentcoder.agents.strategies.careful.proposal import doubt, propose, wants_more_opinions
-from agentcoder.agents.strategies.careful.trial import Trial
-from agentcoder.agents.task import Proposal, Task
-
-SUITES = 2
-MOST_SUITES = 4
-SETTLEMENTS = 3  # differences put to the designer in one round
+from agentcoder.agents.evidence.consensus import Standing
+from agentcoder.agents.evidence.inquiry import Inquiry
+from agentcoder.agents.evidence.ledger import Ledger, Status
+from agentcoder.agents.goals import GOALS
+from agentcoder.agents.goals.goal import Gap, Goal
+from agentcoder.agents.strategies.careful.guards import is_steady, run_checks
+from agentcoder.agents.strategies.careful.review import review
+from agentcoder.agents.task import Findings, Proposal, Task
 
 
 async def careful(task: Task) -> Proposal:
-    if task.requirement.kind in (Kind.OPTIMISE, Kind.TRANSLATE):
-        return await against_original(task)
-    trial = await _open(task)
-    if not trial.candidates:
+    goal = GOALS[task.spec.goal]
+    inquiry = await _first_wave(task, goal)
+    ledger = inquiry.ledger
+    if not any(program.origin != "original" or goal.programmer == "rests" for program in ledger.programs):
         return Proposal(None)
     for _ in task.budget.rounds():
-        consensus = await _weigh(trial)
-        await _report(trial, consensus)
-        question = await _question(trial, consensus)
-        if question or _is_over(trial, consensus):
+        standing = await _weigh(inquiry, goal)
+        findings = Findings()
+        gap = await _first_gap(inquiry, goal, standing, findings)
+        await _report(inquiry, standing, findings)
+        if gap is None or gap.final or task.budget.last_round:
             break
-        await _write_more(trial, consensus.best)
-    return await propose(trial, consensus, question)
-
-
-async def _open(task: Task) -> Trial:
-    """One wave of calls: two programs and the blind tests, unless a parent already paid for them."""
-    trial = Trial(task)
-    trial.add_cases(*task.examples, *task.inheritance.cases)
-    programs: list[Program | None] = [*task.inheritance.programs]
-    if not programs:
-        writers = [task.programmer.write_blind]
-        if trial.keeps_users_code:
-            programs.append(Program(task.requirement.code))
-        else:
-            writers.insert(0, task.programmer.write)
-        written, suites = await both(
-            together(write() for write in writers), together(map(task.designer.suite, range(SUITES)))
-        )
-        programs += written
-        trial.suites = SUITES
-        trial.add_cases(*(case for suite in suites for case in suite))
-    for program in programs:
-        trial.add_program(program)
-    return trial
-
-
-async def _weigh(trial: Trial) -> Consensus:
-    """Test every program, challenge the doubtful tests, and compare the programs that remain."""
-    for settlements in range(SETTLEMENTS, -1, -1):
-        await trial.run()
-        await disputes.drop_void(trial)
-        await void_patches(trial)
-        await disputes.settle_disputes(trial)
-        consensus = await find_consensus(trial)
-        while trial.flawless(consensus.best) and not await disputes.is_steady(trial, consensus.best):
-            consensus = await find_consensus(trial)
-        if not (settlements and trial.flawless(consensus.best) and consensus.rivals):
-            break
-        call = await smallest_difference(trial, consensus)
-        await trial.task.emit(
-            Compared(agreed=len(next(iter(consensus.rivals.values())).agreed), differs_on=call)
-        )
-        if not await settle_difference(trial, consensus, call):
-            break
-    return consensus
-
-
-async def _report(trial: Trial, consensus: Consensus) -> None:
-    task, first = trial.task, trial.programs[0]
-    if task.budget.round == 1 and first.code == task.requirement.code:
-        standing = trial.standing(first)
-        await task.emit(Reproduced(total=len(standing), failures=feedback.failures(standing)))
-    await task.end_round(consensus.best, trial.standing(consensus.best), set_aside=len(trial.set_aside))
-    agreement = consensus.agreement
-    if trial.flawless(consensus.best) and agreement and not consensus.split:
-        await task.emit(Compared(agreed=agreement.inputs, differs_on=None, independent=agreement.independent))
-
-
-async def _question(trial: Trial, consensus: Consensus) -> Question | None:
-    if not trial.flawless(consensus.best):
-        return questions.about_contradiction(trial) or await questions.about_example(trial)
-    question = await questions.about_open_case(trial, consensus.best)
-    if question is None and consensus.split and trial.task.budget.last_round:
-        return await questions.about_call(trial, consensus.best, await smallest_difference(trial, consensus))
-    return question
-
-
-def _is_over(trial: Trial, consensus: Consensus) -> bool:
-    if trial.task.budget.last_round:
-        return True
-    if not trial.flawless(consensus.best):
-        return trial.task.requirement.kind is Kind.TEST
-    if trial.lacks_tests and trial.suites < MOST_SUITES:
-        return False
-    return (
-        trial.mostly_set_aside
-        or consensus.hollow
-        or not (doubt(trial, consensus) or wants_more_opinions(trial, consensus))
+        await _pursue(inquiry, gap, standing)
+    gap = gap or Gap()
+    return Proposal(
+        standing.leader,
+        ledger.delivered(standing.leader),
+        gap.doubt,
+        gap.question,
+        ledger.set_aside,
+        findings,
     )
 
 
-async def _write_more(trial: Trial, best: Program) -> None:
-    """A repair, and a fresh program as its witness. Where a repair was tried in vain, start afresh."""
-    task = trial.task
-    work = []
-    if not trial.flawless(best) and (best not in trial.repaired or trial.keeps_users_code):
-        trial.repaired.add(best)
-        work.append(task.programmer.repair(best, task.report(trial.standing(best))))
-    if not (work and any(program.blind and trial.flawless(program) for program in trial.programs)):
-        trial.fresh += 1
-        work.append(task.programmer.write_blind())
-    programs, cases = await both(together(work), _another_suite(trial))
-    trial.add_cases(*cases)
-    for program in programs:
-        trial.add_program(program)
+async def _first_wave(task: Task, goal: Goal) -> Inquiry:
+    """The programs, the blind tests and the inputs are written at once, none with sight of another."""
+    writers = [task.programmer.write] * (goal.programmer != "rests")
+    writers += [task.programmer.witness] * (goal.reference == "witness")
+    programs, (suite, generator) = await both(
+        together(write() for write in writers),
+        both(task.designer.suite(beside=task.inherited), task.input_writer.generator()),
+    )
+    inquiry = Inquiry(task, Ledger(task.language, has_original=goal.runs_original))
+    inquiry.ledger.add((*task.examples, *suite, *task.inherited))
+    for program in filter(None, [task.original] * goal.runs_original + programs):
+        inquiry.ledger.enter(program)
+    await inquiry.take_inputs(generator)
+    return inquiry
 
 
-async def _another_suite(trial: Trial) -> Sequence[Case]:
-    if not trial.lacks_tests or trial.suites == MOST_SUITES:
-        return ()
-    trial.suites += 1
-    return await trial.task.designer.suite(trial.suites - 1)
+async def _weigh(inquiry: Inquiry, goal: Goal) -> Standing:
+    """Test every program, put all that is doubtful to the designer, and see which program then leads."""
+    await run_checks(inquiry, goal)
+    standing = await goal.leader(inquiry)
+    if await review(inquiry, goal, standing):
+        await run_checks(inquiry, goal)
+        standing = await goal.leader(inquiry)
+    while not inquiry.ledger.failed(standing.leader) and not await is_steady(inquiry, standing.leader):
+        standing = await goal.leader(inquiry)
+    return standing
+
+
+async def _first_gap(inquiry: Inquiry, goal: Goal, standing: Standing, findings: Findings) -> Gap | None:
+    for need in goal.needs:
+        if gap := await need(inquiry, standing, findings):
+            return gap
+    return None
+
+
+async def _pursue(inquiry: Inquiry, gap: Gap, standing: Standing) -> None:
+    """One wave of calls, for every remedy that the gap names."""
+    task, ledger = inquiry.task, inquiry.ledger
+    inquiry.asked.update(
+        name for name in ("repair", "witness", "tests", "inputs") if getattr(gap, name) is not None
+    )
+
+    async def more_tests() -> None:
+        if gap.tests is not None:
+            errors = [check.reason for check in ledger.checks if check.status is Status.BROKEN]
+            index = inquiry.asked["tests"]
+            ledger.add(
+                await task.designer.suite(index, beside=ledger.live, inputs=gap.tests, errors=errors),
+                first=True,
+            )
+
+    async def more_inputs() -> str:
+        earlier = inquiry.generated.source
+        return await task.input_writer.generator(earlier=earlier, problem=gap.inputs) if gap.inputs else ""
+
+    work = [task.programmer.repair(gap.of or standing.leader, gap.repair)] if gap.repair else []
+    work += [task.programmer.witness(gap.witness)] if gap.witness else []
+    programs, (_, generator) = await both(together(work), both(more_tests(), more_inputs()))
+    for program in filter(None, programs):
+        ledger.enter(program)
+    await inquiry.take_inputs(generator)
+
+
+async def _report(inquiry: Inquiry, standing: Standing, findings: Findings) -> None:
+    task, ledger = inquiry.task, inquiry.ledger
+    if (
+        task.budget.round == 1
+        and task.original in ledger.programs
+        and task.spec.given not in task.executor.missing_packages
+    ):
+        outcomes = ledger.standing(task.original)
+        await task.emit(Reproduced(total=len(outcomes), failures=feedback.failures(outcomes)))
+    await task.end_round(standing.leader, ledger.standing(standing.leader), set_aside=len(ledger.set_aside))
+    if agreement := findings.agreement:
+        await task.emit(Compared(agreed=agreement.inputs, differs_on=None, independent=agreement.independent))

@@ -1,0 +1,41 @@
+"""The lines that a task answers for. The rest of a user's files is not held against it."""
+
+from agentcoder.agents.files import Files, changes, lines_of
+from agentcoder.agents.languages.outline import is_main_guard
+from agentcoder.agents.languages.syntax import DEFINITIONS, needed_by, rows
+from agentcoder.agents.roles.executor import Executor
+from agentcoder.agents.task import Task
+
+Lines = dict[str, set[int]]  # by path, counted from 1
+
+
+def focus(task: Task, files: Files) -> Lines:
+    """Of an edit, the lines that it changed. Otherwise all that the interface reaches."""
+    subject = subject_lines(task.executor, files)
+    if not task.programmer.edits or files == task.spec.given:
+        return subject
+    changed = changed_lines(task.spec.given, files)
+    return {path: lines & changed.get(path, set()) for path, lines in subject.items()}
+
+
+def subject_lines(executor: Executor, files: Files) -> Lines:
+    interface, language = executor.interface, executor.language
+    units = {unit: path for path, code in language.sources(files).items() for unit in language.units(code)}
+    reached = list(units) if interface.shape == "script" else needed_by(interface.names, list(units))
+    lines: Lines = {}
+    for unit in reached:
+        if unit.role in (*DEFINITIONS, "other") and (interface.shape == "script" or not is_main_guard(unit)):
+            lines.setdefault(units[unit], set()).update(row + 1 for row in rows(unit.node))
+    return lines
+
+
+def changed_lines(before: Files, after: Files) -> Lines:
+    """The lines of `after` that `before` lacks."""
+    return {
+        path: {
+            row + 1
+            for one in changes(lines_of(before.texts.get(path, "")), lines_of(after.texts[path]))
+            for row in one.new
+        }
+        for path in after.changed_since(before)
+    }

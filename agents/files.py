@@ -1,0 +1,143 @@
+"""A program's files, byte for byte, and the difference between two versions of them."""
+
+import re
+from collections.abc import Iterator, Mapping, Sequence
+from difflib import SequenceMatcher
+from pathlib import PurePosixPath
+from typing import NamedTuple
+
+from agentcoder.sandbox.protocol import Frozen
+
+DATA = ("csv", "tsv", "json", "jsonl", "yaml", "yml", "xml", "toml", "ini", "html", "markdown", "mod")
+NOTES = ("", "txt", "md", "log", "rst")
+_CONTEXT = 3
+_SAMPLE_LINES = 12
+_SAMPLE_SIZE = 1500
+
+
+class Files(Frozen):
+    """Paths to contents. One function is a set of one file."""
+
+    main: str  # the path of the file that holds the entry point
+    texts: dict[str, str]
+
+    def __hash__(self) -> int:
+        return hash((self.main, frozenset(self.texts.items())))
+
+    @property
+    def code(self) -> str:
+        return self.texts.get(self.main, "")
+
+    def having(self, path: str, text: str) -> "Files":
+        return Files(main=self.main, texts=self.texts | {path: text})
+
+    def changed_since(self, before: "Files") -> list[str]:
+        return [path for path, text in self.texts.items() if text != before.texts.get(path)]
+
+
+class Change(NamedTuple):
+    """Lines `old` of one text became lines `new` of another. Both count from 0."""
+
+    old: range
+    new: range
+
+
+def ending(path: str) -> str:
+    return PurePosixPath(path).suffix.lower().lstrip(".")
+
+
+def is_data(path: str) -> bool:
+    return ending(path) in (*DATA, *NOTES)
+
+
+def sampled(texts: Mapping[str, str]) -> dict[str, str]:
+    """For a prompt: code whole, and the start of long data."""
+
+    def start(text: str) -> str:
+        lines = text.splitlines()
+        return "\n".join(
+            [*"\n".join(lines[:_SAMPLE_LINES])[:_SAMPLE_SIZE].split("\n"), f"… ({len(lines)} lines in all)"]
+        )
+
+    return {
+        path: start(text) if is_data(path) and len(text) > _SAMPLE_SIZE else text
+        for path, text in texts.items()
+    }
+
+
+def lines_of(text: str) -> list[str]:
+    """With their ends. Unlike `splitlines`, it breaks only where Git and compilers do."""
+    return re.findall(r"[^\n]*\n|[^\n]+", text)
+
+
+def changes(old: Sequence[str], new: Sequence[str]) -> list[Change]:
+    # Most edits are small, and the matcher is quadratic on repeated lines: so it gets only the middle.
+    most = min(len(old), len(new))
+    head = next((at for at in range(most) if old[at] != new[at]), most)
+    tail = next((at for at in range(most - head) if old[~at] != new[~at]), most - head)
+    middles = old[head : len(old) - tail], new[head : len(new) - tail]
+    matcher = SequenceMatcher(None, *middles, autojunk=len(middles[1]) > 1000)
+    return [
+        Change(range(head + a, head + b), range(head + c, head + d))
+        for kind, a, b, c, d in matcher.get_opcodes()
+        if kind != "equal"
+    ]
+
+
+def patch(before: Files, after: Files) -> str:
+    """What `git apply` takes. Empty where nothing changed."""
+    parts = []
+    for path in after.changed_since(before):
+        old = before.texts.get(path)
+        source = "/dev/null" if old is None else _quoted(f"a/{path}")
+        parts.append(f"--- {source}\n+++ {_quoted(f'b/{path}')}\n")
+        parts += _hunks(lines_of(old or ""), lines_of(after.texts[path]))
+    return "".join(parts)
+
+
+def diff(before: Files, after: Files) -> str:
+    """For people: without line ends, and with paths only where several files changed."""
+    changed, parts = after.changed_since(before), []
+    for path in changed:
+        old, new = (
+            [line.rstrip("\r\n") + "\n" for line in lines_of(files.texts.get(path, ""))]
+            for files in (before, after)
+        )
+        parts.append(f"--- {path}\n+++ {path}\n" if changed[1:] else "--- before\n+++ after\n")
+        parts += _hunks(old, new)
+    return "".join(parts).removesuffix("\n")
+
+
+def _quoted(path: str) -> str:
+    escaped = re.sub(r'["\\]', r"\\\g<0>", path)
+    return f'"{escaped}"' if re.search(r'["\\ ]', path) else path
+
+
+def _hunks(old: list[str], new: list[str]) -> Iterator[str]:
+    groups: list[list[Change]] = []
+    for change in changes(old, new):
+        if groups and change.old.start - groups[-1][-1].old.stop <= 2 * _CONTEXT:
+            groups[-1].append(change)
+        else:
+            groups.append([change])
+    for group in groups:
+        first, last = group[0], group[-1]
+        above, below = min(_CONTEXT, first.old.start), min(_CONTEXT, len(old) - last.old.stop)
+        was = _span(first.old.start - above, last.old.stop + below)
+        yield f"@@ -{was} +{_span(first.new.start - above, last.new.stop + below)} @@\n"
+        position = first.old.start - above
+        for change in group:
+            yield from _marked(" ", old[position : change.old.start])
+            yield from _marked("-", old[change.old.start : change.old.stop])
+            yield from _marked("+", new[change.new.start : change.new.stop])
+            position = change.old.stop
+        yield from _marked(" ", old[position : position + below])
+
+
+def _span(start: int, stop: int) -> str:
+    return str(stop) if stop - start == 1 else f"{start + (stop > start)},{stop - start}"
+
+
+def _marked(mark: str, lines: list[str]) -> Iterator[str]:
+    for line in lines:
+        yield mark + line if line.endswith("\n") else f"{mark}{line}\n\\ No newline at end of file\n"

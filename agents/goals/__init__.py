@@ -1,0 +1,77 @@
+"""The goals for which code is tested. `run`, `answer` and `decline` end before any of this."""
+
+from agentcoder.agents.evidence.consensus import by_consensus
+from agentcoder.agents.goals.edits import change_is_tested, latest_edit, only_asked_changes, reproduced
+from agentcoder.agents.goals.equivalence import closest_edit, faster, reaches_branches, same_as_original
+from agentcoder.agents.goals.goal import Goal
+from agentcoder.agents.goals.tests import enough_tests, passes_tests, records_behaviour, strong_tests
+from agentcoder.agents.goals.witnesses import agrees_with_witness, hears_others, states_assumptions
+from agentcoder.agents.spec import GoalName
+
+_EQUIVALENT = (passes_tests, same_as_original, reaches_branches, records_behaviour)
+
+GOALS: dict[GoalName, Goal] = {
+    GoalName.WRITE: Goal(
+        "Write the code.",
+        programmer="writes",
+        reference="witness",
+        leader=by_consensus,
+        needs=(
+            passes_tests,
+            states_assumptions,
+            enough_tests,
+            agrees_with_witness,
+            hears_others,
+            strong_tests,
+        ),
+    ),
+    GoalName.FIX: Goal(
+        "Fix the fault that its author means, and nothing else.",
+        programmer="edits",
+        reference="tests",
+        leader=latest_edit,
+        needs=(passes_tests, reproduced, enough_tests, only_asked_changes),
+    ),
+    GoalName.CHANGE: Goal(
+        "Make the change that the last message asks for, and keep all other behaviour.",
+        programmer="edits",
+        reference="tests",
+        leader=latest_edit,
+        needs=(passes_tests, enough_tests, change_is_tested, only_asked_changes, strong_tests),
+    ),
+    GoalName.REFACTOR: Goal(
+        "Refactor it as asked. Its results, errors and side effects must stay exactly the same, quirks included.",
+        programmer="edits",
+        reference="original",
+        leader=closest_edit,
+        needs=_EQUIVALENT,
+    ),
+    GoalName.OPTIMISE: Goal(
+        "Make it faster. Its results, their order, its errors and side effects must stay exactly the same.",
+        programmer="edits",
+        reference="original",
+        leader=closest_edit,
+        needs=(*_EQUIVALENT, faster),
+    ),
+    GoalName.TRANSLATE: Goal(
+        "Translate it. Its results must stay exactly the same, also where the two languages' habits differ.",
+        programmer="translates",
+        reference="original",
+        leader=closest_edit,
+        needs=_EQUIVALENT,
+    ),
+    GoalName.TEST: Goal(
+        "",
+        programmer="rests",
+        reference="tests",
+        leader=by_consensus,
+        needs=(passes_tests, records_behaviour, enough_tests, strong_tests),
+    ),
+    GoalName.REVIEW: Goal(
+        "",
+        programmer="rests",
+        reference="witness",
+        leader=by_consensus,
+        needs=(passes_tests, states_assumptions, enough_tests, agrees_with_witness, strong_tests),
+    ),
+}

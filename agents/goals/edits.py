@@ -1,0 +1,118 @@
+"""What `fix` and `change` need: the edit does what was asked, and nothing else."""
+
+from collections.abc import Iterator
+
+from agentcoder.agents import feedback
+from agentcoder.agents.evidence.agreement import compare
+from agentcoder.agents.evidence.consensus import Standing
+from agentcoder.agents.evidence.inquiry import Inquiry
+from agentcoder.agents.evidence.original import against_original, original_results
+from agentcoder.agents.files import Change, Files, changes, lines_of
+from agentcoder.agents.goals.goal import Gap
+from agentcoder.agents.goals.tests import MORE_SUITES
+from agentcoder.agents.roles.executor import passed
+from agentcoder.agents.roles.programmer import Program
+from agentcoder.agents.task import Findings
+from agentcoder.sandbox.protocol import Outcome
+
+MOST_PARTS = 8
+NOT_REPRODUCED = (
+    "I could not make your code fail, so I cannot show that {}. "
+    "Reply with an input, and the result that you expected."
+)
+UNTESTED_CHANGE = "The tests pass, but none of them checks the change."
+
+
+async def latest_edit(inquiry: Inquiry) -> Standing:
+    """Of the edits that do best on the tests. Until a test tells a fix from the original, they are rivals."""
+    ledger, task = inquiry.ledger, inquiry.task
+    edits = [program for program in reversed(ledger.programs) if program.origin != "original"]
+    leader = min(edits or ledger.programs, key=ledger.faults)
+    if task.spec.goal != "fix" or ledger.failed(task.original):
+        return Standing(leader)
+    comparison = await inquiry.compare(leader, task.original)
+    return Standing(leader, rivals={task.original: comparison} if comparison.differences else {})
+
+
+async def reproduced(inquiry: Inquiry, standing: Standing, findings: Findings) -> Gap | None:
+    """The reported failure is seen on the original. It is gone after, since the leader passes every test."""
+    task, error = inquiry.task, inquiry.task.spec.error
+    failed = {case: one for case, one in inquiry.ledger.standing(task.original).items() if not passed(one)}
+    if task.spec.given in task.executor.missing_packages and not (error and "NotFound" in error):
+        failed = {}  # that is the sandbox's lack, and no fault of the code
+    matching = {case: one for case, one in failed.items() if _shows(one, error)}
+    if failed:
+        findings.reproduced = feedback.failures(matching or failed)[0]
+        findings.not_run += [] if matching else ["the error that you reported"]
+        return None
+    unchanged = standing.leader.files == task.spec.given
+    doubt = NOT_REPRODUCED.format("anything is wrong with it" if unchanged else "this edit mends it")
+    differences = [call for found in standing.rivals.values() for call in found.differences[:5]]
+    return Gap(doubt, tests=differences if differences and not inquiry.asked["tests"] else None)
+
+
+def _shows(outcome: Outcome, error: str | None) -> bool:
+    return (
+        not error
+        or "Assert" in error
+        or bool(outcome.limit)
+        or error in f"{outcome.raised} {outcome.message} {outcome.detail}"
+    )
+
+
+async def change_is_tested(inquiry: Inquiry, standing: Standing, findings: Findings) -> Gap | None:
+    """Where the behaviour changed, some test must fail on the code as it was."""
+    if inquiry.ledger.failed(inquiry.task.original):
+        return None
+    differences = (await against_original(inquiry, standing.leader.files)).differences
+    if not differences:
+        return None
+    return Gap(UNTESTED_CHANGE, tests=differences[:5] if inquiry.asked["tests"] < MORE_SUITES else None)
+
+
+async def only_asked_changes(inquiry: Inquiry, standing: Standing, findings: Findings) -> Gap | None:
+    """A difference from the original that no test asks for is sent back once, and shown if it stays."""
+    leader = standing.leader
+    unasked = await _unasked(inquiry, leader)
+    before = await original_results(inquiry)
+    after = await inquiry.task.executor.observe(leader.files, unasked)
+    lines = [
+        f"{feedback.statement(call, after[call])}; before the edit: {feedback.shortened(feedback.result_of(before[call]))}"
+        for call in unasked
+    ]
+    if lines and not inquiry.asked["unasked"] and not inquiry.task.budget.last_round:
+        inquiry.asked["unasked"] += 1
+        advice = "Your edit also changes these results, which no test asks for. Undo that part, unless the request needs it:"
+        return Gap(repair="\n".join([advice, *lines]))
+    findings.shown += [f"Also changed: {line}" for line in lines]
+    return None
+
+
+async def _unasked(inquiry: Inquiry, leader: Program) -> list[str]:
+    """An input for each part of the edit that changes results, though every test passes without it."""
+    executor, probes, given = inquiry.task.executor, inquiry.probes, inquiry.task.spec.given
+    changed = (await against_original(inquiry, leader.files)).differences
+    own = await executor.observe(leader.files, changed)
+    found = [call for call in changed if own[call].limit or inquiry.is_crash(leader, own[call].raised)][:1]
+    for without in _without_each_part(given, leader.files) if changed else ():
+        report = await executor.measure(without, inquiry.ledger.live, first_failure=True)
+        if all(map(passed, report.outcomes)):
+            seen = await executor.observe(without, changed)
+            whole = {call: one for call, one in seen.items() if not inquiry.is_crash(leader, one.raised)}
+            found += compare(probes, whole, own, strict=True).differences[:1]
+    return list(dict.fromkeys(found))[:3]
+
+
+def _without_each_part(before: Files, after: Files) -> Iterator[Files]:
+    for path in after.changed_since(before):
+        old, new = lines_of(before.texts.get(path, "")), lines_of(after.texts[path])
+        for part in [part for change in changes(old, new) for part in _parts(change)][:MOST_PARTS]:
+            lines = [*new[: part.new.start], *old[part.old.start : part.old.stop], *new[part.new.stop :]]
+            yield after.having(path, "".join(lines))
+
+
+def _parts(change: Change) -> list[Change]:
+    """Neighbouring lines that were each changed are separate changes."""
+    if len(change.old) != len(change.new):
+        return [change]
+    return [Change(range(a, a + 1), range(b, b + 1)) for a, b in zip(change.old, change.new, strict=True)]

@@ -1,0 +1,139 @@
+"""What `refactor`, `optimise` and `translate` need. The original says what is right, so no witness is heard."""
+
+from agentcoder.agents import feedback
+from agentcoder.agents.evidence.consensus import Standing
+from agentcoder.agents.evidence.focus import changed_lines, subject_lines
+from agentcoder.agents.evidence.inquiry import Inquiry
+from agentcoder.agents.evidence.original import (
+    against_original,
+    original_calls,
+    original_executor,
+    original_results,
+)
+from agentcoder.agents.evidence.speed import busy_input, speedup
+from agentcoder.agents.files import lines_of
+from agentcoder.agents.goals.goal import Gap
+from agentcoder.agents.languages.outline import is_main_guard
+from agentcoder.agents.languages.syntax import rows
+from agentcoder.agents.result import Agreement
+from agentcoder.agents.task import Findings
+from agentcoder.sandbox.protocol import Observation
+
+WORTHWHILE = 1.2  # a smaller speed-up is within the noise
+MORE_GENERATORS = 2
+
+
+async def closest_edit(inquiry: Inquiry) -> Standing:
+    ledger = inquiry.ledger
+    edits = [program for program in reversed(ledger.programs) if program.origin != "original"]
+    differences = {one: len((await against_original(inquiry, one.files)).differences) for one in edits}
+    return Standing(min(edits, key=lambda one: (ledger.faults(one), differences[one])))
+
+
+async def same_as_original(inquiry: Inquiry, standing: Standing, findings: Findings) -> Gap | None:
+    files = standing.leader.files
+    comparison = await against_original(inquiry, files)
+    if calls := comparison.differences[:3]:
+        before, after = await original_results(inquiry), await inquiry.task.executor.observe(files, calls)
+        lines = [_difference(call, before[call], after[call]) for call in calls]
+        return Gap(f"It differs from your code: {lines[0]}", repair="\n".join(lines))
+    if comparison.agreed:
+        findings.agreement = Agreement(inputs=len(comparison.agreed), independent=True)
+    elif inquiry.generated.source and original_executor(inquiry) and _may_ask_again(inquiry):
+        return Gap(
+            inputs=f"The code answered none of its inputs with a value to compare. {inquiry.generated.error}"
+        )
+    else:
+        findings.not_run.append("a comparison with the original")
+    return None
+
+
+def _difference(call: str, before: Observation, after: Observation) -> str:
+    now, was = feedback.statement(call, after), feedback.shortened(feedback.result_of(before))
+    if feedback.result_of(before) != feedback.result_of(after):
+        return f"{now}; the original: {was}."
+    effects = {
+        "printed": "what it prints",
+        "files": "the files that it writes",
+        "arguments": "its arguments afterwards",
+    }
+    name = next((name for name in effects if getattr(before, name) != getattr(after, name)), "value")
+    new, old = (feedback.shortened(repr(getattr(one, name))) for one in (after, before))
+    return f"{now}, but {effects.get(name, 'its value')} is {new}; the original: {old}."
+
+
+async def reaches_branches(inquiry: Inquiry, standing: Standing, findings: Findings) -> Gap | None:
+    """Agreement says nothing of a branch that no input took."""
+    task, executor = inquiry.task, original_executor(inquiry)
+    if executor is None or findings.agreement is None:
+        return None
+    given = task.spec.given
+    reach = await executor.reach(given, list(original_calls(inquiry, executor).values()))
+    missed, untaken = [], []
+    for path, lines in _replaced_lines(inquiry, standing).items():
+        texts = lines_of(given.texts[path])
+        if path in reach:
+            missed += [(path, n, texts[n - 1].strip()) for n in reach[path].missed if n in lines]
+            untaken += [(path, n, texts[n - 1].strip()) for n in reach[path].untaken if n in lines]
+    if (
+        (missed or untaken)
+        and inquiry.generated.source
+        and _may_ask_again(inquiry)
+        and (missed or not inquiry.asked["inputs"])
+    ):
+        dark = [f"{path}:{n} never ran: {text}" for path, n, text in missed[:10]]
+        dark += [f"{path}:{n} always went the same way: {text}" for path, n, text in untaken[:10]]
+        return Gap(inputs="\n".join(["Its inputs leave these parts of the code unreached:", *dark]))
+    if missed:
+        numbers = ", ".join(str(n) for _, n, _ in missed[:8])
+        findings.not_run.append(
+            f"line{'s' * bool(missed[1:])} {numbers} of your code, which no input reached"
+        )
+    return None
+
+
+def _replaced_lines(inquiry: Inquiry, standing: Standing) -> dict[str, set[int]]:
+    """The lines of each of the original's definitions that the edit touched."""
+    task, executor = inquiry.task, original_executor(inquiry)
+    assert executor
+    given, language = task.spec.given, executor.language
+    touched = changed_lines(standing.leader.files, given)
+    reached = subject_lines(executor, given)
+    spans = {
+        path: [
+            {row + 1 for row in rows(part.node)}
+            for unit in language.units(code)
+            for part in language.members(unit) or [unit]
+            if not is_main_guard(unit)
+        ]
+        for path, code in language.sources(given).items()
+    }
+    return {
+        path: {n for span in spans[path] if span & touched.get(path, set()) for n in span}
+        & reached.get(path, set())
+        for path in spans
+    }
+
+
+def _may_ask_again(inquiry: Inquiry) -> bool:
+    return inquiry.asked["inputs"] < MORE_GENERATORS and not inquiry.task.budget.last_round
+
+
+async def faster(inquiry: Inquiry, standing: Standing, findings: Findings) -> Gap | None:
+    given = inquiry.task.spec.given
+    if (call := await busy_input(inquiry, given)) is None:
+        findings.not_run.append("a speed measurement")
+        return None
+    findings.speedup = await speedup(inquiry, given, standing.leader.files, call)
+    if findings.speedup is None:
+        doubt = f"It differs from your code on a large input: {feedback.shortened(call, 400)}"
+        return Gap(doubt, repair=doubt)
+    if findings.speedup < WORTHWHILE:
+        doubt = "The new code is no faster than the original."
+        return Gap(
+            doubt,
+            repair=None
+            if inquiry.asked["repair"] > 1
+            else f"{doubt} It was timed on:\n{feedback.shortened(call, 600)}",
+        )
+    return None

@@ -1,0 +1,124 @@
+"""What every goal needs of the tests: that they pass, that there are enough, and that they can tell."""
+
+from agentcoder.agents import feedback
+from agentcoder.agents.evidence.agreement import compare
+from agentcoder.agents.evidence.consensus import Standing
+from agentcoder.agents.evidence.inquiry import Inquiry
+from agentcoder.agents.evidence.ledger import Status
+from agentcoder.agents.evidence.mutants import Mutant, is_caught, mutants_of
+from agentcoder.agents.goals import questions
+from agentcoder.agents.goals.goal import Gap
+from agentcoder.agents.languages import suites
+from agentcoder.agents.roles.executor import Outcomes, passed
+from agentcoder.agents.roles.programmer import Program
+from agentcoder.agents.spec import Claim
+from agentcoder.agents.task import Findings
+
+MORE_SUITES = 2  # after the first
+LEAST_CAUGHT = 0.6  # of the mutants that behave otherwise than the code
+MANY_INPUTS = 20
+MOSTLY_SET_ASIDE = "More than half of the tests were set aside, so the rest prove too little."
+MAY_BE_THE_TESTS = (
+    "No program that I wrote passes the tests below, so the tests may be wrong. "
+    "If one is, reply with its call and the right result."
+)
+
+
+async def passes_tests(inquiry: Inquiry, standing: Standing, findings: Findings) -> Gap | None:
+    task, ledger, leader = inquiry.task, inquiry.ledger, standing.leader
+    if leader.files in task.executor.missing_packages:
+        return Gap()  # no round can mend that
+    failed = ledger.failed(leader)
+    if not failed:
+        return None
+    if leader.origin == "original" and not task.programmer.edits:
+        grounds = (check.reason for check in ledger.checks if check.case in failed and check.reason)
+        findings.cause = next(grounds, None)
+        return Gap()
+    if question := await questions.about_examples(inquiry):
+        return Gap(question=question)
+    hopeless = not any(
+        ledger.passes(program, case) or case.kind == "example"
+        for program in ledger.programs
+        for case in failed
+    )
+    doubt = MAY_BE_THE_TESTS if hopeless and len(ledger.programs) > 1 else None
+    report = feedback.report(ledger.standing(leader))
+    if task.spec.goal != "write":
+        return Gap(doubt, repair=report)
+    # Where a repair was tried in vain, start afresh. Else the fresh program will be the repair's witness.
+    inquiry.asked[leader.code] += 1
+    afresh = "Earlier programs failed tests that were written from the request: read it with care."
+    return Gap(doubt, repair=report if inquiry.asked[leader.code] == 1 else None, witness=afresh)
+
+
+async def enough_tests(inquiry: Inquiry, standing: Standing, findings: Findings) -> Gap | None:
+    ledger = inquiry.ledger
+    if not ledger.mostly_set_aside and any(case.kind != "example" for case in ledger.live):
+        return None
+    doubt = MOSTLY_SET_ASIDE if ledger.mostly_set_aside else None
+    if inquiry.asked["tests"] < MORE_SUITES:
+        return Gap(doubt, tests=())
+    return Gap(doubt) if doubt else None
+
+
+async def strong_tests(inquiry: Inquiry, standing: Standing, findings: Findings) -> Gap | None:
+    """Mutants that survive first bring more tests, then a lower verdict."""
+    task, leader = inquiry.task, standing.leader
+    outcomes, mutants = _delivered(inquiry, leader), mutants_of(task, leader.files)
+    caught, survivors = 0, []
+    for mutant in mutants if outcomes else ():
+        if caught >= LEAST_CAUGHT * len(mutants):
+            return None
+        found = await is_caught(task, mutant, outcomes)
+        caught += bool(found)
+        survivors += [mutant] * (found is False)
+    telling = [await _telling_input(inquiry, leader, mutant) for mutant in survivors]
+    # A mutant on a line that ran, which no input tells from the code, is most likely the same program.
+    reach = (
+        (await task.executor.measure(leader.files, list(outcomes), coverage=True)).reach if survivors else {}
+    )
+    unreached = [one.path in reach and one.line in reach[one.path].missed for one in survivors]
+    few_inputs = len(inquiry.probes.calls) < MANY_INPUTS
+    missed = sum(bool(call) or dark or few_inputs for call, dark in zip(telling, unreached, strict=True))
+    if caught >= (LEAST_CAUGHT / (1 + few_inputs)) * (caught + missed):
+        return None
+    doubt = f"The tests are too weak to rely on: they notice only {caught} of {caught + missed} deliberate faults."
+    hints = list(dict.fromkeys(filter(None, telling)))
+    return Gap(doubt, tests=hints if inquiry.asked["tests"] < MORE_SUITES else None)
+
+
+async def records_behaviour(inquiry: Inquiry, standing: Standing, findings: Findings) -> None:
+    """Where nothing says what is right, a test records what the code does today. One for each mutant left."""
+    task, ledger, leader = inquiry.task, inquiry.ledger, standing.leader
+    for mutant in mutants_of(task, leader.files):
+        outcomes = _delivered(inquiry, leader)
+        if outcomes and await is_caught(task, mutant, outcomes) is not False:
+            continue
+        if (call := await _telling_input(inquiry, leader, mutant)) is None:
+            continue
+        seen = (await task.executor.observe(leader.files, [call]))[call]
+        claim = Claim(call=call, raises=seen.raised) if seen.raised else Claim(call=call, expected=seen.shown)
+        case = suites.case_of(claim, "recorded", task.spec.brief.interface, task.language)
+        if passed((await task.executor.test(leader.files, [case]))[case]):
+            ledger.add([case], Status.CONFIRMED)
+            for program in ledger.programs if case in ledger.running else ():
+                ledger.record(program, await task.executor.test(program.files, [case]))
+
+
+def _delivered(inquiry: Inquiry, leader: Program) -> Outcomes:
+    outcomes = inquiry.ledger.outcomes(leader)
+    return {case: outcomes[case] for case in inquiry.ledger.delivered(leader)}
+
+
+async def _telling_input(inquiry: Inquiry, leader: Program, mutant: Mutant) -> str | None:
+    """The plainest input on which the mutant differs, among those that the code is meant for."""
+    executor, probes = inquiry.task.executor, inquiry.probes
+    own = await executor.observe(leader.files, probes.calls)
+    meant = {
+        call: one
+        for call, one in own.items()
+        if one.status == "returned" or (one.raised and not inquiry.is_crash(leader, one.raised))
+    }
+    found = compare(probes, meant, await executor.observe(mutant.files, list(meant)))
+    return next((call for call in found.differences if not inquiry.ledger.is_excused(call)), None)

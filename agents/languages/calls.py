@@ -1,0 +1,113 @@
+"""Calls with literal arguments: finding them in tests, reading them, and writing them."""
+
+from collections import Counter
+from collections.abc import Iterable, Sequence
+from functools import lru_cache
+
+from tree_sitter import Node
+
+from agentcoder.agents.languages.language import Language
+from agentcoder.agents.languages.outline import declared
+from agentcoder.agents.languages.syntax import children, field, text, walk
+from agentcoder.agents.spec import Case, Claim, Interface
+
+_CALLS = ("call", "call_expression")
+_ASSIGNMENTS = ("assignment", "variable_declarator", "short_var_declaration")
+_LITERALS = (
+    "string", "integer", "float", "number", "list", "tuple", "set", "dictionary", "array", "object", "literal",
+    "unary_operator", "unary_expression",
+)  # fmt: skip
+
+
+def values_of(nodes: Iterable[Node], language: Language) -> list[object] | None:
+    try:
+        return [language.value(node) for node in nodes]
+    except (ValueError, TypeError, OverflowError, RecursionError):
+        return None
+
+
+def callee(interface: Interface, language: Language) -> str:
+    """How the entry point is called. Puzzle sites wrap one function in a class."""
+    for unit in language.units(interface.declaration):
+        if unit.name == interface.name and unit.role == "class" and language.comment == "#":
+            methods = [member.name for member in language.members(unit) if member.role == "function"]
+            if len(methods) == 1 and not methods[0].startswith("_"):
+                return f"{interface.name}().{methods[0]}"
+    return interface.name
+
+
+def arguments(call: str, language: Language) -> list[object] | None:
+    """The arguments of a text that is one call, as plain values. None unless all are literals."""
+    root = language.parse(call)
+    node = next((node for node in walk(root) if node.type in _CALLS), None)
+    whole = node and not root.has_error and text(node) == call
+    return values_of(children(field(node, "arguments")), language) if whole else None
+
+
+def call_of(name: str, values: Sequence[object], interface: Interface, language: Language) -> str | None:
+    """None where the values do not fit the function."""
+    try:
+        return f"{name}({language.literals(values, declared(interface, name, language))})"
+    except (ValueError, RecursionError):
+        return None
+
+
+def function_of(call: str, interface: Interface, language: Language) -> Node | None:
+    """The declared function that an expression ends in calling."""
+    node = next((node for node in walk(language.parse(call)) if node.type in _CALLS), None)
+    return declared(interface, text(field(node, "function")), language)
+
+
+@lru_cache(maxsize=1024)
+def calls_in(case: Case, interface: Interface, language: Language) -> tuple[str, ...]:
+    root, name = language.parse(f"{case.group}\n{case.source}"), callee(interface, language)
+    variables = _variables(root)
+    found = (_literal_call(node, [name], variables, language) for node in walk(root))
+    return tuple(dict.fromkeys(filter(None, found)))
+
+
+def claim_in(test: Node, scope: Node, interface: Interface, language: Language) -> Claim | None:
+    """What a test claims, where it only names some literals and checks one result."""
+    steps = language.statements(test)
+    sides, variables = language.asserted(steps[-1]) if steps else None, _variables(scope)
+    only_names = all(
+        any(part.type in (*_ASSIGNMENTS, "string") for part in (step, *children(step))) for step in steps[:-1]
+    )
+    if not sides or not only_names:
+        return None
+    actual, expected = sides
+    names = [callee(interface, language), *interface.names * (interface.shape == "function")]
+    if call := _literal_call(variables.get(text(actual), actual), names, variables, language):
+        if isinstance(expected, str):
+            return Claim(call=call, raises=expected)
+        if values_of([expected := variables.get(text(expected), expected)], language):
+            return Claim(call=call, expected=text(expected))
+    return None
+
+
+def constants(code: str, language: Language) -> list[object]:
+    """The literal values in the code, whole and in parts."""
+    nodes = [node for node in walk(language.parse(code)) if node.is_named and node.type.endswith(_LITERALS)]
+    return [value for node in nodes[:2000] for value in values_of([node], language) or ()]
+
+
+def _variables(root: Node) -> dict[str, Node]:
+    """The value of each variable that is set once, and is never indexed or asked to change."""
+    pairs = []
+    for node in walk(root):
+        if node.type in _ASSIGNMENTS and (value := field(node, "right") or field(node, "value")):
+            single = value.type == "expression_list" and len(children(value)) == 1
+            pairs.append(
+                (text(field(node, "left") or field(node, "name")), children(value)[0] if single else value)
+            )
+    times = Counter(name.partition("[")[0] for name, _ in pairs)
+    return {name: value for name, value in pairs if times[name] == 1}
+
+
+def _literal_call(
+    node: Node, names: Sequence[str], variables: dict[str, Node], language: Language
+) -> str | None:
+    if node.type not in _CALLS or (name := text(field(node, "function"))) not in names:
+        return None
+    given = [variables.get(text(part), part) for part in children(field(node, "arguments"))]
+    return None if values_of(given, language) is None else f"{name}({', '.join(map(text, given))})"

@@ -1,0 +1,154 @@
+"""What the method needs to know about a programming language. Nothing here runs any code."""
+
+import re
+from abc import ABC, abstractmethod
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from functools import lru_cache
+
+import tree_sitter
+from tree_sitter import Node
+
+from agentcoder.agents.files import Files
+from agentcoder.agents.languages.syntax import Role, Unit, children, field, rows, rows_in_strings, text, walk
+from agentcoder.agents.spec import Claim, Interface
+from agentcoder.sandbox.protocol import Bundle
+
+_LONGEST_SOURCE = 400_000
+
+
+@dataclass(frozen=True)
+class Suite:
+    """The parts of a test file, as their authors wrote them."""
+
+    imports: Mapping[str, str]  # each by the one name that it gives
+    helpers: Sequence[str]
+    tests: Sequence[str]
+    free: frozenset[str]  # the names that they use and do not define
+
+
+class Language(ABC):
+    name: str  # "python": the key in settings, results and the sandbox, and the tag of its fences
+    title: str  # "Python"
+    aliases: tuple[str, ...]  # other fence tags and names, such as "py"
+    extensions: tuple[str, ...]  # the usual one first
+    comment: str  # what starts a line comment
+    grammar: tree_sitter.Language
+    functions: frozenset[str]  # the types of nodes with a body to run
+    starts: re.Pattern[str]  # a line that starts a statement, and is no sentence
+    reads_input: re.Pattern[str]
+    typed: re.Pattern[str]  # a function's header that gives every type
+    test_files: re.Pattern[str]  # the paths that its test runner collects
+    slips: re.Pattern[str]  # failures that show a test to be broken, unless they come from the code
+    effects: Mapping[str, str]  # what a reader should know before running code, and the pattern that shows it
+    script_runner: str  # the helper through which tests run a script
+    script_call: str  # a call that runs the script, and gives or prints its output
+
+    # Reading
+
+    @abstractmethod
+    def describe(self, node: Node) -> tuple[Role, str, set[str]]:
+        """What a statement is, its name, and the names that it defines."""
+
+    @abstractmethod
+    def imports(self, node: Node) -> dict[str, str]:
+        """An import statement as one for each name that it gives."""
+
+    @abstractmethod
+    def value(self, node: Node) -> object:
+        """A literal as a plain Python value. Raises ValueError for anything else."""
+
+    def asserted(self, statement: Node) -> tuple[Node, Node | str] | None:
+        """Where a statement only checks a result: what it calls, and the value or the type of error."""
+        return None
+
+    def pasted(self, code: str) -> tuple[str, tuple[str, ...]]:
+        """The file that a paste stands for, and the imports that it leaves to its platform."""
+        return code, ()
+
+    # Writing
+
+    @abstractmethod
+    def file_name(self, entry_point: str) -> str: ...
+
+    @abstractmethod
+    def bodies_for(self, function: Node) -> tuple[str, ...]:
+        """Bodies that do nothing: one that only declares the function, then some that run."""
+
+    @abstractmethod
+    def literals(self, values: Sequence[object], function: Node | None, *, results: bool = False) -> str:
+        """Plain values as a function's arguments or results. Raises ValueError where they do not fit."""
+
+    @abstractmethod
+    def assertion(self, claim: Claim, function: Node | None) -> str:
+        """A statement that checks a claim about one expression, which calls that function."""
+
+    @abstractmethod
+    def test(self, title: Sequence[str], statements: str) -> str:
+        """A test that is named by these words."""
+
+    @abstractmethod
+    def bundle(self, files: Files, interface: Interface, suite: Suite | None) -> Bundle:
+        """The files beside a test file that reaches them. With no suite, they are made ready for calls."""
+
+    # The same for all
+
+    def parse(self, code: str) -> Node:
+        """The tree, errors and all."""
+        return _parse(self, code)
+
+    def units(self, code: str) -> Sequence[Unit]:
+        return _units(self, code)
+
+    def members(self, unit: Unit) -> list[Unit]:
+        inner = (node for node in walk(unit.node, stop_at=self.functions) if "class" in node.type)
+        body = next((body for node in inner if (body := field(node, "body"))), None)
+        return self.units_in(body) if body else []
+
+    def units_in(self, parent: Node) -> list[Unit]:
+        units, above, taken = [], list[Node](), -1
+        for node in parent.named_children:
+            if above and rows(above[-1]).stop < rows(node).start - 1:
+                above = []
+            if node.type != "comment":
+                role, name, binds = self.describe(node)
+                units.append(Unit(node, role, name, frozenset(binds), "\n".join(map(text, above))))
+                above, taken = [], rows(node)[-1]
+            elif rows(node).start > taken:
+                above.append(node)
+        return units
+
+    def outermost(self, node: Node) -> list[Node]:
+        """The functions in a node that are inside no other."""
+        return [part for part in walk(node, stop_at=self.functions) if part.type in self.functions]
+
+    def statements(self, function: Node) -> list[Node]:
+        body = field(function, "body")
+        if body and not body.type.endswith("block"):
+            return [body]
+        inner = children(body)
+        return children(inner[0]) if inner and inner[0].type == "statement_list" else inner
+
+    def is_source(self, path: str) -> bool:
+        return path.lower().endswith(self.extensions) and not self.test_files.search(path)
+
+    def sources(self, files: Files) -> dict[str, str]:
+        """The main file first."""
+        others = {path: code for path, code in files.texts.items() if self.is_source(path)}
+        return {files.main: files.code} | others
+
+    def indented(self, code: str, margin: str) -> str:
+        kept = rows_in_strings(self.parse(code))
+        lines = enumerate(code.split("\n"))
+        return "\n".join(line if row in kept or not line.strip() else margin + line for row, line in lines)
+
+
+@lru_cache(maxsize=512)
+def _parse(language: Language, code: str) -> Node:
+    source = code.encode(errors="replace") + b"\n" if len(code) <= _LONGEST_SOURCE else b""
+    return tree_sitter.Parser(language.grammar).parse(source).root_node
+
+
+@lru_cache(maxsize=512)
+def _units(language: Language, code: str) -> Sequence[Unit]:
+    return tuple(language.units_in(language.parse(code)))

@@ -1,0 +1,107 @@
+"""Small tools over tree-sitter's trees, for every language."""
+
+import re
+from collections.abc import Container, Iterable, Iterator, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Literal
+
+from tree_sitter import Node
+
+Role = Literal["import", "function", "class", "method", "type", "test", "assertion", "hook", "other"]
+DEFINITIONS = ("function", "class", "method")
+_STRINGS = ("string", "template_string", "raw_string_literal")
+
+
+def text(node: Node | None) -> str:
+    return node.text.decode(errors="replace") if node and node.text else ""
+
+
+def field(node: Node | None, *path: str) -> Node | None:
+    for name in path:
+        node = node and node.child_by_field_name(name)
+    return node
+
+
+def children(node: Node | None) -> list[Node]:
+    return [child for child in node.named_children if child.type != "comment"] if node else []
+
+
+def walk(node: Node, *, stop_at: Container[str] = ()) -> Iterator[Node]:
+    """The node and all below it, in the order of the source."""
+    stack = [node]
+    while stack:
+        yield (node := stack.pop())
+        if node.type not in stop_at:
+            stack += reversed(node.children)
+
+
+def rows(node: Node) -> range:
+    (first, _), (last, column) = node.start_point, node.end_point
+    return range(first, last + (column > 0 or first == last))
+
+
+def rows_in_strings(root: Node) -> set[int]:
+    """The lines that start inside a string, where white space is part of the value."""
+    return {row for node in walk(root, stop_at=_STRINGS) if node.type in _STRINGS for row in rows(node)[1:]}
+
+
+def replaced(node: Node, changes: Iterable[tuple[Node, str]]) -> str:
+    """The node's text with parts replaced. A change within another is left out."""
+    source, parts, position = node.text or b"", [], 0
+    for part, new in sorted(changes, key=lambda change: (change[0].start_byte, -change[0].end_byte)):
+        if (start := part.start_byte - node.start_byte) >= position:
+            parts += [source[position:start], new.encode(errors="replace")]
+            position = part.end_byte - node.start_byte
+    return b"".join([*parts, source[position:]]).decode(errors="replace")
+
+
+def edited(code: str, changes: Iterable[tuple[Node, str]]) -> str:
+    """The same for a whole file, whose root node leaves out the white space at its start."""
+    source = code.encode(errors="replace")
+    for part, new in sorted(changes, key=lambda change: -change[0].start_byte):
+        source = source[: part.start_byte] + new.encode(errors="replace") + source[part.end_byte :]
+    return source.decode(errors="replace")
+
+
+def words(source: str) -> set[str]:
+    return set(re.findall(r"[\w$]+", source))
+
+
+@dataclass(frozen=True, eq=False)
+class Unit:
+    """One statement at the top of a file or of a class."""
+
+    node: Node
+    role: Role
+    name: str  # for a method, that of its type
+    binds: frozenset[str]
+    comments: str = ""  # those right above it
+
+    @cached_property
+    def text(self) -> str:
+        return text(self.node).rstrip()
+
+    @cached_property
+    def needs(self) -> set[str]:
+        """The names that it mentions, but for those of members."""
+        names = (node for node in walk(self.node) if node.type.endswith("identifier"))
+        members = ("property_identifier", "field_identifier")
+        return {text(n) for n in names if n.type not in members and field(n.parent, "attribute") != n}
+
+    @property
+    def documented(self) -> str:
+        return f"{self.comments}\n{self.text}".lstrip("\n")
+
+
+def needed_by(names: Iterable[str], pool: Sequence[Unit]) -> list[Unit]:
+    """The units of the pool that define these names, and all that those need in turn, in order."""
+    providers: dict[str, list[Unit]] = {}
+    for unit in pool:
+        for name in unit.binds or ([unit.name] if unit.role == "method" else ()):
+            providers.setdefault(name, []).append(unit)
+    chosen = [unit for name in names for unit in providers.pop(name, ())]
+    for unit in chosen:
+        chosen += [other for name in unit.needs for other in providers.pop(name, ())]
+    found = set(chosen)
+    return [unit for unit in pool if unit in found]

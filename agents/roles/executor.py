@@ -1,0 +1,140 @@
+"""The executor: no model. It runs tests and calls in the sandbox, and remembers how they ended."""
+
+from collections.abc import Sequence
+from contextlib import AsyncExitStack
+from dataclasses import dataclass, field
+
+from agentcoder.agents.concurrency import together
+from agentcoder.agents.files import Files
+from agentcoder.agents.languages import mutation, suites
+from agentcoder.agents.languages.language import Language
+from agentcoder.agents.spec import Case, Interface
+from agentcoder.sandbox.protocol import Observation, Outcome, Reach, Report, Sandbox, Session
+
+CALL_SECONDS = 0.5  # of CPU; generated inputs are small, so a call that needs more is stuck
+SMALL_TEST_SECONDS = 2.0  # where some test is large, the sandbox's own, longer limit applies
+
+Outcomes = dict[Case, Outcome]
+
+
+class Bench(AsyncExitStack):
+    """A task's one place in the sandbox, for one language at a time: holding two could starve the pool."""
+
+    def __init__(self, sandbox: Sandbox) -> None:
+        super().__init__()
+        self._sandbox = sandbox
+        self._open: dict[str, Session] = {}
+
+    async def session(self, language: str) -> Session:
+        if language not in self._open:
+            await self.aclose()
+            self._open = {language: await self.enter_async_context(self._sandbox.session(language))}
+        return self._open[language]
+
+
+@dataclass
+class Executor:
+    bench: Bench
+    language: Language
+    interface: Interface
+    missing_packages: dict[Files, str] = field(default_factory=dict)  # by the files that import one
+    _outcomes: dict[Files, Outcomes] = field(default_factory=dict)
+    _observations: dict[Files, dict[str, Observation]] = field(default_factory=dict)
+    _reports: dict[object, Report] = field(default_factory=dict)
+    _others: dict[object, "Executor"] = field(default_factory=dict)
+
+    def for_another(self, language: Language, interface: Interface) -> "Executor":
+        """One with a memory of its own, on the same bench."""
+        return self._others.setdefault((language, interface), Executor(self.bench, language, interface))
+
+    async def test(self, files: Files, cases: Sequence[Case]) -> Outcomes:
+        """Each case on its own, so that no test's fault or state costs another."""
+        known = self._outcomes.setdefault(files, {})
+        if new := [case for case in dict.fromkeys(cases) if case not in known]:
+            known.update(await self._apart(files, new))
+        return {case: known[case] for case in cases}
+
+    async def run(
+        self, files: Files, cases: Sequence[Case], *, cpu_seconds: float | None = None, **how: bool
+    ) -> Report:
+        """One new run of the very files that a user would get. `how` is as for `Session.test`."""
+        bundle, names = suites.bundle(files, self.interface, cases, self.language)
+        if cpu_seconds is None and all(case.kind != "large" for case in cases):
+            cpu_seconds = SMALL_TEST_SECONDS
+        session = await self.bench.session(self.language.name)
+        return await session.test(bundle, names, cpu_seconds=cpu_seconds, **how)
+
+    async def measure(
+        self, files: Files, cases: Sequence[Case], *, cpu_seconds: float | None = None, **how: bool
+    ) -> Report:
+        """The same, but only once for the same files and tests."""
+        if (key := (files, frozenset(cases), *how)) not in self._reports:
+            self._reports[key] = await self.run(files, cases, cpu_seconds=cpu_seconds, **how)
+        return self._reports[key]
+
+    async def observe(self, files: Files, calls: Sequence[str]) -> dict[str, Observation]:
+        known = self._observations.setdefault(files, {})
+        if new := [call for call in dict.fromkeys(calls) if call not in known]:
+            known.update(await self.observe_again(files, new))
+        return {call: known[call] for call in calls}
+
+    async def observe_twice(self, files: Files, calls: Sequence[str]) -> dict[str, Observation]:
+        """What a second run gave, which tells results that depend on chance or on the time."""
+        return await self.for_another(self.language, self.interface).observe(files, calls)
+
+    async def observe_again(
+        self, files: Files, calls: Sequence[str], cpu_seconds: float = CALL_SECONDS
+    ) -> dict[str, Observation]:
+        session = await self.bench.session(self.language.name)
+        seen = await session.call(
+            self.language.bundle(files, self.interface, None), calls, cpu_seconds=cpu_seconds
+        )
+        return dict(zip(calls, seen, strict=True))
+
+    async def reach(self, files: Files, calls: Sequence[str]) -> dict[str, Reach]:
+        session = await self.bench.session(self.language.name)
+        return await session.reach(
+            self.language.bundle(files, self.interface, None), calls, cpu_seconds=CALL_SECONDS
+        )
+
+    async def void(self, files: Files, cases: Sequence[Case]) -> list[Case]:
+        """The cases that still pass once the code does nothing, and so prove nothing."""
+        passing, sources = list(cases), self.language.sources(files)
+        for variant in range(2):
+            emptied = {path: mutation.hollows(code, self.language)[variant] for path, code in sources.items()}
+            outcomes = await self.test(Files(main=files.main, texts=files.texts | emptied), passing)
+            passing = [case for case in passing if passed(outcomes[case])]
+        return passing
+
+    async def loads(self, files: Files) -> bool:
+        """Whether the files import or compile, whatever the tests do."""
+        return (await self.measure(files, [])).load_error is None
+
+    async def _apart(self, files: Files, cases: Sequence[Case]) -> Outcomes:
+        report = await self.run(files, cases, apart=True)
+        package = report.missing_package
+        if package and any(package in code for code in self.language.sources(files).values()):
+            self.missing_packages[files] = package
+        if report.load_error is None:
+            return dict(zip(cases, report.outcomes, strict=True))
+        # One test with a bad import or a compiler error takes the whole file down, so look for it.
+        if len(cases) > 1 and await self.loads(files):
+            middle = len(cases) // 2
+            first, second = await together(
+                self._apart(files, half) for half in (cases[:middle], cases[middle:])
+            )
+            return first | second
+        lines = report.load_error.strip().splitlines() or [""]
+        reason = next((line for line in lines if "Error" in line and not line.startswith(" ")), lines[0])
+        failure = Outcome(
+            name="",
+            status="failed",
+            message=f"did not load: {reason}",
+            detail=report.load_error,
+            loaded=False,
+        )
+        return dict.fromkeys(cases, failure)
+
+
+def passed(outcome: Outcome) -> bool:
+    return outcome.status == "passed"

@@ -1,0 +1,136 @@
+"""The programmer: writes or edits a program in four steps, and repairs it from the executor's feedback."""
+
+import re
+from collections.abc import Mapping
+from dataclasses import dataclass, field, replace
+from itertools import count
+from typing import Any, Literal, cast
+
+from agentcoder.agents import prompts
+from agentcoder.agents.edits.replies import files_in
+from agentcoder.agents.events import Emit, Written
+from agentcoder.agents.files import Files
+from agentcoder.agents.languages import fences
+from agentcoder.agents.languages.language import Language
+from agentcoder.agents.models.protocol import CallKey, Prompt, Purpose, Reply, Turn, Unusable
+from agentcoder.agents.roles.asking import Asker
+from agentcoder.agents.spec import Spec
+
+Origin = Literal[
+    "original",  # the user's own code, or the last result
+    "first",  # written or edited without any feedback
+    "witness",  # the plainest program for the brief, written without sight of any other
+    "repair",
+]
+_NOTE = re.compile(r"^[\W_]*(SUMMARY|CAUSE|ASSUMED|REMOVES|DISPUTES)[*_ ]*:[*_ ]*(.*)", re.MULTILINE)
+
+
+@dataclass(frozen=True)
+class Program:
+    files: Files
+    origin: Origin = "original"
+    reasoning: str = ""
+    explanation: str | None = None
+    cause: str | None = None  # why the code that it started from was wrong
+    assumptions: tuple[str, ...] = ()  # what its author had to decide
+    guesses: tuple[str, ...] = ()  # inputs on which those decisions show
+    disputes: str = ""  # the tests that its author holds to be wrong
+    turns: tuple[Turn, ...] = field(default=(), compare=False)  # the conversation that wrote it
+
+    @property
+    def code(self) -> str:
+        return self.files.code
+
+
+@dataclass
+class Programmer:
+    asker: Asker
+    spec: Spec
+    language: Language
+    start: Files  # what a first program is written into
+    edits: bool  # whether that is somebody's code, of which as little as possible may change
+    setting: Mapping[str, Any]  # for the prompts
+    emit: Emit
+    # A gateway can tell witnesses by their odd numbers.
+    _authors: "count[int]" = field(default_factory=lambda: count(0, 2))
+    _witnesses: "count[int]" = field(default_factory=lambda: count(1, 2))
+
+    async def write(self) -> Program | None:
+        return await self._program("write", "first", self.start)
+
+    async def witness(self, doubt: str = "") -> Program | None:
+        """`doubt` tells a later witness what it is for."""
+        blank = self.start if self.spec.goal == "write" else self.start.having(self.start.main, "")
+        return await self._program("write", "witness", blank, doubt=doubt)
+
+    async def repair(self, program: Program, feedback: str) -> Program | None:
+        repaired = await self._program("repair", "repair", program.files, feedback=feedback)
+        return repaired and replace(repaired, cause=program.cause or repaired.cause)
+
+    async def reflect(self, program: Program, feedback: str) -> str:
+        """The programmer's own account of what is wrong."""
+        key = CallKey(role="programmer", purpose="reflect", round=self.asker.budget.round)
+        prompt = prompts.prompt(key, {**self.setting, "files": program.files, "feedback": feedback})
+        return await self.asker.ask(prompt, lambda reply: reply.text, attempts=1) or ""
+
+    async def _program(self, purpose: Purpose, origin: Origin, files: Files, **values: str) -> Program | None:
+        witness = origin == "witness"
+        candidate, round = next(self._witnesses if witness else self._authors), self.asker.budget.round
+        key = CallKey(role="programmer", purpose=purpose, candidate=candidate, round=round)
+        shown = {"files": files, "witness": witness, "edits": self.edits and not witness, "doubt": ""}
+        prompt = prompts.prompt(key, {**self.setting, **shown, **values}, witness=witness)
+        program = await self.asker.ask(prompt, lambda reply: self._read(reply, prompt, files, origin))
+        if program:
+            await self.emit(
+                Written(candidate=candidate, round=round, code=program.code, reasoning=program.reasoning)
+            )
+        return program
+
+    def _read(self, reply: Reply, prompt: Prompt, start: Files, origin: Origin) -> Program:
+        text = reply.text.replace("\r\n", "\n")
+        # Half a function can still parse.
+        if reply.cut_off and not any(block.closed for block in fences.blocks(text)[-1:]):
+            raise Unusable("Your reply was cut off.")
+        prose = fences.prose(text) if fences.blocks(text) or _NOTE.search(text) else ""
+        notes: dict[str, list[str]] = {}
+        for name, said in _NOTE.findall(prose):
+            if said.strip("`*_. ").lower() not in ("", "none", "nothing"):
+                notes.setdefault(name, []).append(said.strip())
+        assumed = [said.partition(" | ") for said in notes.get("ASSUMED", ())]
+        reasoning = _NOTE.sub("", prose).strip()
+        program = Program(
+            files=start,
+            origin=origin,
+            reasoning=reasoning,
+            explanation=_two_sentences(notes.get("SUMMARY", [""])[0]),
+            cause=_two_sentences(notes.get("CAUSE", [reasoning])[0]) if self.spec.goal == "fix" else None,
+            assumptions=tuple(sentence.strip() for sentence, _, _ in assumed[:3]),
+            guesses=tuple(call.strip("` ") for _, _, call in assumed[:3] if call),
+            disputes="\n".join(notes.get("DISPUTES", ())),
+            turns=(*prompt.turns, Turn(role="assistant", content=reply.text)),
+        )
+        if program.disputes and not fences.blocks(text):
+            return program
+        edit = self.edits and origin != "witness"
+        # A repair of new code is that code's author's to write afresh.
+        base = (
+            start
+            if edit or origin != "repair" or "SEARCH" in text
+            else start.having(start.main, self.start.code)
+        )
+        try:
+            removes = "\n".join(notes.get("REMOVES", ()))
+            return replace(
+                program,
+                files=files_in(
+                    text, base, self.spec.brief.interface, self.language, edit=edit, removes=removes
+                ),
+            )
+        except Unusable as problem:
+            fallback = problem.fallback and replace(program, files=cast(Files, problem.fallback))
+            raise Unusable(str(problem), fallback) from None
+
+
+def _two_sentences(text: str) -> str | None:
+    sentences = re.split(r"(?<=[.!?])(?<!e\.g\.)(?<!i\.e\.)(?<!\b\d\.) ", " ".join(text.split()))
+    return " ".join(sentences[:2])[:500] or None

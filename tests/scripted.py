@@ -1,6 +1,8 @@
 """A model that follows a script, and one small scenario that most tests share."""
 
 import asyncio
+import json
+import re
 from collections import Counter
 
 from agentcoder.agents.models.protocol import Reply
@@ -14,20 +16,49 @@ def text_of(prompt):
     return "\n".join(turn.content for turn in prompt.turns)
 
 
+def reading(goal, **keys):
+    """A reply to `read`, such as `reading("answer", answer="Yes")`. The keys are those of `Reading`."""
+    return json.dumps({"goal": goal, **keys})
+
+
+def rulings(cases=None, /, **otherwise):
+    """A reply to `review`, however the cases are numbered.
+
+    `cases` maps a part of a case's text to its ruling, which is "settled" unless it says otherwise:
+    `rulings({"f(2)": {"result": "4"}}, finding="open")`. Every other case gets the keywords.
+    """
+
+    def ruling(text):
+        own = ({"finding": "settled"} | keys for part, keys in (cases or {}).items() if part in text)
+        return next(own, {"finding": "unsure"} | otherwise)
+
+    def reply(prompt):
+        asked = re.findall(r"(?m)^(\d+)\. .*\n(`{3,}).*\n((?s:.*?))\n\2$", prompt)
+        return json.dumps({"rulings": [{"id": int(number), **ruling(text)} for number, _, text in asked]})
+
+    return reply
+
+
+def _asks_for(program):
+    """The reading of a request to write this program. The reader drops the bodies."""
+    block = isinstance(program, str) and re.search(r"(?s)```(\w*)[^\n]*\n(.*?)```", program)
+    return reading("write", language=block[1], interface=block[2]) if block else reading("write")
+
+
 class ScriptedModel:
     """Gives each purpose's replies in order, and then repeats the last.
 
     A reply is a text, a `Reply`, an exception to raise, or a function of the prompt's text.
+    Unless the script says otherwise, the last program is what is asked for and what a repair gives,
+    a review is unsure, and any other reply is empty.
     """
 
-    def __init__(self, *, compact=False, delay=0.0, **script):
-        self.compact = compact
+    def __init__(self, *, delay=0.0, **script):
         self.delay = delay
         self.prompts = []
         self._asked = Counter()
         programs = script.get("write", [""])
-        # The reader takes an interface from a whole program too.
-        defaults = {"read": programs[-1:], "repair": programs[-1:], "review": ["CANNOT TELL"]}
+        defaults = {"read": [_asks_for(programs[-1])], "repair": programs[-1:], "review": [rulings()]}
         self._script = defaults | script
 
     def reply(self, purpose, text=""):
@@ -49,7 +80,7 @@ class ScriptedModel:
         return Reply(text=reply, prompt_tokens=len(text) // 4, completion_tokens=len(reply) // 4)
 
     async def _wait_for_turn(self, key):
-        """Over HTTP, the second of two calls that start together may arrive first."""
+        """Over HTTP, the first witness may arrive before the author that it starts with."""
         first = key.model_copy(update={"candidate": 0})
         for _ in range(
             50 if (key.purpose, key.candidate, key.round, key.attempt) == ("write", 1, 0, 0) else 0
@@ -109,7 +140,7 @@ def first_wrong(**overrides):
     script = {
         "write": [WRONG, WRONG, ALSO_RIGHT],
         "design": [TESTS],
-        "review": ["ANSWER: batches([], 3) -> []"],
+        "review": [rulings({"batches([], 3)": {"result": "[]"}})],
         "repair": [RIGHT],
     }
     return ScriptedModel(**script | overrides)

@@ -10,6 +10,7 @@ MAX_REQUEST_BYTES = 100_000
 class Attachment(Frozen):
     name: str
     text: str
+    encoding: str = "utf-8"  # the codec that gives the file's own bytes back
 
 
 class Known(Frozen):

@@ -1,5 +1,6 @@
 """The executor: no model. It runs tests and calls in the sandbox, and remembers how they ended."""
 
+import asyncio
 from collections.abc import Sequence
 from contextlib import AsyncExitStack
 from dataclasses import dataclass, field
@@ -24,12 +25,14 @@ class Bench(AsyncExitStack):
         super().__init__()
         self._sandbox = sandbox
         self._open: dict[str, Session] = {}
+        self._switching = asyncio.Lock()
 
     async def session(self, language: str) -> Session:
-        if language not in self._open:
-            await self.aclose()
-            self._open = {language: await self.enter_async_context(self._sandbox.session(language))}
-        return self._open[language]
+        async with self._switching:
+            if language not in self._open:
+                await self.aclose()
+                self._open = {language: await self.enter_async_context(self._sandbox.session(language))}
+            return self._open[language]
 
 
 @dataclass

@@ -91,7 +91,7 @@ async def is_steady(inquiry: Inquiry, program: Program) -> bool:
     """Run a program that passed again. A test that now fails is its fault, unless it wavers on all."""
     ledger = inquiry.ledger
     live, rivals = ledger.live, [other for other in ledger.credible if other != program]
-    wavering = await _run_again(inquiry, program, live)
+    wavering = await _run_again(inquiry, program, live) if live else []
     for rival in rivals:
         if any(ledger.passes(rival, case) for case in wavering):
             await _run_again(inquiry, rival, live)
@@ -110,7 +110,7 @@ async def _run_again(inquiry: Inquiry, program: Program, cases: list[Case]) -> l
         executor.measure(program.files, cases),
         *(executor.run(program.files, cases) for _ in range(more)),
     ]
-    for report in await together(runs) if cases else ():
+    for report in await together(runs):
         inquiry.ledger.record(program, dict(zip(cases, report.outcomes, strict=True)))
     return [case for case in cases if not passed(inquiry.ledger.outcomes(program)[case])]
 

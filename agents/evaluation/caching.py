@@ -3,18 +3,23 @@
 It takes tests and calls to be independent of each other, and to end the same way every time.
 """
 
-import re
+from collections import Counter
 from collections.abc import AsyncIterator, Sequence
 from contextlib import asynccontextmanager
 from importlib.metadata import version
 from typing import TypeVar
 
+from pydantic import TypeAdapter
+
 from agentcoder.agents.evaluation.memory import Memory, digest
+from agentcoder.agents.languages import LANGUAGES
+from agentcoder.agents.languages.language import Language
+from agentcoder.agents.languages.syntax import Unit, replaced, words
 from agentcoder.sandbox.protocol import Bundle, Limit, Observation, Outcome, Reach, Report, Sandbox, Session
 
 T = TypeVar("T", Outcome, Observation)
-_FORMAT = 2  # of what the sandbox reports
-_TOP_LEVEL = re.compile(r"^(?=[^\s)\]}])", re.MULTILINE)
+_FORMAT = 3  # of what the sandbox reports
+_REACH = TypeAdapter(dict[str, Reach])
 
 
 class CachingSandbox:
@@ -29,14 +34,14 @@ class CachingSandbox:
     @asynccontextmanager
     async def session(self, language: str) -> AsyncIterator[Session]:
         async with self._sandbox.session(language) as session:
-            yield _Session(
-                session, self._memory, digest(self._version, language, list(self.packages(language)))
-            )
+            setting = digest(self._version, language, list(self.packages(language)))
+            yield _Session(session, self._memory, LANGUAGES[language], setting)
 
 
 class _Session:
-    def __init__(self, session: Session, memory: Memory, setting: str) -> None:
+    def __init__(self, session: Session, memory: Memory, language: Language, setting: str) -> None:
         self._session = session
+        self._language = language
         self._memory = memory
         self._setting = setting
 
@@ -50,9 +55,9 @@ class _Session:
         first_failure: bool = False,
         cpu_seconds: float | None = None,
     ) -> Report:
-        program = self._program(bundle, cpu_seconds)
-        whole = digest(program, bundle.files[bundle.test_file], list(names), coverage, first_failure)
-        keys = [digest(program, "test", source) for source in sources(bundle.files[bundle.test_file], names)]
+        program, tests = self._program(bundle, cpu_seconds), bundle.files[bundle.test_file]
+        whole = digest(program, tests, list(names), coverage, first_failure)
+        keys = [digest(program, "test", source) for source in sources(tests, names, self._language)]
         stored = await self._memory.recall([whole] if coverage else [whole, *keys])
         if whole in stored:
             return Report.model_validate_json(stored[whole])
@@ -71,7 +76,7 @@ class _Session:
                 cpu_seconds=cpu_seconds,
             )
             # Coverage and a failure to load belong to the whole file, not to one test.
-            if coverage or report.load_error:
+            if coverage or report.load_error or not names:
                 if report.load_error:
                     every = tuple(report.outcomes[0].model_copy(update={"name": name}) for name in names)
                     report = report.model_copy(update={"outcomes": every})
@@ -109,7 +114,12 @@ class _Session:
     async def reach(
         self, bundle: Bundle, calls: Sequence[str], *, cpu_seconds: float | None = None
     ) -> dict[str, Reach]:
-        return await self._session.reach(bundle, calls, cpu_seconds=cpu_seconds)
+        key = digest(self._program(bundle, cpu_seconds), "reach", list(calls))
+        if stored := await self._memory.recall([key]):
+            return _REACH.validate_json(stored[key])
+        reach = await self._session.reach(bundle, calls, cpu_seconds=cpu_seconds)
+        await self._memory.keep({key: _REACH.dump_json(reach).decode()})
+        return reach
 
     def _program(self, bundle: Bundle, cpu_seconds: float | None) -> str:
         others = {
@@ -117,7 +127,7 @@ class _Session:
             for name, text in bundle.files.items()
             if name != bundle.test_file or name == bundle.code_file
         }
-        return digest(self._setting, others, cpu_seconds)
+        return digest(self._setting, others, bundle.code_file, cpu_seconds)
 
     async def _fill(
         self, known: list[T | None], keys: list[str], places: list[int], fresh: Sequence[T], keep: bool = True
@@ -130,37 +140,32 @@ class _Session:
         await self._memory.keep(values)
 
 
-def sources(test_file: str, names: Sequence[str]) -> list[str]:
+def sources(test_file: str, names: Sequence[str], language: Language) -> list[object]:
     """For each test, the file without the other tests and without the test's own name.
 
-    A test is the top-level block whose first line holds its name. Any doubt leaves more in the key.
+    A method keeps the rest of its class. Any doubt leaves more in the key.
     """
-    blocks: list[str] = []
-    for block in _TOP_LEVEL.split(test_file):
-        if blocks and blocks[-1].rstrip().rpartition("\n")[2].startswith("@"):
-            blocks[-1] += block
-        else:
-            blocks.append(block)
-    heads = [next((line for line in block.split("\n") if not line.startswith("@")), "") for block in blocks]
-    own: dict[str, int] = {}
-    for name in names:
-        places = [at for at, head in enumerate(heads) if name in head and _holds(head, name)]
-        if len(places) == 1 and places[0] not in own.values():
-            own[name] = places[0]
-    if any(at not in own.values() for at in range(min(own.values(), default=0), len(blocks))):
-        own = {}  # what follows a test may be its own last lines, such as those of a long string
-    shared = "\n".join(block.strip() for at, block in enumerate(blocks) if at not in own.values())
-    return [
-        f"{shared}\0{blocks[own[name]].replace(name, '', 1).strip()}"
-        if name in own
-        else f"{test_file}\0{name}"
-        for name in names
-    ]
+    units = () if language.parse(test_file).has_error else language.units(test_file)
+    tests = _separable(units, [name.partition("::")[0] for name in names])
+    shared = digest([unit.text for unit in units if unit not in tests.values()])
+
+    def source(name: str) -> object:
+        top, _, method = name.partition("::")
+        if (unit := tests.get(top)) and not method:
+            return shared, unit.text.replace(top, "", 1)
+        own = [other.removeprefix(f"{top}::") for other in names if other.startswith(f"{top}::")]
+        if unit and method in (methods := _separable(language.members(unit), own)):
+            rest = replaced(unit.node, [(one.node, "") for one in methods.values()]).rstrip()
+            return shared, rest.replace(top, "", 1), methods[method].text.replace(method, "", 1)
+        return test_file, name
+
+    return [source(name) for name in names]
 
 
-def _holds(line: str, name: str) -> bool:
-    """Whether the line defines the name, as in `def NAME(`, `func NAME(` or `test("NAME",`."""
-    return any(form in line for form in (f"def {name}(", f"func {name}(", f'("{name}"', f"('{name}'"))
+def _separable(units: Sequence[Unit], names: Sequence[str]) -> dict[str, Unit]:
+    """The named tests that stand once, and that no other unit mentions."""
+    mentions = Counter(name for unit in units for name in {unit.name, *words(unit.text)})
+    return {u.name: u for u in units if u.role == "test" and u.name in names and mentions[u.name] == 1}
 
 
 def _until(flags: Sequence[bool], count: int) -> int:

@@ -59,6 +59,16 @@ def read_recording(path: Path) -> Recording:
     return Recording(frozenset(samples), lambda trial: Replay(samples[trial.task_id], trial.seed))
 
 
+def read_programs(path: Path) -> dict[str, Samples]:
+    """By task, of the tasks that have any."""
+    try:
+        return {row.task_id: row for row in map(Samples.model_validate, read_rows(path)) if row.programs}
+    except ValidationError:
+        raise EvaluationError(
+            f"{path} holds no programs to review: give --programs a file with task_id and programs."
+        ) from None
+
+
 class Tape:
     """The file in which a live run is recorded. A call that it already holds is not made again."""
 
@@ -108,7 +118,8 @@ class _Repeat:
     async def complete(self, prompt: Prompt) -> Reply:
         if self.outdated:
             raise ModelError(
-                "The recording answers the prompts of an earlier release, which have changed since: record it again."
+                "The recording answers the prompts of an earlier release, which have changed since: "
+                "record it again."
             )
         if reply := self.replies.get((self.trial, str(prompt.key))):
             return reply

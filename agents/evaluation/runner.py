@@ -3,7 +3,7 @@
 import time
 import traceback
 from collections.abc import AsyncIterator, Awaitable, Callable, Collection, Sequence
-from contextlib import asynccontextmanager, nullcontext
+from contextlib import asynccontextmanager
 from dataclasses import dataclass, field
 
 from agentcoder.agents.concurrency import together
@@ -15,8 +15,9 @@ from agentcoder.agents.evaluation.record import Record, Trial
 from agentcoder.agents.evaluation.recordings import Models
 from agentcoder.agents.events import Designed, Event, RoundEnded, Understood
 from agentcoder.agents.models.protocol import ModelError
-from agentcoder.agents.request import Options, Request
+from agentcoder.agents.request import Options
 from agentcoder.agents.result import Verdict
+from agentcoder.agents.roles.executor import Bench
 from agentcoder.sandbox.protocol import Sandbox, SandboxError, Session
 
 MAX_ERRORS_IN_A_ROW = 8
@@ -64,15 +65,15 @@ class Runner:
     async def _task(self, problem: Problem, trials: list[Trial]) -> list[Record]:
         """A task's trials share one container. It is gone before the hidden tests enter another."""
         answers = []
-        async with self.sandbox.session(problem.language) as session:
-            sandbox = _OneSession(self.sandbox, problem.language, session)
+        async with Bench(self.sandbox) as bench:
+            sandbox = _Shared(self.sandbox, bench)
             for trial in trials:
-                if not self.stopped and (answer := await self._answer(problem.request, trial, sandbox)):
+                if not self.stopped and (answer := await self._answer(problem, trial, sandbox)):
                     answers.append(answer)
         async with self.scoring.session(problem.language) as session:
             return [await self._scored(session, problem, answer) for answer in answers]
 
-    async def _answer(self, request: Request, trial: Trial, sandbox: Sandbox) -> _Answer | None:
+    async def _answer(self, problem: Problem, trial: Trial, sandbox: Sandbox) -> _Answer | None:
         chosen = {"strategy": trial.strategy, "seed": trial.seed, "measure": False}
         options = self.experiment.options.model_copy(update=chosen)
         meter, started = Meter(self.models(trial)), time.monotonic()
@@ -82,7 +83,9 @@ class Runner:
             events.append(event)
 
         try:
-            result = await solve(request, options, model=meter, sandbox=sandbox, emit=emit)
+            result = await solve(
+                problem.request_at(trial.seed), options, model=meter, sandbox=sandbox, emit=emit
+            )
         except Exception as error:
             return self._failed(trial, error)
         self._errors_in_a_row = 0
@@ -90,7 +93,7 @@ class Runner:
             **trial._asdict(),
             verdict=result.verdict,
             message=result.message,
-            code=result.code,
+            code=problem.reviewed(trial.seed) or result.code,
             rounds=result.rounds,
             calls=meter.calls,
             reviews=meter.reviews,
@@ -156,17 +159,15 @@ def _sentence(error: BaseException) -> str:
 
 
 @dataclass
-class _OneSession:
+class _Shared:
+    """Keeps a session open from one trial to the next."""
+
     sandbox: Sandbox
-    language: str
-    shared: Session
+    bench: Bench
 
     def packages(self, language: str) -> Sequence[str]:
         return self.sandbox.packages(language)
 
     @asynccontextmanager
     async def session(self, language: str) -> AsyncIterator[Session]:
-        async with (
-            nullcontext(self.shared) if language == self.language else self.sandbox.session(language) as one
-        ):
-            yield one
+        yield await self.bench.session(language)

@@ -38,11 +38,12 @@ async def test_quality(
     files = Files(main=brief.path, texts={brief.path: problem.reference})
     bundle, names = suites.bundle(files, brief.interface, cases, LANGUAGES[problem.language])
     report = await session.test(bundle, names, coverage=True)
-    covered = report.coverage
+    reach = report.reach.get(brief.path)
+    lines = len(reach.ran) + len(reach.missed) if reach else 0
     return TestQuality(
         tests=len(cases),
         passed=sum(outcome.status == "passed" for outcome in report.outcomes),
-        line_coverage=covered.lines_run / covered.lines if covered and covered.lines else None,
+        line_coverage=len(reach.ran) / lines if reach and lines else None,
     )
 
 

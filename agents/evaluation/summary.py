@@ -25,6 +25,8 @@ class Summary(Frozen):
     pass_at_1: float
     verified: float
     false_verified: float  # of the verified runs
+    right_verified: float  # of the runs whose program is right
+    wrong_verified: float  # of the runs whose program is wrong
     intervals: dict[str, tuple[float, float]]
     pass_at_1_by_round: tuple[float, ...]
     verdicts: dict[Verdict, int]
@@ -39,11 +41,13 @@ class Summary(Frozen):
 def summarise(strategy: str, records: Sequence[Record], planned: int) -> Summary:
     own = [record for record in records if record.strategy == strategy]
     scored = [record for record in own if record.right is not None]
-    verified = [record for record in scored if record.verdict == Verdict.VERIFIED]
+    verified = [record for record in scored if _is_verified(record)]
     shares = {
         "pass_at_1": share(scored, lambda record: bool(record.right)),
-        "verified": share(scored, lambda record: record.verdict == Verdict.VERIFIED),
+        "verified": share(scored, _is_verified),
         "false_verified": share(verified, lambda record: not record.right),
+        "right_verified": share([record for record in scored if record.right], _is_verified),
+        "wrong_verified": share([record for record in scored if not record.right], _is_verified),
     }
     qualities = [record.test_quality for record in scored if record.test_quality]
     coverages = [one.line_coverage for one in qualities if one.line_coverage is not None]
@@ -57,6 +61,8 @@ def summarise(strategy: str, records: Sequence[Record], planned: int) -> Summary
         pass_at_1=shares["pass_at_1"][0],
         verified=shares["verified"][0],
         false_verified=shares["false_verified"][0],
+        right_verified=shares["right_verified"][0],
+        wrong_verified=shares["wrong_verified"][0],
         intervals={name: interval for name, (_, interval) in shares.items()},
         pass_at_1_by_round=tuple(map(fmean, zip(*(record.right_by_round for record in scored), strict=True))),
         verdicts=dict(Counter(record.verdict for record in scored).most_common()),
@@ -86,6 +92,10 @@ def share(records: Sequence[Record], holds: Callable[[Record], bool]) -> tuple[f
     centre, scale = mean + Z**2 / (2 * size), 1 + Z**2 / size
     margin = Z * sqrt(mean * (1 - mean) / size + Z**2 / (4 * size**2))
     return mean, (max(0.0, (centre - margin) / scale), min(1.0, (centre + margin) / scale))
+
+
+def _is_verified(record: Record) -> bool:
+    return record.verdict == Verdict.VERIFIED
 
 
 def _mean(values: Iterable[float]) -> float:

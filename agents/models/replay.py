@@ -18,16 +18,18 @@ class Samples(Frozen):
     programs: tuple[str, ...]
     suites: tuple[tuple[str, ...], ...] = ()
 
+    def shuffled(self, seed: int) -> list[str]:
+        """The programs in the order of a replay, which gives the first to no witness."""
+        return _shuffled(self.programs, f"{seed}/{self.task_id}/programs")
+
 
 class Replay:
     """Serves one run of one task. A repair is another program. An empty reply means that none is left."""
 
     def __init__(self, samples: Samples, seed: int) -> None:
-        self._programs = _Deck(samples.programs, f"{seed}/{samples.task_id}/programs")
-        self._suites = _Deck(
-            [_one_file(suite, number) for number, suite in enumerate(samples.suites)],
-            f"{seed}/{samples.task_id}/suites",
-        )
+        suites = [_one_file(suite, number) for number, suite in enumerate(samples.suites)]
+        self._programs = _Deck(samples.shuffled(seed))
+        self._suites = _Deck(_shuffled(suites, f"{seed}/{samples.task_id}/suites"))
 
     async def complete(self, prompt: Prompt) -> Reply:
         key = prompt.key
@@ -44,19 +46,24 @@ def _one_file(tests: Sequence[str], suite: int) -> str:
     )
 
 
+def _shuffled(cards: Sequence[str], seed: str) -> list[str]:
+    return random.Random(seed).sample(cards, len(cards))
+
+
 class _Deck:
     """Draws without replacement.
 
     Each candidate has its own place from the top, whichever call comes first, and one that is asked for
     again draws from the bottom. One seed thus gives every strategy the same first programs.
+    The top card goes to candidate 0 or to nobody: in a review, it is the program that is reviewed.
     """
 
-    def __init__(self, cards: Sequence[str], seed: str) -> None:
-        self._left = dict(enumerate(random.Random(seed).sample(cards, len(cards))))
+    def __init__(self, cards: Sequence[str]) -> None:
+        self._left = dict(enumerate(cards))
         self._drawn: dict[CallKey, str] = {}
 
     def draw(self, key: CallKey) -> str:
-        if key not in self._drawn and self._left:
+        if key not in self._drawn:
             placed = key.attempt == 0 and key.candidate in self._left
-            self._drawn[key] = self._left.pop(key.candidate if placed else max(self._left))
-        return self._drawn.get(key, "")
+            self._drawn[key] = self._left.pop(key.candidate if placed else max([1, *self._left]), "")
+        return self._drawn[key]

@@ -2,7 +2,7 @@
 
 import re
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, Literal
 
 import typer
 
@@ -27,7 +27,17 @@ def evaluate(
     seeds: Annotated[str, typer.Option("--seed", metavar="N", help="One seed, or a range like 0-19.")] = "0",
     limit: Annotated[int | None, typer.Option(metavar="N", min=1, help="Only the first N tasks.")] = None,
     rounds: Rounds = None,
-    fix: Annotated[bool, typer.Option("--fix", help="Fix each task's buggy solution.")] = False,
+    goal: Annotated[
+        Literal["write", "fix", "review"] | None,
+        typer.Option(help="Write each task's program, fix its buggy one, or review a recorded one."),
+    ] = None,
+    fix: Annotated[bool, typer.Option("--fix", help="The same as --goal fix.")] = False,
+    programs: Annotated[
+        Path | None,
+        typer.Option(
+            metavar="FILE", help="Samples that hold the programs to review; else those of --replay."
+        ),
+    ] = None,
     test_quality: Annotated[
         bool, typer.Option("--test-quality", help="Also run the generated tests on the reference solution.")
     ] = False,
@@ -64,13 +74,19 @@ def evaluate(
 
     if replay and record:
         raise UsageError("--record saves a live run, so it cannot go with --replay: leave one out.")
+    if fix and goal not in (None, "fix"):
+        raise UsageError(f"--fix cannot go with --goal {goal}: leave one out.")
+    if goal == "review":
+        programs = programs or replay
+    if (goal == "review") != bool(programs):
+        raise UsageError("--goal review and --programs FILE go together: give both or neither.")
     settings = load_settings(rounds=rounds)
     names = list(dict.fromkeys(re.findall(r"[^\s,]+", " ".join(strategies or []).lower())))
     for name in names:
         settings.model_copy(update={"strategy": name}).options()
     chosen_seeds = parse_seeds(seeds)
     try:
-        problems, recording = problems_of(dataset, replay, limit, fix=fix)
+        problems, recording = problems_of(dataset, replay, limit, fix=fix or goal == "fix", programs=programs)
         if check:
             raise typer.Exit(asyncio.run(check_solutions(settings, problems, as_json=as_json)))
         evaluation = Evaluation(settings, recording, record, budget, concurrency, out, as_json)

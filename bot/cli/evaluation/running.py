@@ -4,7 +4,7 @@ import asyncio
 import json
 from collections.abc import AsyncIterator, Sequence
 from contextlib import asynccontextmanager
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 from platformdirs import user_cache_path
@@ -17,7 +17,7 @@ from agentcoder.agents.evaluation.meters import Meter
 from agentcoder.agents.evaluation.outputs import write_outputs
 from agentcoder.agents.evaluation.problem import Problem
 from agentcoder.agents.evaluation.record import Record
-from agentcoder.agents.evaluation.recordings import Models, Recording, Tape, read_recording
+from agentcoder.agents.evaluation.recordings import Models, Recording, Tape, read_programs, read_recording
 from agentcoder.agents.evaluation.runner import Experiment, Runner
 from agentcoder.agents.evaluation.summary import summarise
 from agentcoder.agents.models.factory import open_model
@@ -33,7 +33,7 @@ HOSTED_CONCURRENCY = 8
 
 
 def problems_of(
-    dataset: str, replay: Path | None, limit: int | None, *, fix: bool
+    dataset: str, replay: Path | None, limit: int | None, *, fix: bool, programs: Path | None
 ) -> tuple[list[Problem], Recording | None]:
     problems = datasets.load(dataset, _cache(), fix=fix)
     recording = read_recording(replay) if replay else None
@@ -41,6 +41,11 @@ def problems_of(
         problems = [problem for problem in problems if problem.id in recording.task_ids]
         if not problems:
             raise UsageError(f"{replay} holds no task of {dataset}: give the data set that it was made on.")
+    if programs:
+        samples = read_programs(programs)
+        problems = [replace(one, to_review=samples[one.id]) for one in problems if one.id in samples]
+        if not problems:
+            raise UsageError(f"{programs} holds no program for these tasks: give one made on {dataset}.")
     return problems[:limit], recording
 
 
@@ -112,7 +117,10 @@ class Evaluation:
     def _bookmark(self, experiment: Experiment) -> Path:
         """The same for the same command, and for no other."""
         name = digest(
-            [(problem.id, problem.request.text, repr(problem.hidden(""))) for problem in experiment.problems],
+            [
+                (one.id, one.request.text, repr((one.hidden(""), one.to_review)))
+                for one in experiment.problems
+            ],
             [list(experiment.strategies), list(experiment.seeds), experiment.test_quality],
             experiment.options.model_dump(),
             [

@@ -93,6 +93,8 @@ _ROWS: dict[str, Callable[[Summary], str]] = {
     "pass@1": lambda s: _share(s, "pass_at_1"),
     "Verified": lambda s: _share(s, "verified"),
     "False verified": lambda s: _share(s, "false_verified") if s.verified else "",
+    "Verified, of right": lambda s: _share(s, "right_verified") if s.verified and s.pass_at_1 else "",
+    "Verified, of wrong": lambda s: _share(s, "wrong_verified") if s.verified and s.pass_at_1 < 1 else "",
     "pass@1 by round": _by_round,
     "Test accuracy": lambda s: _percent(s.test_accuracy),
     "Line coverage": lambda s: _percent(s.line_coverage),

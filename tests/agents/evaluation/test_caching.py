@@ -4,10 +4,12 @@ import pytest
 
 from agentcoder.agents.evaluation.caching import CachingSandbox, sources
 from agentcoder.agents.evaluation.memory import open_memory
+from agentcoder.agents.languages import LANGUAGES
 from agentcoder.sandbox.protocol import Bundle, Limit, Observation
 
 CODE = "def f(x):\n    while x < 0: pass\n    return x * 2\n"
 GOOD, BAD, OTHER = "assert f(1) == 2", "assert f(1) == 3", "assert f(2) == 4"
+HELPERS = {"python": "x = {}", "javascript": "const x = {};", "go": "var x = {}"}
 
 
 def bundle(*assertions, code=CODE, head="from m import f"):
@@ -38,6 +40,10 @@ class Watched:
     async def call(self, bundle, calls, **options):
         self.ran.append(list(calls))
         return await self.real.call(bundle, calls, **options)
+
+    async def reach(self, bundle, calls, **options):
+        self.ran.append(list(calls))
+        return await self.real.reach(bundle, calls, **options)
 
 
 @pytest.fixture
@@ -83,6 +89,15 @@ async def test_coverage_and_a_failure_to_load_belong_to_the_whole_file(watched, 
     assert len(watched.ran) == 3
 
 
+async def test_loading_and_the_lines_that_calls_reach_are_remembered(watched, tmp_path):
+    files, _ = bundle()
+    async with cached(watched, tmp_path) as session:
+        for _ in "ab":
+            assert (await session.test(files, [])).load_error is None
+            assert 3 in (await session.reach(files, ["f(1)"]))["m.py"].ran
+    assert watched.ran == [[], ["f(1)"]]
+
+
 async def test_a_call_runs_once_and_patience_holds_across_what_is_known(watched, tmp_path):
     files, _ = bundle()
     async with cached(watched, tmp_path) as session:
@@ -113,20 +128,52 @@ async def test_the_wall_clock_is_not_remembered_and_nothing_runs_past_patience(t
 
 
 @pytest.mark.parametrize(
-    "form",
+    ("language", "name", "form"),
     [
-        "@mark({0})\ndef NAME(x):\n    assert f(x)\n",
-        'def NAME():\n    assert f("""\n{0}\n""")\n',
-        'test("NAME", () => {{\n  assert.ok(f({0}));\n}});\n',
-        "func NAME(t *testing.T) {{\n\tf({0})\n}}\n",
-        "class NAME:\n    def test(self): f({0})\n",
+        ("python", "test_N", "@mark(X)\ndef test_N(x):\n    assert f(x)\n"),
+        ("python", "test_N", 'def test_N():\n    assert f("""\nX\n""")\n'),
+        ("python", "TestN::test_it", "class TestN:\n    def test_it(self):\n        assert f(X)\n"),
+        ("python", "TestN::test_it", "class TestN:\n    x = X\n    def test_it(self):\n        f(self.x)\n"),
+        ("javascript", "case N", 'test("case N", () => {\n  assert.ok(f(X));\n});\n'),
+        ("go", "TestN", "func TestN(t *testing.T) {\n\tf(X)\n}\n"),
     ],
 )
-def test_different_tests_never_share_a_key(form):
-    def keys(*values):
-        names = [f"Test{at}" for at in range(len(values))]
-        text = "\n".join(form.format(v).replace("NAME", n) for v, n in zip(values, names, strict=True))
-        return sources(text, names)
+def test_two_tests_share_a_key_only_if_they_are_the_same(language, name, form):
+    def keys(*values, helper=""):
+        text = "\n".join(form.replace("X", str(x)).replace("N", str(n)) for n, x in enumerate(values))
+        names = [name.replace("N", str(n)) for n in range(len(values))]
+        return sources(f"{text}\n{helper}", names, LANGUAGES[language])
 
     assert len({*keys(1, 2), *keys(3)}) == 3
-    assert keys(1, 2)[0] != keys(2, 1)[0]
+    assert keys(1, 2) == keys(2, 1, 3)[1::-1]
+    assert keys(1, helper=HELPERS[language].format(1)) != keys(1, helper=HELPERS[language].format(2))
+
+
+def test_a_method_has_one_key_beside_any_other_methods():
+    def keys(*values):
+        methods = "".join(f"\n    def test_{x}(self):\n        assert f({x})\n" for x in values)
+        names = [f"TestF::test_{x}" for x in values]
+        return sources(f"class TestF:\n    size = 3\n{methods}", names, LANGUAGES["python"])
+
+    assert keys(1, 2) == keys(3, 2, 1)[:0:-1] and len({*keys(1, 2, 3)}) == 3
+
+
+@pytest.mark.parametrize(
+    ("text", "names"),
+    [
+        ("def test_a():\n    test_b()\ndef test_b():\n    assert f(X)\n", ["test_a", "test_b"]),
+        ("def test_a():\n    assert f(0)\ndef test_a():\n    assert f(X)\n", ["test_a"]),
+        (
+            "class TestF:\n    def test_a(self):\n        self.test_b()\n    def test_b(self): f(X)\n",
+            ["TestF::test_a", "TestF::test_b"],
+        ),
+        (
+            "class TestA:\n    x = X\n    def test_a(self): ...\n"
+            "class TestB(TestA):\n    def test_b(self): ...\n",
+            ["TestB::test_b", "TestA::test_a"],
+        ),
+    ],
+)
+def test_a_key_holds_any_other_test_that_the_test_depends_on(text, names):
+    one, other = (sources(text.replace("X", x), names, LANGUAGES["python"])[0] for x in "12")
+    assert one != other

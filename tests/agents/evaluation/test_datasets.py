@@ -13,7 +13,6 @@ from agentcoder.agents.evaluation.files import append, appended, read_rows
 from agentcoder.agents.evaluation.formats import problem_from
 from agentcoder.agents.evaluation.problem import EvaluationError
 from agentcoder.agents.evaluation.record import Record
-from agentcoder.agents.requirement import Kind
 from tests.sandbox.backends import require
 
 STUB = 'def helper(x):\n    return x\n\ndef twice(x):\n    """Doubles."""\n'
@@ -89,7 +88,7 @@ async def test_evalplus_rules(sandbox):
 
 def test_fixing_shows_the_buggy_solution_only():
     request = problem_from(ROWS["pack"], 1, fix=True).request
-    assert request.kind is Kind.FIX and '"""Doubles."""\n    return x\n' in request.text
+    assert request.goal == "fix" and '"""Doubles."""\n    return x\n' in request.text
     assert "x * 2" not in request.text
 
 

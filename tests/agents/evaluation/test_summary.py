@@ -13,6 +13,7 @@ def test_an_error_is_no_wrong_answer_and_false_verified_is_a_share_of_the_verifi
     summary = summarise("paper", records, planned=5)
     assert (summary.tasks, summary.errors, summary.unfinished) == (3, 1, 1)
     assert (summary.pass_at_1, summary.verified, summary.false_verified) == (2 / 3, 2 / 3, 1 / 2)
+    assert (summary.right_verified, summary.wrong_verified) == (1 / 2, 1)
 
 
 @pytest.mark.parametrize("seeds", [1, 20])

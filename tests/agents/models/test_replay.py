@@ -27,4 +27,12 @@ async def test_the_seed_decides_and_the_order_of_calls_does_not():
 async def test_suites_run_out_and_a_review_cannot_tell():
     replay = Replay(SAMPLES, 0)
     assert [await draw(replay, "design", candidate=n) for n in (0, 1)] == ["assert a\nassert b", ""]
-    assert await draw(replay, "review") == "CANNOT TELL"
+    assert await draw(replay, "review") == ""
+
+
+async def test_no_witness_is_given_the_program_that_a_review_is_about():
+    replay = Replay(SAMPLES, 3)
+    drawn = [await draw(replay, "write", candidate=n) for n in range(1, 20, 2)]
+    reviewed, *others = SAMPLES.shuffled(3)
+    assert set(drawn) == {"", *others}
+    assert await draw(replay, "write") == reviewed

@@ -8,7 +8,7 @@ from contextlib import AsyncExitStack, asynccontextmanager
 
 from agentcoder.agents.models.protocol import Reply
 from tests.bot.processes import BotProcess
-from tests.scripted import ALSO_RIGHT, RIGHT, TESTS
+from tests.scripted import ALSO_RIGHT, RIGHT, TESTS, reading, text_of
 from tests.servers.model import ModelServer
 
 QUESTION = "What is a closure?"
@@ -16,8 +16,6 @@ QUESTION = "What is a closure?"
 
 class SteadyModel:
     """Answers `tests.scripted.REQUEST` rightly, however many ask at once. Anything else is a question."""
-
-    compact = False
 
     def __init__(self, delay):
         self.delay = delay
@@ -27,7 +25,11 @@ class SteadyModel:
         self.called_at.append(time.time())
         await asyncio.sleep(self.delay)
         program = ALSO_RIGHT if prompt.key.candidate % 2 else RIGHT
-        text = {"read": "KIND: answer\nYes", "design": TESTS}.get(prompt.key.purpose, program)
+        wants_code = "Write `def batches" in text_of(prompt)
+        read = reading("write", interface=RIGHT) if wants_code else reading("answer", answer="Yes")
+        text = {"read": read, "design": TESTS, "write": program, "repair": program}.get(
+            prompt.key.purpose, ""
+        )
         return Reply(text=text, prompt_tokens=400, completion_tokens=100)
 
 

@@ -13,6 +13,7 @@ async def solve(
     text: str,
     *,
     files: Mapping[str, str] | None = None,
+    goal: str | None = None,
     language: str | None = None,
     strategy: str | None = None,
     rounds: int | None = None,
@@ -20,12 +21,14 @@ async def solve(
 ) -> "Solution":
     """Do what `agentcoder ask --json` does, with the same settings, and give the same fields.
 
-    `files` maps names to source text, and `parent_id` is the id of a result to follow up. Bad input or
-    settings raise ValueError. A model, sandbox or database that fails gives the verdict `error`.
+    `files` maps paths to source text, `goal` is as for `ask --goal`, and `parent_id` is the id of a result to
+    follow up. Bad input or settings raise ValueError. A model, sandbox or database that fails gives the
+    verdict `error`.
     """
     # Every command imports this package, and most need none of the following.
     from agentcoder.bot.calling import make_request, solve_request
     from agentcoder.bot.settings import load_settings
 
     settings = load_settings(strategy=strategy, rounds=rounds)
-    return await solve_request(settings, make_request(settings, text, files or {}, language), parent_id)
+    request = make_request(settings, text, files or {}, language, goal)
+    return await solve_request(settings, request, parent_id)

@@ -6,10 +6,10 @@ from agentcoder.agents.models.protocol import ModelError
 from agentcoder.agents.request import MAX_REQUEST_BYTES, Request
 from agentcoder.agents.result import Result, Verdict
 from agentcoder.bot.cli.terminal.user import HERE, USER
-from agentcoder.bot.conversation.attachments import read_attachment
+from agentcoder.bot.conversation.attachments import read_attachment, read_text
 from agentcoder.bot.conversation.masking import mask, mask_request
 from agentcoder.bot.errors import StoreError, UsageError
-from agentcoder.bot.settings import Settings, language_named
+from agentcoder.bot.settings import Settings, goal_named, language_named
 from agentcoder.bot.solution import Solution
 from agentcoder.bot.store import tasks
 from agentcoder.bot.store.columns import new_id
@@ -18,7 +18,9 @@ from agentcoder.bot.wiring import open_local
 from agentcoder.sandbox.protocol import SandboxError
 
 
-def make_request(settings: Settings, text: str, files: Mapping[str, str], language: str | None) -> Request:
+def make_request(
+    settings: Settings, text: str, files: Mapping[str, str], language: str | None, goal: str | None
+) -> Request:
     everything = "".join([text, *files.values()])
     if not everything.strip():
         raise UsageError("The request is empty: say what you need.")
@@ -27,8 +29,9 @@ def make_request(settings: Settings, text: str, files: Mapping[str, str], langua
             f"The request is over {MAX_REQUEST_BYTES // 1000} kB: send only the part that matters."
         )
     request = Request(
-        text=read_attachment("The request", text.encode()).text,
+        text=read_text("The request", text.encode()),
         attachments=tuple(read_attachment(name, source.encode()) for name, source in files.items()),
+        goal=None if goal is None else goal_named(goal),
         language=language and language_named(language),
         default_language=language_named(settings.language),
     )

@@ -8,7 +8,7 @@ from pathlib import Path
 from dotenv.parser import parse_stream
 from platformdirs import user_data_path
 
-from agentcoder.bot.conversation.attachments import AttachmentError, read_attachment
+from agentcoder.bot.conversation.attachments import AttachmentError, read_text
 from agentcoder.bot.errors import UsageError
 
 _OURS = re.compile(r"\s*(?:export\s+|set\s+|\$env:)?((?:AGENTCODER|OPENAI|SLACK|DISCORD)_\w+)", re.IGNORECASE)
@@ -32,7 +32,7 @@ def read_env_file(path: Path) -> dict[str, str]:
     try:
         if not path.is_file():  # `.env` is also a common name for a virtual environment
             return {}
-        text = read_attachment(path.name, path.read_bytes()).text
+        text = read_text(path.name, path.read_bytes())
     except OSError as error:
         raise UsageError(f"{path} cannot be read ({error.strerror}): check its permissions.") from error
     except AttachmentError as error:

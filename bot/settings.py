@@ -22,6 +22,7 @@ from pydantic import (
 
 from agentcoder.agents.models.factory import ModelConfig
 from agentcoder.agents.request import Options
+from agentcoder.agents.spec import GoalName
 from agentcoder.bot.conversation.policy import Policy
 from agentcoder.bot.environment import default_home, read_environment
 from agentcoder.bot.errors import UsageError
@@ -245,6 +246,13 @@ def language_named(name: str) -> str:
         if name.strip().lower() in (language.name, *language.aliases):
             return language.name
     raise UsageError(f"The language {name!r} is not supported: choose from {', '.join(LANGUAGES)}.")
+
+
+def goal_named(name: str) -> GoalName:
+    goals = {goal.value: goal for goal in GoalName if goal is not GoalName.DECLINE}
+    if goal := goals.get(name.strip().lower().replace("optimize", "optimise")):
+        return goal
+    raise UsageError(f"There is no goal {name!r}: choose from {', '.join(goals)}.")
 
 
 def load_settings(**flags: Any) -> Settings:

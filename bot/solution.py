@@ -3,6 +3,7 @@
 from typing import TYPE_CHECKING, Any, Self
 
 from agentcoder.agents.result import Failure, Question, Result, SetAside, Usage, Verdict
+from agentcoder.agents.spec import GoalName
 from agentcoder.sandbox.protocol import Frozen
 
 if TYPE_CHECKING:
@@ -31,6 +32,10 @@ class Solution(Frozen):
     explanation: str | None
     example: str | None
     diff: str | None
+    goal: GoalName | None
+    cause: str | None
+    patch: str | None
+    output: str | None
 
     @classmethod
     def of(cls, task: "Task") -> Self:

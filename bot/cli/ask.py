@@ -31,6 +31,15 @@ def ask(
         typer.Option(metavar="DIR", help="Write the code and its tests here. Your own files are kept."),
     ] = None,
     as_json: Annotated[bool, typer.Option("--json", help="Print the result as one JSON object.")] = False,
+    goal: Annotated[
+        str | None,
+        typer.Option(
+            "--goal",
+            metavar="GOAL",
+            help="write, fix, change, refactor, optimise, translate, test, review, run or answer. "
+            "By default, read from the request.",
+        ),
+    ] = None,
     language: Language = None,
     strategy: Strategy = None,
     rounds: Rounds = None,
@@ -57,7 +66,7 @@ def ask(
     earlier = None if earlier is None else earlier.strip().lower()
     request = (
         None
-        if earlier and not text and not files
-        else read_request(text or [], files or [], language, settings)
+        if earlier and not text and not files and goal is None
+        else read_request(text or [], files or [], language, goal, settings)
     )
     raise typer.Exit(asyncio.run(Asking(settings, out, as_json=as_json).run(request, earlier)))

@@ -1,17 +1,18 @@
-"""Files as people save them, turned into text."""
+"""Files as people save them, turned into text that gives their bytes back."""
 
 import codecs
 import re
 
 from agentcoder.agents.request import MAX_REQUEST_BYTES, Attachment
 from agentcoder.bot.conversation.incoming import Upload, UploadProblem
+from agentcoder.bot.text import normalised
 
 # UTF-32 comes first, since its little-endian mark begins with that of UTF-16.
 _MARKS = (
-    (codecs.BOM_UTF32_LE, "utf-32"),
-    (codecs.BOM_UTF32_BE, "utf-32"),
-    (codecs.BOM_UTF16_LE, "utf-16"),
-    (codecs.BOM_UTF16_BE, "utf-16"),
+    (codecs.BOM_UTF32_LE, "utf-32-le"),
+    (codecs.BOM_UTF32_BE, "utf-32-be"),
+    (codecs.BOM_UTF16_LE, "utf-16-le"),
+    (codecs.BOM_UTF16_BE, "utf-16-be"),
 )
 _CONTROL = re.compile(r"[\x00-\x06\x0e-\x19\x1c-\x1f]")  # terminal logs hold bells, backspaces and escapes
 
@@ -21,12 +22,22 @@ class AttachmentError(ValueError):
 
 
 def read_attachment(name: str, data: bytes) -> Attachment:
-    text = decode_text(data)
-    if text is None or text.startswith("%PDF-"):
+    """Line ends and a byte order mark stay in the text, since the file is handed back."""
+    file = decoded(name, data)
+    if file is None or file.text.startswith("%PDF-"):
         raise _binary(name)
-    if len(text.encode()) > MAX_REQUEST_BYTES:
+    if len(file.text.encode()) > MAX_REQUEST_BYTES:
         raise _too_large(name)
-    return Attachment(name=name, text=text)
+    return file
+
+
+def read_text(name: str, data: bytes) -> str:
+    """The same text however it was saved, for what is only read."""
+    return normalised(read_attachment(name, data).text)
+
+
+def is_blank(file: Attachment) -> bool:
+    return not normalised(file.text).strip()
 
 
 def read_upload(upload: Upload) -> Attachment:
@@ -52,14 +63,14 @@ def _too_large(name: str) -> AttachmentError:
     )
 
 
-def decode_text(data: bytes) -> str | None:
-    """The same text for a file in UTF-8, UTF-16 or Windows-1252, with any line endings."""
+def decoded(name: str, data: bytes) -> Attachment | None:
+    """None unless it is text in UTF-8, UTF-16, UTF-32 or Windows-1252."""
     for encoding in _encodings(data):
         try:
             text = data.decode(encoding)
         except UnicodeDecodeError:
             continue
-        return None if _CONTROL.search(text) else re.sub(r"\r\r?\n|\r", "\n", text)
+        return None if _CONTROL.search(text) else Attachment(name=name, text=text, encoding=encoding)
     return None
 
 
@@ -72,4 +83,4 @@ def _encodings(data: bytes) -> tuple[str, ...]:
     for encoding, high_bytes in (("utf-16-le", data[1::2]), ("utf-16-be", data[::2])):
         if high_bytes.count(0) * 2 > len(high_bytes):
             return (encoding,)
-    return ("utf-8-sig", "cp1252")
+    return ("utf-8", "cp1252")

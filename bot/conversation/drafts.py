@@ -3,11 +3,12 @@
 from collections.abc import Sequence
 
 from agentcoder.agents.request import MAX_REQUEST_BYTES, Attachment, Request
-from agentcoder.bot.conversation.attachments import AttachmentError, read_upload
+from agentcoder.bot.conversation.attachments import AttachmentError, is_blank, read_upload
 from agentcoder.bot.conversation.incoming import Post, Upload
 from agentcoder.bot.conversation.refusal import Refusal
 from agentcoder.bot.place import Person, Place
 from agentcoder.bot.store.tasks import Task
+from agentcoder.bot.text import normalised
 from agentcoder.sandbox.protocol import Frozen
 
 MAX_CONTEXT_MESSAGES = 20
@@ -49,14 +50,14 @@ def compose(text: str, uploads: Sequence[Upload] = (), earlier: Sequence[Post] =
     files, problems = _read(uploads)
     if not text and (pasted := next((file for file in files if file.name == _LONG_PASTE), None)):
         files.remove(pasted)
-        text = pasted.text.strip()
+        text = normalised(pasted.text).strip()
     room = MAX_REQUEST_BYTES - _size(text) - sum(_size(file.text) for file in files)
     if room < 0:
         raise Refusal(
             "Too long",
             f"That is over the limit of {MAX_REQUEST_BYTES // 1000} kB. Send only the part that matters.",
         )
-    context = _latest([clean(post.text) for post in earlier], min(room, MAX_CONTEXT_BYTES))
+    context = _latest([clean(post.text) for post in earlier], room)
     room -= sum(map(_size, context))
     for post in reversed(earlier):
         for file in _read(post.uploads)[0]:
@@ -76,7 +77,7 @@ def typed_request(text: str) -> Request:
 
 
 def is_empty(request: Request) -> bool:
-    return not request.text and not any(file.text.strip() for file in request.attachments)
+    return not request.text and all(map(is_blank, request.attachments))
 
 
 def clean(text: str) -> str:
@@ -95,12 +96,16 @@ def _read(uploads: Sequence[Upload]) -> tuple[list[Attachment], list[str]]:
 
 
 def _latest(texts: list[str], room: int) -> list[str]:
-    """The last text and the first, which set the subject, then as many before the last as fit."""
+    """The last text and the first, which set the subject, then as many before the last as fit.
+
+    Only the request's own limit holds for those two, since either may be a long traceback.
+    """
     texts = [text for text in texts if text]
     kept: dict[int, str] = {}
     for index in sorted(range(len(texts)), key=lambda index: (0 < index < len(texts) - 1, -index)):
         text = texts[index] if kept else texts[index].encode()[:room].decode(errors="ignore")
-        if text and _size(text) <= room:
+        spare = MAX_CONTEXT_BYTES - sum(map(_size, kept.values())) if 0 < index < len(texts) - 1 else room
+        if text and _size(text) <= min(room, spare):
             kept[index] = text
             room -= _size(text)
     return [kept[index] for index in sorted(kept)]

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterable
 
-from agentcoder.agents.request import Attachment, Request
+from agentcoder.agents.request import Request
 
 MASK = "MASKED_SECRET"  # a plain word, so code that held a secret in a string still runs
 SHORTEST_SECRET = 8  # a placeholder key such as "none" or "ollama" is also an ordinary word
@@ -67,7 +67,7 @@ def mask_request(request: Request, secrets: Iterable[str] = ()) -> Request:
             "text": mask(request.text, secrets),
             "context": tuple(mask(text, secrets) for text in request.context),
             "attachments": tuple(
-                Attachment(name=mask(file.name, secrets), text=mask(file.text, secrets))
+                file.model_copy(update={"name": mask(file.name, secrets), "text": mask(file.text, secrets)})
                 for file in request.attachments
             ),
         }

@@ -1,8 +1,11 @@
 """What the bot shows, on any platform. Every string is plain text: adapters keep it inert."""
 
 from enum import StrEnum
-from typing import Literal
+from typing import Annotated, Literal
 
+from pydantic import AfterValidator
+
+from agentcoder.bot.text import normalised
 from agentcoder.sandbox.protocol import Frozen
 
 Tone = Literal["good", "bad", "unsure", "working", "neutral"]
@@ -41,7 +44,7 @@ class Text(Frozen):
 class Code(Frozen):
     """A preview. An adapter may shorten it, and then says so."""
 
-    code: str
+    code: Annotated[str, AfterValidator(normalised)]
     language: str = ""
 
 

@@ -15,7 +15,7 @@ from agentcoder.bot.delivery.chat import Chat, ChatError
 from agentcoder.bot.delivery.pace import Pace
 from agentcoder.bot.delivery.progress import progress_card
 from agentcoder.bot.delivery.results import headline, result_card
-from agentcoder.bot.delivery.wording import TONES, clip
+from agentcoder.bot.delivery.wording import clip, tone_of
 from agentcoder.bot.errors import StoreError
 from agentcoder.bot.place import Place
 from agentcoder.bot.store import deliveries, tasks
@@ -127,7 +127,7 @@ class Courier:
     async def _finish(self, progress: Progress, result: Result, place: Place, pace: Pace) -> float:
         task = progress.task
         posted = self._messages.get(Part.RESULT) or await self._post_result(task, result, place)
-        waits = [await self._react(task, TONES[result.verdict] if posted else "bad")]
+        waits = [await self._react(task, tone_of(result) if posted else "bad")]
         if Part.PROGRESS in self._messages:  # a task that ended before anything was shown needs none
             waits.append(await self._show(progress_card(progress), place, pace))
         if not posted and task.ended_at and now() - task.ended_at < REFUSAL_PATIENCE:

@@ -5,7 +5,8 @@ from collections.abc import Iterator, Sequence
 from agentcoder.agents.events import Event, Reviewed, RoundEnded
 from agentcoder.agents.result import Result
 from agentcoder.bot.delivery.card import Block, Card, Code, Step, Text
-from agentcoder.bot.delivery.progress import round_step
+from agentcoder.bot.delivery.edits import has_short_diff, what_changed
+from agentcoder.bot.delivery.progress import round_step, telling
 from agentcoder.bot.delivery.wording import (
     agreement,
     clip,
@@ -20,7 +21,13 @@ from agentcoder.bot.delivery.wording import (
 from agentcoder.bot.store.tasks import Task
 
 FAILURES_SHOWN = 5
-_KINDS = {"example": "from you", "basic": "basic", "edge": "edge", "large": "large"}
+_KINDS = {
+    "example": "from you",
+    "basic": "basic",
+    "edge": "edge",
+    "large": "large",
+    "recorded": "recording today's behaviour",
+}
 
 
 def details_card(task: Task, events: Sequence[Event]) -> Card:
@@ -37,8 +44,10 @@ def details_card(task: Task, events: Sequence[Event]) -> Card:
             Text(text="The programmer's reasoning", quiet=True),
             Text(text=result.work.reasoning.strip()),
         ]
+    if not (task.hints or has_short_diff(result)):  # a short one is on the result's own card
+        blocks += what_changed(result)
     shown = None
-    for event in events:
+    for event in telling(events, result):
         if isinstance(event, RoundEnded):
             blocks.append(round_step(event))
             if others := [failure_line(failure) for failure in event.failures[1:]]:

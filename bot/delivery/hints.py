@@ -1,18 +1,17 @@
 """What a teaching channel sees in place of the code."""
 
-import re
-
 from agentcoder.agents.result import Result
-from agentcoder.agents.spec import GoalName as Kind
+from agentcoder.agents.spec import GoalName
 from agentcoder.bot.delivery.card import Block, Step, Text
-from agentcoder.bot.delivery.wording import clip, evidence_line, failure_line, kind_of, listed
+from agentcoder.bot.delivery.edits import edited
+from agentcoder.bot.delivery.wording import clip, evidence_line, failure_line, found_bug, listed
+
+_BY_HAND = "Work a small case out by hand, and write down each step that you take."
 
 
 def hint_blocks(result: Result) -> list[Block]:
     blocks: list[Block] = [Text(text=result.message)] if result.message else []
-    failure = result.evidence.reproduced
-    if kind_of(result) is Kind.TEST and result.failures:
-        failure = result.failures[0]
+    failure = result.failures[0] if found_bug(result) else result.evidence.reproduced
     if failure:
         blocks.append(Step(tone="bad", label="Your code", text=failure_line(failure)))
     elif result.example:
@@ -24,21 +23,15 @@ def hint_blocks(result: Result) -> list[Block]:
 
 
 def _hint(result: Result) -> str:
-    if kind_of(result) is Kind.FIX and (lines := _lines_changed(result.diff or "")[:3]):
+    """Never the cause, an account of an edit or quoted code: each of them is the solution."""
+    places = edited(result) if result.diff else {}
+    if result.goal is GoalName.FIX and result.work and places:
+        path, found = next(iter(places.items()))
+        # An insertion points at the line before it.
+        lines = [line + 1 for change in found for line in change.old or [max(change.old.start - 1, 0)]][:3]
         where = f"line{'s' if len(lines) > 1 else ''} {listed(map(str, lines))}"
+        where += f" of {path}" if len(result.work.files.texts) > 1 else ""
         return f"Follow that case through your code, and look closely at {where}."
-    return result.explanation or "Work a small case out by hand, and write down each step that you take."
-
-
-def _lines_changed(diff: str) -> list[int]:
-    """In the original: each line that goes, or that something is inserted after."""
-    changed: list[int] = []
-    last = None  # the number of the original's line that was read last
-    for line in diff.split("\n"):
-        if hunk := re.match(r"@@ -(\d+)(,0)?", line):
-            last = int(hunk[1]) - (0 if hunk[2] else 1)
-        elif last is not None:
-            last += line.startswith((" ", "-"))
-            if line.startswith(("-", "+")):
-                changed.append(max(last, 1))
-    return sorted(set(changed))
+    if result.explanation and "`" not in result.explanation and not result.diff:
+        return result.explanation
+    return _BY_HAND

@@ -14,10 +14,19 @@ from agentcoder.agents.events import (
     Understood,
     Written,
 )
-from agentcoder.agents.spec import Case, Example
-from agentcoder.agents.spec import GoalName as Kind
+from agentcoder.agents.result import Result
+from agentcoder.agents.spec import Case, Claim, Example, GoalName
 from agentcoder.bot.delivery.card import Action, Block, Button, Buttons, Card, Step
-from agentcoder.bot.delivery.wording import TONES, clip, count, dotted, failure_line, first_few
+from agentcoder.bot.delivery.wording import (
+    clip,
+    count,
+    dotted,
+    failure_line,
+    first_few,
+    only_checks,
+    tone_of,
+    was_not_run,
+)
 from agentcoder.bot.store.tasks import Progress, State
 
 ROUNDS_SHOWN = 6
@@ -27,9 +36,9 @@ def progress_card(progress: Progress) -> Card:
     task, events = progress.task, progress.events
     understood = next((event for event in reversed(events) if isinstance(event, Understood)), None)
     signature = clip(understood.brief.interface.signature, 140) if understood else ""
-    blocks: list[Block] = list(_steps(events, understood))
+    blocks: list[Block] = list(_steps(telling(events, task.result), understood))
     if task.result is not None:
-        tone = TONES[task.result.verdict]
+        tone = tone_of(task.result)
         return Card(headline=signature or "Request received", tone=tone, blocks=tuple(blocks))
     if events and isinstance(events[-1], Delayed):
         blocks.append(Step(tone="unsure", label="Waiting", text=clip(events[-1].message, 400)))
@@ -39,6 +48,13 @@ def progress_card(progress: Progress) -> Card:
         Buttons(buttons=(Button(label="Stop", action=Action.STOP, target=task.id, style="danger"),))
     )
     return Card(headline=signature or _before_reading(progress), tone="working", blocks=tuple(blocks))
+
+
+def telling(events: Sequence[Event], result: Result | None) -> Sequence[Event]:
+    """Code that could not be run failed no test, whatever its rounds counted."""
+    if result and was_not_run(result):
+        return [event for event in events if not isinstance(event, RoundEnded | Reproduced)]
+    return events
 
 
 def _before_reading(progress: Progress) -> str:
@@ -71,7 +87,9 @@ def _steps(events: Sequence[Event], understood: Understood | None) -> Iterator[S
         yield _comparison(compared[-1])
 
 
-def _example(example: Example) -> str:
+def _example(example: Example | Claim) -> str:
+    if isinstance(example, Example):
+        return example.quote
     return (
         f"{example.call} raises {example.raises}"
         if example.raises
@@ -82,8 +100,10 @@ def _example(example: Example) -> str:
 def _suite(cases: Sequence[Case]) -> str:
     kinds = Counter(case.kind for case in cases)
     mix = ", ".join(f"{kinds[kind]} {kind}" for kind in ("basic", "edge", "large") if kinds[kind])
-    written = len(cases) - kinds["example"]
-    return f"{written}, written without seeing the code: {mix}" if written else "only your examples"
+    written = len(cases) - kinds["example"] - kinds["recorded"]
+    blind = f"{written}, written without seeing the code: {mix}" if written else None
+    recorded = f"{kinds['recorded']} recording today's behaviour" if kinds["recorded"] else None
+    return dotted(blind, recorded) or "only your examples"
 
 
 def _own_code(event: Reproduced) -> Step:
@@ -116,7 +136,7 @@ def _comparison(event: Compared) -> Step:
     return Step(tone="good", label="Compared", text=f"two programs agree on {count(event.agreed, 'input')}")
 
 
-def _activity(events: Sequence[Event], kind: Kind) -> str:
+def _activity(events: Sequence[Event], goal: GoalName) -> str:
     match events[-1]:
         case RoundEnded(failures=failures) | Reproduced(failures=failures) if failures:
             return "finding out whether the code or the test is wrong"
@@ -127,7 +147,7 @@ def _activity(events: Sequence[Event], kind: Kind) -> str:
         case Reviewed():
             return "going through the failures"
     seen = {type(event) for event in events}
-    needs_code = Written not in seen and kind not in (Kind.FIX, Kind.TEST)
+    needs_code = Written not in seen and not only_checks(goal)
     if Designed not in seen and RoundEnded not in seen:
         return "writing the code and, apart from it, the tests" if needs_code else "writing the tests"
     return "writing the code" if needs_code else "testing"

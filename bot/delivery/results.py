@@ -1,28 +1,31 @@
-"""The message that ends a task: the verdict, then the code, then why to believe it."""
+"""The message that ends a task: the verdict, the cause, the code, then why to believe it."""
 
 import re
 from collections.abc import Iterator
 
 from agentcoder.agents.result import Question, Result, Verdict
-from agentcoder.agents.spec import GoalName as Kind
+from agentcoder.agents.spec import GoalName
 from agentcoder.bot.delivery.card import Action, Block, Button, Buttons, Card, Code, Step, Text
+from agentcoder.bot.delivery.edits import code_blocks, has_short_diff, what_changed
 from agentcoder.bot.delivery.hints import hint_blocks
 from agentcoder.bot.delivery.wording import (
-    TONES,
     clip,
     cost,
     count,
     dotted,
     evidence_line,
     failure_line,
-    kind_of,
+    found_bug,
     listed,
+    only_checks,
     speed,
+    tone_of,
+    was_not_run,
 )
 from agentcoder.bot.store.tasks import TERMINAL, Task
 
 FAILURES_SHOWN = 3
-SET_ASIDE_SHOWN = 2
+_ALSO_CHANGED = "Also changed: "  # how the engine opens a line that is no assumption
 OPTION_WIDTH = 30  # what a button shows whole on a phone
 
 _VERDICTS = {
@@ -58,7 +61,7 @@ def result_card(task: Task, *, reveal: bool = False) -> Card:
         blocks.append(Buttons(buttons=buttons))
     return Card(
         headline=dotted(headline(result), "hint first" if hidden else None),
-        tone=TONES[result.verdict],
+        tone=tone_of(result),
         blocks=tuple(blocks),
         files={} if hidden else result.files,
         footer=cost(result.usage),
@@ -66,10 +69,14 @@ def result_card(task: Task, *, reveal: bool = False) -> Card:
 
 
 def headline(result: Result) -> str:
+    if result.output is not None:
+        return "Answer · I ran your code"
     if result.code is None:
         return _VERDICTS[result.verdict]
     name = clip(result.name or "", 60)
-    if kind_of(result) is Kind.TEST and result.verdict is Verdict.UNVERIFIED and result.failures:
+    if was_not_run(result):
+        return dotted("Not run", name)
+    if found_bug(result):
         return dotted("Bug found", name, _failing(result))
     return dotted(_VERDICTS[result.verdict], name, _outcome(result))
 
@@ -83,12 +90,12 @@ def _outcome(result: Result) -> str | None:
         return None
     if result.reused:
         return "from the library"
-    match kind_of(result):
-        case Kind.FIX:
+    match result.goal:
+        case GoalName.FIX if result.diff is not None:
             return "fixed" if result.diff else "no bug found"
-        case Kind.TEST:
+        case GoalName.TEST | GoalName.REVIEW:
             return "no bug found"
-        case Kind.OPTIMISE:
+        case GoalName.OPTIMISE:
             return speed(result.evidence.speedup) if result.evidence.speedup else "speed not measured"
     return None
 
@@ -100,8 +107,14 @@ def _failing(result: Result) -> str:
 def result_blocks(result: Result) -> list[Block]:
     """A result's code and evidence, without any button."""
     if result.code is None:
-        return list(_prose(result.message or ""))
-    return [*_doubts(result), *_deliverable(result), *_grounds(result)]
+        return [*_printed(result.output), *_prose(result.message or "")]
+    cause = [Text(text=result.cause)] if result.cause else []
+    return [*cause, *_doubts(result), *_deliverable(result), *_grounds(result)]
+
+
+def _printed(output: str | None) -> Iterator[Block]:
+    if output is not None:
+        yield Code(code=output) if output.strip() else Text(text="It printed nothing.")
 
 
 def _prose(message: str) -> Iterator[Block]:
@@ -146,48 +159,37 @@ def _doubts(result: Result) -> Iterator[Block]:
 
 
 def _deliverable(result: Result) -> Iterator[Block]:
-    kind, language = kind_of(result), result.language or ""
-    reproduced = result.evidence.reproduced
-    if kind is Kind.TEST:
-        if result.tests:
-            yield Code(code=result.tests, language=language)
+    fixing = result.goal is GoalName.FIX
+    if only_checks(result.goal):
+        if result.tests and result.goal is GoalName.TEST:
+            yield Code(code=result.tests, language=result.language or "")
         yield Text(text="Your code is unchanged.")
-    elif kind is Kind.FIX and result.diff:
-        if reproduced:
-            yield Step(tone="bad", label="Before", text=failure_line(reproduced))
-        yield _changes(result.diff)
-        if reproduced and reproduced.test not in {failure.test for failure in result.failures}:
-            yield Step(tone="good", label="After", text=f"{clip(reproduced.test)} passes")
-    elif kind is Kind.FIX and result.diff == "":
+    elif fixing and result.diff == "":
         if not result.message:
             yield Text(text="Your code is unchanged.")
     else:
-        yield Code(code=result.code or "", language=language)
-        if kind is Kind.WRITE and result.diff:
-            yield from (Text(text="What changed:", quiet=True), _changes(result.diff))
-        elif result.diff == "":
+        yield from code_blocks(result, excerpts=fixing)
+        if result.diff == "":
             yield Text(text="The code is unchanged.", quiet=True)
-
-
-def _changes(diff: str) -> Code:
-    """The headers name files that the reader never had."""
-    return Code(code=re.sub(r"\A--- .*\n\+\+\+ .*\n", "", diff), language="diff")
+        elif has_short_diff(result):
+            yield from what_changed(result)
 
 
 def _grounds(result: Result) -> Iterator[Block]:
     """Under code that fails, how it works and what it returns would read as praise."""
-    if result.explanation and not result.failures:
+    line, reproduced = evidence_line(result), result.evidence.reproduced
+    if result.explanation and not (result.failures or result.cause):
         yield Text(text=result.explanation)
-    if result.example and not result.failures:
+    if reproduced:
+        line = f"With this edit, {line[:1].lower()}{line[1:]}" if line else ""
+        line = f"I ran your code: {failure_line(reproduced).rstrip('.')}. {line}".rstrip()
+    elif result.example and not result.failures:
         yield Step(tone="neutral", label="Example", text=clip(result.example))
-    if line := evidence_line(result):
+    if line:
         yield Text(text=line)
-    for assumption in () if result.failures else result.assumptions:
-        yield Step(tone="unsure", label="Assumed", text=clip(assumption))
-    for aside in result.set_aside[:SET_ASIDE_SHOWN]:
-        yield Text(text=f"Test set aside: {clip(aside.test, 100)} · {clip(aside.reason)}", quiet=True)
-    if (more := len(result.set_aside) - SET_ASIDE_SHOWN) > 0:
-        yield Text(text=f"And {count(more, 'more test')} set aside.", quiet=True)
+    for said in () if result.failures else result.assumptions:
+        label = "Also changed" if said.startswith(_ALSO_CHANGED) else "Assumed"
+        yield Step(tone="unsure", label=label, text=clip(said.removeprefix(_ALSO_CHANGED), 400))
 
 
 def _buttons(task: Task, result: Result, *, hidden: bool) -> Iterator[Button]:

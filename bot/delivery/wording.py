@@ -3,12 +3,12 @@
 from collections.abc import Iterable, Sequence
 
 from agentcoder.agents.result import Failure, Result, Usage, Verdict
-from agentcoder.agents.spec import GoalName as Kind
+from agentcoder.agents.spec import GoalName
 from agentcoder.bot.delivery.card import Tone
 
 LINE = 200  # characters; a failure on a large input must not push the code off the screen
 
-TONES: dict[Verdict, Tone] = {
+_TONES: dict[Verdict, Tone] = {
     Verdict.VERIFIED: "good",
     Verdict.PARTIAL: "unsure",
     Verdict.QUESTION: "unsure",
@@ -64,8 +64,21 @@ def cost(usage: Usage) -> str:
     return dotted(duration(usage.seconds) if usage.seconds else None, spent if tokens else None)
 
 
-def kind_of(result: Result) -> Kind:
-    return result.goal or Kind.WRITE
+def was_not_run(result: Result) -> bool:
+    """The sandbox could not run the code at all, which says nothing against it."""
+    return result.verdict is Verdict.UNVERIFIED and result.not_run == ("the code",)
+
+
+def only_checks(goal: GoalName | None) -> bool:
+    return goal in (GoalName.TEST, GoalName.REVIEW)
+
+
+def found_bug(result: Result) -> bool:
+    return only_checks(result.goal) and result.verdict is Verdict.UNVERIFIED and bool(result.failures)
+
+
+def tone_of(result: Result) -> Tone:
+    return "unsure" if was_not_run(result) else _TONES[result.verdict]
 
 
 def speed(speedup: float) -> str:
@@ -79,12 +92,13 @@ def speed(speedup: float) -> str:
 def evidence_line(result: Result) -> str:
     """What passed and what agreed, in a sentence each. Empty where nothing was measured."""
     doubted = result.verdict in (Verdict.QUESTION, Verdict.UNVERIFIED)  # agreement would read as all is well
-    return " ".join(filter(None, (_passes(result), "" if doubted else agreement(result), _stand_ins(result))))
+    sentences = (_passes(result), _records(result), "" if doubted else agreement(result), _stand_ins(result))
+    return " ".join(filter(None, sentences))
 
 
 def _passes(result: Result) -> str:
     examples = result.evidence.passed.get("example", 0)
-    tests = sum(result.evidence.passed.values()) - examples
+    tests = sum(result.evidence.passed.values()) - examples - result.evidence.passed.get("recorded", 0)
     parts = []
     if examples:
         # With one of them failing, "your 2 examples" would read as all of them.
@@ -96,12 +110,20 @@ def _passes(result: Result) -> str:
     return f"{listed(parts)} {'passes' if examples + tests == 1 else 'pass'}." if parts else ""
 
 
+def _records(result: Result) -> str:
+    """Such tests pass by construction, so they are never counted with the others."""
+    if not (number := result.evidence.passed.get("recorded")):
+        return ""
+    tests = count(number, "more test" if _passes(result) else "test")
+    return f"{tests} only {'records' if number == 1 else 'record'} today's behaviour."
+
+
 def agreement(result: Result) -> str:
     found = result.evidence.agreement
     if found is None or not found.inputs:
         return ""
     inputs = count(found.inputs, "input")
-    if kind_of(result) in (Kind.OPTIMISE, Kind.TRANSLATE):
+    if result.goal in (GoalName.REFACTOR, GoalName.OPTIMISE, GoalName.TRANSLATE):
         return f"It agrees with your original on {inputs}."
     if not found.independent:
         return "A second attempt gave the same code."

@@ -2,7 +2,6 @@
 
 import io
 import re
-import zipfile
 from bisect import bisect_right
 from collections.abc import Sequence
 from itertools import groupby
@@ -11,8 +10,10 @@ from typing import NamedTuple
 import discord
 from discord import ui
 
+from agentcoder.bot.delivery.archive import archived, encoded
 from agentcoder.bot.delivery.card import Action, Block, Button, Buttons, Card, Code, Mention, Step, Text, Tone
 from agentcoder.bot.discord.markup import FENCE, clip, escape, fence, one_line, size
+from agentcoder.bot.text import normalised
 
 MAX_CHARACTERS = 4000
 MAX_COMPONENTS = 40
@@ -56,7 +57,7 @@ def render(card: Card, *, tag: int | None = None, attach: bool = True) -> Render
         if altered and all(_is_attached(block, card) for block in altered):
             note = "This preview is not the exact code: take the attached file."
         elif attach:
-            files[FULL_TEXT] = _encode(_full_text(card))
+            files[FULL_TEXT] = encoded(_full_text(card))
             note += f" The whole text is in {FULL_TEXT}."
     frame: ui.Container[ui.LayoutView] = ui.Container(
         *_items(card, blocks, cap, list(files), note), accent_colour=_COLOURS.get(card.tone), id=tag
@@ -188,7 +189,9 @@ def _is_whole(block: Block, cap: int) -> bool:
 
 
 def _is_attached(block: Block, card: Card) -> bool:
-    return isinstance(block, Code) and any(block.code.strip() in text for text in card.files.values())
+    return isinstance(block, Code) and any(
+        block.code.strip() in normalised(text) for text in card.files.values()
+    )
 
 
 def _full_text(card: Card) -> str:
@@ -203,7 +206,7 @@ def _with_files_inline(card: Card) -> Card:
         Text(text="I lack the Attach Files permission here, so the code is inline.", quiet=True)
     ]
     for name, text in card.files.items():
-        if text.strip() not in shown:
+        if normalised(text).strip() not in shown:
             extra += [Text(text=name), Code(code=text, language=name.rpartition(".")[2])]
     return card.model_copy(update={"blocks": (*card.blocks, *extra), "files": {}})
 
@@ -212,13 +215,5 @@ def _pack(files: dict[str, str]) -> dict[str, bytes]:
     """The files as they are or, where Discord would refuse or rename one, in an archive."""
     plain = all(text and name != FULL_TEXT and _PLAIN_NAME.fullmatch(name) for name, text in files.items())
     if plain and len(files) < MAX_FILES:
-        return {name: _encode(text) for name, text in files.items()}
-    buffer = io.BytesIO()
-    with zipfile.ZipFile(buffer, "w", zipfile.ZIP_DEFLATED) as archive:
-        for name, text in files.items():
-            archive.writestr(name, _encode(text))
-    return {"files.zip": buffer.getvalue()}
-
-
-def _encode(text: str) -> bytes:
-    return text.encode(errors="backslashreplace")
+        return {name: encoded(text) for name, text in files.items()}
+    return archived(files)

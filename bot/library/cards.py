@@ -1,11 +1,14 @@
 """How snippets look, on any platform."""
 
 from collections.abc import Iterator, Sequence
-from difflib import unified_diff
 from itertools import pairwise
 
+from agentcoder.agents.files import diff
 from agentcoder.agents.languages import LANGUAGES
+from agentcoder.agents.languages.effects import effects
+from agentcoder.agents.result import Result
 from agentcoder.bot.delivery.card import Action, Block, Button, Buttons, Card, Code, Mention, Step, Text
+from agentcoder.bot.delivery.edits import diff_block
 from agentcoder.bot.delivery.wording import clip, dotted, evidence_line, listed
 from agentcoder.bot.place import Visibility
 from agentcoder.bot.store.snippets import EVERYONE, Saved, Snippet, SnippetVersion
@@ -23,8 +26,8 @@ def snippet_card(snippet: Snippet, saved: Saved) -> Card:
         Text(text=clip(saved.request, 400)),
         Code(code=result.code or "", language=snippet.language),
         *(Text(text=text) for text in (result.explanation, evidence_line(result)) if text),
-        *(Step(tone="unsure", label="Assumed", text=clip(text)) for text in result.assumptions),
-        *_effects(snippet, result.code or ""),
+        *(Step(tone="unsure", label="Assumed", text=clip(text, 400)) for text in result.assumptions),
+        *_effects(snippet, result),
         *_origin(snippet, saved),
         Buttons(buttons=tuple(_buttons(snippet))),
     ]
@@ -94,9 +97,12 @@ def _warnings(snippet: Snippet) -> Iterator[Block]:
         yield Step(tone="bad", label="Last check", text=snippet.failure)
 
 
-def _effects(snippet: Snippet, code: str) -> Iterator[Block]:
-    if effects := LANGUAGES[snippet.language].effects(code):
-        yield Step(tone="unsure", label="Note", text=f"This code {listed(effects)}.")
+def _effects(snippet: Snippet, result: Result) -> Iterator[Block]:
+    language = LANGUAGES[snippet.language]
+    beside = language.sources(result.work.files).values() if result.work else ()
+    sources = dict.fromkeys([result.code or "", *beside])
+    if found := dict.fromkeys(effect for code in sources for effect in effects(code, language)):
+        yield Step(tone="unsure", label="Note", text=f"This code {listed(found)}.")
 
 
 def _origin(snippet: Snippet, saved: Saved) -> Iterator[Block]:
@@ -113,9 +119,10 @@ def _origin(snippet: Snippet, saved: Saved) -> Iterator[Block]:
 
 
 def _changes(before: Saved, after: Saved) -> Iterator[Block]:
-    old, new = ((saved.result.code or "").splitlines() for saved in (before, after))
-    if diff := list(unified_diff(old, new, lineterm=""))[2:]:
-        yield Code(code="\n".join(diff), language="diff")
+    old, new = before.result.work, after.result.work
+    # The main file may have had another name.
+    if old and new and (changed := diff(old.files.having(new.files.main, old.files.code), new.files)):
+        yield diff_block(changed)
     else:
         yield Text(text="Only the tests changed.", quiet=True)
 

@@ -9,8 +9,6 @@ from agentcoder.sandbox.protocol import Sandbox
 
 
 class _NoModel:
-    compact = False
-
     async def complete(self, prompt: Prompt) -> Reply:
         raise ModelError("A recheck has no model to ask.")
 

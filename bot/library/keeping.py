@@ -1,19 +1,25 @@
 """Changing the library: saving, publishing, renaming and deleting, each by those who may."""
 
+import re
+from itertools import chain
+
 from sqlmodel import Session, select
 
 from agentcoder.agents.languages import LANGUAGES
+from agentcoder.agents.languages.examples import examples_in
 from agentcoder.agents.languages.naming import unique
 from agentcoder.agents.request import Request
 from agentcoder.agents.result import Result, Verdict
+from agentcoder.agents.spec import GoalName
 from agentcoder.bot.library.reader import LibraryError, Reader, by_id, by_name
 from agentcoder.bot.place import Visibility
 from agentcoder.bot.store.columns import now
+from agentcoder.bot.store.lineage import ANSWERED, ancestors
 from agentcoder.bot.store.snippets import EVERYONE, Saved, Snippet, SnippetVersion, current, disputed_by, line
 from agentcoder.bot.store.tasks import TERMINAL, Task
 
 MAX_NAME = 60
-_MAX_ANCESTORS = 20
+_CUT_CODE = re.compile(r"\[the code of [^\]\n]+\]")  # what the engine leaves in a message in place of a paste
 
 
 def read_name(typed: str) -> str:
@@ -114,25 +120,20 @@ def challenge(session: Session, snippet: Snippet, text: str) -> Request | None:
     result = current(session, snippet).result
     if result.work is None:
         return None
-    requirement = result.work.requirement
-    examples = LANGUAGES[snippet.language].examples(text, requirement.brief.interface)
-    work = result.work.model_copy(update={"requirement": requirement.model_copy(update={"kind": Kind.FIX})})
-    parent = result.model_copy(update={"reused": snippet.reference, "work": work})
-    return Request(text="\n".join(map(str, examples)), parent=parent) if examples else None
+    interface, language = result.work.spec.brief.interface, LANGUAGES[snippet.language]
+    examples = examples_in(text, interface, language, stated=True)
+    parent = result.model_copy(update={"reused": snippet.reference})
+    return Request(text="\n".join(map(str, examples)), goal=GoalName.FIX, parent=parent) if examples else None
 
 
 def revised_by(session: Session, reader: Reader, task: Task) -> Snippet | None:
     """The snippet that this person may make the task's result the next version of."""
-    step: Task | None = task
-    for _ in range(_MAX_ANCESTORS):
-        if step is None:
-            break
+    for step in chain([task], ancestors(session, task)):
         corrected = disputed_by(session, step)
         snippet = corrected or saved_from(session, reader, step.id)
         audiences = reader.audiences if corrected else (audience_of(task),)
         if snippet and snippet.audience in audiences and reader.manages(snippet):
             return snippet
-        step = session.get(Task, step.parent_id) if step.parent_id else None
     return None
 
 
@@ -199,9 +200,6 @@ def _request(task: Task, result: Result) -> str:
     """A follow-up's own words, such as "keep digits", do not say what the code is for."""
     if result.work is None:
         return task.request.text
-    brief = result.work.requirement.brief
-    return (
-        "\n".join((brief.intent, *brief.decisions)).strip()
-        or task.request.text
-        or brief.interface.declaration
-    )
+    spec = result.work.spec
+    asked = "\n".join(said for said in spec.said if not said.startswith(ANSWERED))
+    return _CUT_CODE.sub("", asked).strip() or task.request.text or spec.brief.interface.declaration

@@ -13,6 +13,7 @@ from contextlib import aclosing
 import aiohttp
 
 from agentcoder.bot.conversation.incoming import Listener, Post
+from agentcoder.bot.delivery.archive import ARCHIVE
 from agentcoder.bot.delivery.card import Card, Tone
 from agentcoder.bot.place import Person, Place
 from agentcoder.bot.settings import Settings
@@ -63,7 +64,7 @@ class SlackChat:
     async def post(self, place: Place, card: Card, *, key: str, again: bool = False) -> str:
         earlier = await self._messages(place) if again else []
         posted = {_tag(message): message for message in earlier if self._is_ours(message)}
-        uploads = {name: text for name, text in card.files.items() if text}  # Slack refuses empty files
+        uploads = files.pack(card.files)
         tag = f"{_digest([key])}:{_digest(uploads)}"
 
         found = posted.get(tag)
@@ -71,7 +72,9 @@ class SlackChat:
         shared = bool(found and self._files_of(found, earlier)) or (
             bool(uploads) and await files.share(self._web, place, uploads)
         )
-        left = {name: text for name, text in card.files.items() if not (shared and text)}
+        left = {
+            name: text for name, text in card.files.items() if not (shared and (text or ARCHIVE in uploads))
+        }
         for n, part in enumerate(part for file in left.items() for part in files.inline(*file)):
             if f"{ts}/{n}" not in posted:
                 await self._send(place, part, f"{ts}/{n}")
@@ -80,9 +83,7 @@ class SlackChat:
     async def edit(self, place: Place, message_id: str, card: Card) -> None:
         content = blocks.message(card, await self._workspace.names(card))
         if card.files:
-            content["blocks"][0]["block_id"] = ":" + _digest(
-                name for name, text in card.files.items() if text
-            )
+            content["blocks"][0]["block_id"] = ":" + _digest(files.pack(card.files))
         await call(self._web.chat_update(channel=place.channel, ts=message_id, **content))
 
     async def delete(self, place: Place, message_id: str) -> None:

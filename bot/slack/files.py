@@ -8,6 +8,7 @@ from slack_sdk.web.async_client import AsyncWebClient
 from yarl import URL
 
 from agentcoder.bot.conversation.incoming import MAX_UPLOAD_BYTES, Upload, UploadProblem
+from agentcoder.bot.delivery.archive import archived, encoded
 from agentcoder.bot.delivery.card import Card, Code, Text
 from agentcoder.bot.delivery.chat import ChatError
 from agentcoder.bot.place import Place
@@ -34,9 +35,16 @@ async def download(web: AsyncWebClient, file: Json) -> Upload:
     )
 
 
-async def share(web: AsyncWebClient, place: Place, files: Mapping[str, str]) -> bool:
+def pack(files: Mapping[str, str]) -> dict[str, bytes]:
+    """Slack keeps no folders, and refuses an empty file."""
+    if any("/" in name for name in files):
+        return archived(files)
+    return {name: encoded(text) for name, text in files.items() if text}
+
+
+async def share(web: AsyncWebClient, place: Place, files: Mapping[str, bytes]) -> bool:
     """Post the files as one message. False where the workspace does not allow it."""
-    uploads = [{"filename": name, "file": text.encode(errors="replace")} for name, text in files.items()]
+    uploads = [{"filename": name, "file": data} for name, data in files.items()]
     try:
         await call(web.files_upload_v2(file_uploads=uploads, channel=place.channel, thread_ts=place.thread))
     except Refused:

@@ -1,7 +1,5 @@
 """Every change to a task's state. Each locks the task's row first, so they never interleave."""
 
-from collections.abc import Iterator
-from contextlib import suppress
 from dataclasses import dataclass
 
 from sqlalchemy import bindparam, delete, func, insert, update
@@ -11,13 +9,12 @@ from agentcoder.agents.events import Event
 from agentcoder.agents.request import Options, Request
 from agentcoder.agents.result import Result, Verdict
 from agentcoder.bot.errors import QueueFull
-from agentcoder.bot.store import replies, snippets, threads
+from agentcoder.bot.store import lineage, replies, snippets, threads
 from agentcoder.bot.store.columns import UnreadableData, now
 from agentcoder.bot.store.statements import run_sql
 from agentcoder.bot.store.tasks import TERMINAL, State, Task, TaskEvent
 
 MAX_RUNS = 10  # a task that takes its worker down must not do so for ever
-_MAX_ANCESTORS = 20
 
 _THIS = col(Task.id) == bindparam("task")
 _REVISE = update(Task).values(revision=Task.revision + 1)
@@ -74,7 +71,7 @@ def start(session: Session, task_id: str) -> tuple[Claim, Request, Options] | No
     task.state, task.started_at = State.RUNNING, task.started_at or now()
     task.run += 1
     task.revision += 1
-    return Claim(task.id, task.run), _with_parent(session, task), task.options
+    return Claim(task.id, task.run), lineage.in_context(session, task), task.options
 
 
 def record(session: Session, claim: Claim, event: Event, *, afresh: bool = False) -> None:
@@ -111,33 +108,6 @@ def held(session: Session) -> set[Claim]:
 
 def _lock(session: Session, task_id: str) -> Task | None:
     return session.exec(_LOCK, params={"task": task_id}).first()
-
-
-def _with_parent(session: Session, task: Task) -> Request:
-    """Follow up the nearest ancestor that has code, and keep what those that failed were told."""
-    request, unanswered = task.request, list[Request]()
-    result = request.parent
-    for ancestor in _ancestors(session, task) if result is None else ():
-        if ancestor.verdict in (Verdict.STOPPED, Verdict.ERROR):
-            unanswered.insert(0, ancestor.request)
-        result = ancestor.result if ancestor.result and ancestor.result.work else ancestor.request.parent
-        if result:
-            break
-    changes: dict[str, object] = {"parent": result}
-    if unanswered:
-        said = dict.fromkeys([*(earlier.text for earlier in unanswered), *request.context])
-        files = {file.name: file for earlier in (*unanswered, request) for file in earlier.attachments}
-        changes["context"] = tuple(text for text in said if text != request.text)
-        changes["attachments"] = tuple(files.values())
-    return request.model_copy(update=changes)
-
-
-def _ancestors(session: Session, task: Task) -> Iterator[Task]:
-    with suppress(UnreadableData):
-        for _ in range(_MAX_ANCESTORS):
-            if not task.parent_id or not (parent := session.get(Task, task.parent_id)):
-                return
-            yield (task := parent)
 
 
 def _blank(session: Session, task_id: str) -> None:

@@ -21,8 +21,6 @@ _QUICK = {"worker_slots": 50, "drain_seconds": 0, "health_listen": "127.0.0.1:0"
 class RunningBot:
     """Has `store`, `jobs`, `settings`, `chats` and `health`. Assign to `model` to change the script."""
 
-    compact = False
-
     def __init__(self, model, sandbox, servers, fields):
         self.model = model
         self._sandbox = sandbox

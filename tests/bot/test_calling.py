@@ -4,11 +4,13 @@ import sys
 import pytest
 
 from agentcoder.bot import solve
+from agentcoder.bot.calling import make_request
+from agentcoder.bot.settings import Settings
 from tests.scripted import REQUEST, ScriptedModel, right_at_once
 from tests.servers.model import ModelServer
 
 PROMISED = """id parent_id verdict strategy language name code tests files rounds failures not_run assumptions
-    set_aside question message evidence usage"""
+    set_aside question message evidence usage goal cause patch output"""
 
 
 @pytest.mark.usefixtures("sandbox")
@@ -29,6 +31,17 @@ async def test_a_request_its_follow_up_and_an_error(monkeypatch, quick_backend):
     assert "quota" in failed.message and "def batches" in str(server.requests[-1])
 
 
+def test_a_goal_is_taken_in_either_spelling_and_files_as_they_are():
+    request = make_request(Settings(), "a\r\nb", {"pkg/a.py": "\ufeffa\r\nb"}, None, " Optimize")
+    [file] = request.attachments
+    assert (request.goal, request.text, file.name, file.text) == (
+        "optimise",
+        "a\nb",
+        "pkg/a.py",
+        "\ufeffa\r\nb",
+    )
+
+
 async def test_a_database_that_cannot_be_reached_is_an_error_result(monkeypatch, tmp_path):
     pytest.importorskip("psycopg", reason="missing: the postgres extra")
     monkeypatch.setenv("AGENTCODER_DATABASE_URL", f"postgresql://me:hunter2hunter2@/db?host={tmp_path}")
@@ -43,6 +56,7 @@ async def test_a_database_that_cannot_be_reached_is_an_error_result(monkeypatch,
         (" \n", {}, "empty"),
         ("x", {"files": {"a.py": "x" * 100_000}}, "over 100 kB"),
         ("sort", {"language": "cobol"}, "choose from python"),
+        ("sort", {"goal": "mend"}, "choose from write, fix"),
         ("sort", {"strategy": "luck"}, "careful"),
         ("sort", {"rounds": 0}, "greater than 0"),
         ("sort", {"parent_id": "nosuchid"}, "no result"),

@@ -13,7 +13,7 @@ from agentcoder.bot.cli.terminal import files
 from agentcoder.bot.cli.terminal.status import Status
 from agentcoder.bot.cli.terminal.user import HERE, USER, program
 from agentcoder.bot.cli.terminal.view import View
-from agentcoder.bot.conversation.attachments import AttachmentError, read_attachment, read_upload
+from agentcoder.bot.conversation.attachments import AttachmentError, is_blank, read_text, read_upload
 from agentcoder.bot.conversation.incoming import MAX_UPLOAD_BYTES
 from agentcoder.bot.conversation.masking import MASKED_NOTICE, mask, mask_request
 from agentcoder.bot.delivery.card import Action, Button
@@ -21,9 +21,9 @@ from agentcoder.bot.delivery.details import details_card
 from agentcoder.bot.delivery.results import result_card
 from agentcoder.bot.delivery.wording import listed
 from agentcoder.bot.errors import UsageError
-from agentcoder.bot.settings import Settings, language_named
+from agentcoder.bot.settings import Settings, goal_named, language_named
 from agentcoder.bot.solution import Solution
-from agentcoder.bot.store import tasks
+from agentcoder.bot.store import lineage, tasks
 from agentcoder.bot.store.columns import new_id
 from agentcoder.bot.store.database import open_store
 from agentcoder.bot.store.tasks import TERMINAL, Progress, Task
@@ -35,7 +35,7 @@ _TOO_LARGE = (
 
 
 def read_request(
-    words: Sequence[str], paths: Sequence[Path], language: str | None, settings: Settings
+    words: Sequence[str], paths: Sequence[Path], language: str | None, goal: str | None, settings: Settings
 ) -> Request:
     """A `-` among the words stands for stdin, which follows the others."""
     parts = [os.fsencode(" ".join(word for word in words if word != "-"))]
@@ -44,14 +44,17 @@ def read_request(
             print("Type the request, then Ctrl-D on an empty line.", file=sys.stderr)
         parts.append(sys.stdin.buffer.read(MAX_UPLOAD_BYTES + 1))
     try:
-        texts = [read_attachment("The request", part).text for part in parts]
-        attachments = tuple(read_upload(files.upload(path)) for path in paths)
+        texts = [read_text("The request", part) for part in parts]
+        attachments = tuple(map(read_upload, files.placed({path: files.upload(path) for path in paths})))
     except AttachmentError as error:
         raise UsageError(str(error)) from error
     text = "\n\n".join(text for text in texts if text.strip()).rstrip()
     if len("".join([text, *(file.text for file in attachments)]).encode()) > MAX_REQUEST_BYTES:
         raise UsageError(_TOO_LARGE)
-    if empty := [file.name for file in attachments if not file.text.strip()]:
+    # An empty `__init__.py` means something: it makes its folder a package.
+    if empty := [
+        file.name for file in attachments if is_blank(file) and not file.name.endswith("/__init__.py")
+    ]:
         raise UsageError(f"{empty[0]} is empty: save it first, or leave it out.")
     if not text and not attachments:
         raise UsageError(
@@ -60,6 +63,7 @@ def read_request(
     return Request(
         text=text,
         attachments=attachments,
+        goal=None if goal is None else goal_named(goal),
         language=None if language is None else language_named(language),
         default_language=language_named(settings.language),
     )
@@ -91,11 +95,11 @@ class Asking:
         finally:
             self._status.close()
         if task:
-            return self._report(task, earlier.task.result if earlier else None)
+            return await self._report(task, earlier.task.result if earlier else None)
         assert earlier is not None
         if not self._as_json and not self._out and earlier.task.result and earlier.task.result.code:
             self._view.show(details_card(earlier.task, earlier.events), end="\n\n")
-        return self._report(earlier.task, None)
+        return await self._report(earlier.task, None)
 
     async def _find(self, task_id: str) -> Progress:
         async with open_store(self._settings.database) as store:
@@ -117,7 +121,7 @@ class Asking:
             )
             return await status.watch(jobs, task.id)
 
-    def _report(self, task: Task, parent: Result | None) -> Exit:
+    async def _report(self, task: Task, parent: Result | None) -> Exit:
         result = task.result
         assert result is not None
         try:
@@ -127,22 +131,28 @@ class Asking:
                 self._view.show(result_card(task), _answers)
         finally:  # also where stdout was closed early, as by `head`
             if self._out and result.files:
-                replacing = parent.files if parent else {}
-                self._status.notify(
-                    files.write_files(self._out, result.files, replacing=replacing, spare=task.id)
-                )
+                await self._write(self._out, task.id, result, parent)
         if result.verdict is Verdict.ERROR:
             View(stderr=True).say(result.message or "The request failed.", "red")
             return Exit.ERROR
-        if result.files and not self._as_json:
+        if (result.files or result.verdict is Verdict.ANSWER) and not self._as_json:
             self._status.notify(self._next_steps(task.id, result))
         return Exit.OK if result.verdict is Verdict.VERIFIED else Exit.NOT_VERIFIED
 
+    async def _write(self, folder: Path, task_id: str, result: Result, parent: Result | None) -> None:
+        async with open_store(self._settings.database) as store:
+            encodings = await store.read(lineage.encodings, task_id)
+        replacing = parent.files if parent else {}
+        self._status.notify(
+            files.write_files(folder, result.files, replacing=replacing, spare=task_id, encodings=encodings)
+        )
+
     def _next_steps(self, task_id: str, result: Result) -> str:
         steps = [("1", "answer, by number or in words") if result.question else ('"..."', "follow up")]
-        if not self._out:
+        if result.files and not self._out:
             steps.append(("--out DIR", f"write {listed(result.files)}"))
-        steps.append(("", "see how it was checked"))
+        if result.files:
+            steps.append(("", "see how it was checked"))
         command = f"{program()} ask --continue {task_id}"
         return "".join(f"\n{command} {arguments:<9}  # {purpose}" for arguments, purpose in steps)
 

@@ -20,7 +20,7 @@ from agentcoder.bot.delivery.results import result_card
 from agentcoder.bot.errors import UsageError
 from agentcoder.bot.jobs.service import Jobs
 from agentcoder.bot.settings import Settings
-from agentcoder.bot.store import threads
+from agentcoder.bot.store import lineage, threads
 from agentcoder.bot.store.columns import new_id
 from agentcoder.bot.wiring import open_local
 
@@ -54,7 +54,7 @@ class _Session:
         self._screen, self._keyboard = Screen(), Keyboard()
         self._listener = Conversation(jobs.store, jobs, {HERE.platform: self._screen}, policy)
         self._place = HERE.model_copy(update={"thread": new_id()})
-        self._uploads: list[Upload] = []
+        self._uploads: dict[Path, Upload] = {}
         self._watched: str | None = None
         self._written: dict[str, str] = {}
 
@@ -83,10 +83,10 @@ class _Session:
             self._screen.buttons = {}
             await self._take(rest)
         elif word == "/file":
-            self._uploads.append(files.upload(path))
+            self._uploads[path] = files.upload(path)
             self._screen.say(f"{path.name} goes with your next message.")
         elif word == "/out":
-            self._write(files.expand(path))
+            await self._write(files.expand(path))
         elif re.fullmatch(r"/\w+", line) and split_command(line)[0] == "ask":
             self._screen.say(f"There is no command or button {word}.\n{GUIDE}")
         elif line or self._uploads:
@@ -95,7 +95,7 @@ class _Session:
                 self._screen.say(GUIDE)
 
     async def _send(self, text: str) -> None:
-        post = Post(id=new_id(), author_id=USER.id, text=text, uploads=tuple(self._uploads))
+        post = Post(id=new_id(), author_id=USER.id, text=text, uploads=files.placed(self._uploads))
         self._uploads.clear()
         await self._listener.on_message(Message(place=self._place, author=USER, post=post, addressed=True))
 
@@ -123,12 +123,15 @@ class _Session:
                 return
         await self._click(form.action, form.target, values)
 
-    def _write(self, folder: Path) -> None:
+    async def _write(self, folder: Path) -> None:
         if not self._screen.files:
             raise UsageError("There are no files yet: ask for some code first.")
         files.check_folder(folder)
+        encodings = await self._jobs.store.read(lineage.encodings, self._watched or "")
         self._screen.say(
-            files.write_files(folder, self._screen.files, replacing=self._written, spare=new_id())
+            files.write_files(
+                folder, self._screen.files, replacing=self._written, spare=new_id(), encodings=encodings
+            )
         )
         self._written = self._screen.files
 

@@ -8,13 +8,13 @@ from pathlib import Path
 
 from dotenv.parser import parse_stream
 
-from agentcoder.bot.conversation.attachments import read_attachment
+from agentcoder.bot.conversation.attachments import read_text
 
 
 def update_env_file(path: Path, values: Mapping[str, str]) -> None:
     """An empty value removes its line. Only the owner can read the new file, and it appears whole."""
     path = path.resolve()
-    old = read_attachment(path.name, path.read_bytes()).text if path.is_file() else ""
+    old = read_text(path.name, path.read_bytes()) if path.is_file() else ""
     kept = "".join(
         binding.original.string
         for binding in parse_stream(io.StringIO(old))

@@ -8,9 +8,7 @@ from pathlib import Path
 
 import pytest
 
-from agentcoder.bot.cli.terminal.asking import read_request
-from agentcoder.bot.settings import Settings
-from tests.scripted import REQUEST, WRONG, ScriptedModel, first_wrong, right_at_once
+from tests.scripted import REQUEST, WRONG, ScriptedModel, first_wrong, reading, right_at_once
 
 
 def test_a_wrong_first_program_is_repaired_shown_and_written_later(agentcoder, endpoint, monkeypatch):
@@ -51,7 +49,10 @@ def test_code_that_still_fails_exits_with_1(agentcoder, endpoint):
 
 
 def test_a_pasted_secret_never_reaches_the_model(agentcoder, endpoint):
-    server, token = endpoint(ScriptedModel(read=["KIND: answer\nIt is a \x1b[2Jtoken"])), "ghp_" + "a1" * 18
+    server, token = (
+        endpoint(ScriptedModel(read=[reading("answer", answer="It is a \x1b[2Jtoken")])),
+        "ghp_" + "a1" * 18,
+    )
     ran = agentcoder("ask", "what", "is", token)
     assert (ran.code, ran.out.splitlines()[:2]) == (1, ["Answer · nothing was run", "It is a \\x1b[2Jtoken"])
     assert "secret" in ran.err
@@ -74,6 +75,7 @@ def test_a_pasted_secret_never_reaches_the_model(agentcoder, endpoint):
         (["fix", "--file", "empty.py"], "", "empty.py is empty"),
         (["x", "--out", "half.py/in"], "", "half.py is not a folder"),
         (["x", "--language", "cobol"], "", "choose from python"),
+        (["x", "--goal", "decline"], "", "choose from write, fix"),
         (["x", "--strategy", "quick"], "", "choose from careful"),
         (["x", "--rounds", "0"], "", "rounds is not valid"),
         (["x", "--continue", "nothing"], "", "no result 'nothing'"),
@@ -130,11 +132,12 @@ def test_no_sandbox_is_told_before_the_model_is_fetched(agentcoder, monkeypatch,
     assert "Docker" in ran.err
 
 
-@pytest.mark.parametrize("encoding", ["utf-8-sig", "utf-16", "cp1252"])
-def test_a_file_reads_the_same_however_it_was_saved(encoding):
-    Path("a.py").write_bytes("name = 'café'\r\n".encode(encoding))
-    [file] = read_request(["fix"], [Path("a.py")], None, Settings()).attachments
-    assert (file.name, file.text) == ("a.py", "name = 'café'\n")
+def test_an_answer_can_be_continued_and_the_reader_gets_the_conversation(agentcoder, endpoint):
+    endpoint(model := ScriptedModel(read=[reading("answer", answer="Use a set.")]))
+    ran = agentcoder("ask", "How do I drop repeats?")
+    assert "--out" not in ran.err
+    agentcoder("ask", "and keep the order?", "--continue", re.search(r"--continue (\w+)", ran.err)[1])
+    assert re.search(r"(?s)drop repeats.*The bot answered: Use a set.*keep the order", model.asked("read")[1])
 
 
 def test_ctrl_c_exits_with_130(endpoint, monkeypatch, quick_backend):

@@ -2,7 +2,17 @@ import signal
 from pathlib import Path
 
 from agentcoder.bot.cli.terminal.status import Status
-from tests.scripted import ALSO_RIGHT, REQUEST, RIGHT, WRONG, ScriptedModel, fenced, first_wrong
+from tests.scripted import (
+    ALSO_RIGHT,
+    REQUEST,
+    RIGHT,
+    WRONG,
+    ScriptedModel,
+    fenced,
+    first_wrong,
+    reading,
+    rulings,
+)
 
 
 def test_a_request_its_details_a_correction_and_its_files(agentcoder, endpoint, monkeypatch):
@@ -19,7 +29,11 @@ def test_a_request_its_details_a_correction_and_its_files(agentcoder, endpoint, 
 
 def test_a_question_is_answered_with_its_button(agentcoder, endpoint):
     thin = fenced("assert batches([1, 2, 3, 4], 2) == [[1, 2], [3, 4]]\nassert batches([5], 1) == [[5]]")
-    endpoint(ScriptedModel(write=[RIGHT, WRONG, ALSO_RIGHT], design=[thin], review=["OPEN"], repair=[RIGHT]))
+    endpoint(
+        ScriptedModel(
+            write=[RIGHT, WRONG, ALSO_RIGHT], design=[thin], review=[rulings(finding="open")], repair=[RIGHT]
+        )
+    )
     asked, answered = agentcoder("chat", stdin=f"{REQUEST}\n/1\n").out.split("> /1\n")
     assert "? One question · batches" in asked
     assert "[/1 []]  [/2 [[]]]" in asked
@@ -27,7 +41,7 @@ def test_a_question_is_answered_with_its_button(agentcoder, endpoint):
 
 
 def test_a_fence_is_one_message_and_a_file_goes_with_it(agentcoder, endpoint):
-    model = ScriptedModel(read=["KIND: answer\nIt adds."])
+    model = ScriptedModel(read=[reading("answer", answer="It adds.")])
     endpoint(model)
     Path("notes.txt").write_text("mind the gap")
     ran = agentcoder(

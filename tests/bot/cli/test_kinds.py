@@ -7,8 +7,8 @@ from pathlib import Path
 
 import pytest
 
-from tests.bot.scenarios.test_kinds import BUGGY, FIXED, GO_TESTS, LARGEST, node_tests
-from tests.scripted import ScriptedModel, fenced
+from tests.bot.scenarios.test_kinds import BUGGY, FIXED, GO_TESTS, LARGEST, TO_JAVASCRIPT, node_tests
+from tests.scripted import ScriptedModel, fenced, reading
 
 PYTEST = [sys.executable, "-m", "pytest", "-q"]
 
@@ -45,6 +45,7 @@ def test_a_fix_is_a_diff_and_the_user_s_file_stays(ask):
         "Fix this. It should give the largest number.",
         "--file",
         "out/largest.py",
+        read=[reading("fix")],
         unseen="best_so_far",
         **LARGEST,
     )
@@ -58,6 +59,7 @@ def test_a_fix_is_a_diff_and_the_user_s_file_stays(ask):
 def test_tests_for_buggy_code_report_the_bug(ask):
     ran = ask(
         f"Write tests for this. It gives the largest number.\n{fenced(BUGGY)}",
+        read=[reading("test")],
         unseen="best_so_far",
         **LARGEST,
     )
@@ -73,6 +75,8 @@ def test_faster_code_agrees_with_the_original(ask):
     ran = ask(
         f"Make this faster. It gives the last index of n items.\n{slow}",
         unseen="step for step",
+        read=[reading("optimise")],
+        inputs=[fenced("def case(rng, size):\n    return f'last({rng.randint(size, 10 * size)})'")],
         write=[fenced("def last(n: int) -> int:\n    return max(n, 0) - 1")],
         design=[fenced("assert last(3) == 2\nassert last(0) == -1")],
     )
@@ -86,7 +90,11 @@ def test_a_script_is_delivered_runnable(ask):
         "A script that shouts the line on standard input",
         unseen="upper()",
         read=[
-            "KIND: script\nNAME: shout\nUSAGE: Reads a line from standard input and prints it in capitals."
+            reading(
+                "write",
+                name="shout",
+                interface="# Reads a line from standard input and prints it in capitals.",
+            )
         ],
         write=[fenced("print(input().upper())"), fenced("line = input()\nprint(line.upper())")],
         design=[fenced('def test_basic():\n    assert run_script(stdin="hi\\n").stdout == "HI\\n"')],
@@ -103,7 +111,7 @@ def test_a_class_with_a_part_that_cannot_run_is_partly_verified(ask):
     ran = ask(
         "Write a class Clicks that counts the presses of a button in a window",
         unseen="self._",
-        read=[f"KIND: write\nNOT RUN: the window\n{clicks('...', '...')}"],
+        read=[reading("write", interface=clicks("...", "..."), not_run=["the window"])],
         write=[
             clicks("self._count = 0", "self._count += 1\n        return self._count"),
             clicks("self._seen = []", "self._seen.append(1)\n        return len(self._seen)"),
@@ -120,8 +128,7 @@ def test_a_translation_to_javascript(ask):
     ran = ask(
         f"Translate this to JavaScript. It doubles a number.\n{original}",
         unseen="sum([n, n])",
-        write=[fenced("export function twice(n) {\n  return n + n;\n}", "js")],
-        design=[node_tests("js")],
+        **TO_JAVASCRIPT,
     )
     assert "agrees with your original" in ran.out
     assert (ran.code, run_delivered(["node", "--test"]).returncode) == (0, 0)

@@ -2,8 +2,8 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from agentcoder.agents.requirement import Kind
 from agentcoder.agents.result import Verdict
+from agentcoder.agents.spec import GoalName
 from agentcoder.bot.conversation.channels import Channel, Pickup
 from agentcoder.bot.conversation.commands import split_command
 from agentcoder.bot.conversation.config import SETTINGS, change
@@ -26,12 +26,12 @@ async def test_a_bare_command_opens_a_form_for_long_input(office):
     assert await office.texts() == ["fix this\n\n```\n  x = 1\n  y = 2\n```"]
 
 
-@pytest.mark.parametrize("kind", [Kind.FIX, Kind.TEST])
+@pytest.mark.parametrize("kind", [GoalName.FIX, GoalName.TEST])
 async def test_a_message_action_works_on_what_somebody_posted(office, kind):
     post = Post(id="7", author_id=BOB.id, text="it crashes", uploads=(Upload(name="a.py", data=b"1/0"),))
     await office.command("", name=kind.value, about=post)
     task = await office.last()
-    assert (task.request.kind, task.request.text, task.message_id) == (kind, "it crashes", "7")
+    assert (task.request.goal, task.request.text, task.message_id) == (kind, "it crashes", "7")
     assert task.request.attachments[0].text == "1/0"
 
 

@@ -24,7 +24,7 @@ async def test_a_mention_is_one_task_however_often_it_arrives(any_office):
 
     [task] = await office.tasks()
     assert (task.request.text, task.author, task.place) == ("write slug", ADA.id, GENERAL)
-    assert [(file.name, file.text) for file in task.request.attachments] == [("a.py", "x = 1\n")]
+    assert [(file.name, file.text) for file in task.request.attachments] == [("a.py", "x = 1\r\n")]
     assert office.notes == []
 
 

@@ -5,7 +5,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from agentcoder.agents.request import MAX_REQUEST_BYTES
-from agentcoder.bot.conversation.attachments import AttachmentError, read_attachment
+from agentcoder.bot.conversation.attachments import AttachmentError, read_attachment, read_text
 from agentcoder.bot.conversation.drafts import MAX_CONTEXT_BYTES, compose
 from agentcoder.bot.conversation.incoming import Post, Upload
 from agentcoder.bot.conversation.masking import MASK, mask
@@ -30,8 +30,21 @@ TOKENS = [
 @pytest.mark.parametrize(
     "encoding", ["utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32", "cp1252"]
 )
-def test_a_file_reads_the_same_however_it_was_saved(encoding, ending):
-    assert read_attachment("a.py", SOURCE.replace("\n", ending).encode(encoding)).text == SOURCE
+def test_a_file_reads_the_same_however_it_was_saved_and_keeps_its_bytes(encoding, ending):
+    data = SOURCE.replace("\n", ending).encode(encoding)
+    file = read_attachment("a.py", data)
+    assert (read_text("a.py", data), file.text.encode(file.encoding)) == (SOURCE, data)
+
+
+def test_a_long_paste_that_came_as_a_file_is_message_text():
+    request, _ = compose("", [Upload(name="message.txt", data="\ufeffa\r\nb\r\n".encode())])
+    assert (request.text, request.attachments) == ("a\nb", ())
+
+
+def test_a_long_traceback_at_either_end_of_a_discussion_stays_whole():
+    first, middle, last = (letter * 2 * MAX_CONTEXT_BYTES for letter in "abc")
+    posts = [Post(id="1", author_id="U", text=text) for text in (first, middle, last)]
+    assert compose("fix it", earlier=posts)[0].context == (first, last)
 
 
 @pytest.mark.parametrize(
@@ -46,11 +59,11 @@ def test_a_binary_file_is_called_so(data):
 @given(st.binary())
 def test_any_bytes_are_text_or_a_clear_error(data):
     try:
-        text = read_attachment("a.py", data).text
+        file = read_attachment("a.py", data)
     except AttachmentError as error:
         assert str(error).startswith("a.py is")
     else:
-        assert "\r" not in text and "\0" not in text
+        assert file.text.encode(file.encoding) == data and "\0" not in file.text
 
 
 @quick
@@ -102,5 +115,5 @@ def test_earlier_messages_never_push_a_request_over_the_limit(length, lengths):
     request, _ = compose("é" * length, earlier=posts)
     context = len("".join(request.context).encode())
     assert request.text == "é" * length
-    assert context <= MAX_CONTEXT_BYTES
+    assert len("".join(request.context[1:-1]).encode()) <= MAX_CONTEXT_BYTES
     assert 2 * length + context + sum(len(file.text) for file in request.attachments) <= MAX_REQUEST_BYTES

@@ -1,9 +1,10 @@
 """One task's events and results, as the engine would give them."""
 
 from agentcoder.agents.events import Designed, RoundEnded, Understood
+from agentcoder.agents.files import Files, diff, patch
 from agentcoder.agents.request import Request
-from agentcoder.agents.requirement import Brief, Case, Example, Interface, Kind, Requirement
 from agentcoder.agents.result import Agreement, Evidence, Failure, Result, Usage, Verdict, Work
+from agentcoder.agents.spec import Brief, Case, Claim, GoalName, Interface, Spec
 from agentcoder.bot.delivery.card import Buttons, Code, Step, Text
 from agentcoder.bot.store.tasks import State, Task
 
@@ -16,9 +17,9 @@ BRIEF = Brief(
     interface=Interface(
         shape="function", name="batches", names=("batches",), signature="batches(items, size)", declaration=""
     ),
-    examples=(Example(call="batches([1], 2)", expected="[[1]]"),),
+    examples=(Claim(call="batches([1], 2)", expected="[[1]]"),),
 )
-UNDERSTOOD = Understood(brief=BRIEF, kind=Kind.WRITE)
+UNDERSTOOD = Understood(brief=BRIEF, goal=GoalName.WRITE)
 DESIGNED = Designed(
     cases=tuple(
         Case(name=f"test_{index}", kind=kind, source="", shown=f"case {index}")
@@ -33,12 +34,13 @@ def round_ended(number, *failures, code=CODE):
     )
 
 
-def result(verdict=Verdict.VERIFIED, kind=Kind.WRITE, *, measured=None, **changes):
+def result(verdict=Verdict.VERIFIED, goal=GoalName.WRITE, *, measured=None, **changes):
     evidence = {
         "passed": {"example": 1, "basic": 2, "edge": 1},
         "agreement": Agreement(inputs=200, independent=True),
     }
     fields = {
+        "goal": goal,
         "language": "python",
         "name": "batches",
         "code": CODE,
@@ -49,10 +51,23 @@ def result(verdict=Verdict.VERIFIED, kind=Kind.WRITE, *, measured=None, **change
         "evidence": Evidence(**evidence | (measured or {})),
         "usage": Usage(calls=4, prompt_tokens=1500, completion_tokens=600, seconds=14.2),
         "work": Work(
-            requirement=Requirement(brief=BRIEF, kind=kind), reasoning="Slice with items[at : at + size]."
+            spec=Spec(goal=goal, brief=BRIEF, given=Files(main="batches.py", texts={})),
+            files=Files(main="batches.py", texts={"batches.py": CODE}),
+            reasoning="Slice with items[at : at + size].",
         ),
     }
     return Result(verdict=verdict, **fields | changes)
+
+
+def edit(goal, before, after, verdict=Verdict.VERIFIED, **changes):
+    """A result that turned the user's files into others. A text stands for `batches.py`."""
+    old, new = (
+        Files(main="batches.py", texts={"batches.py": texts} if isinstance(texts, str) else texts)
+        for texts in (before, after)
+    )
+    work = Work(spec=Spec(goal=goal, brief=BRIEF, given=old), files=new, reasoning="Start from 1.")
+    fields = {"code": new.code, "files": new.texts, "diff": diff(old, new), "patch": patch(old, new)}
+    return result(verdict, goal, work=work, **fields | changes)
 
 
 def task(result=None, **changes):

@@ -1,12 +1,10 @@
-import difflib
-
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from agentcoder.agents.events import Compared, Delayed, Reviewed
-from agentcoder.agents.requirement import Kind
 from agentcoder.agents.result import Agreement, Mutants, Question, Result, SetAside, Verdict
+from agentcoder.agents.spec import Example, GoalName
 from agentcoder.bot.delivery.card import Code
 from agentcoder.bot.delivery.details import details_card
 from agentcoder.bot.delivery.progress import progress_card
@@ -20,13 +18,16 @@ from tests.bot.delivery.samples import (
     FAILURE,
     TESTS,
     UNDERSTOOD,
+    edit,
     lines,
     result,
     round_ended,
     task,
 )
 
-DIFF = "".join(difflib.unified_diff(["a\n", "b\n", "c\n"], ["a\n", "B\n", "c\n"], "old", "new"))
+OLD, NEW, DIFF = "a\nb\nc\n", "a\nB\nc\n", "@@ -1,3 +1,3 @@\n a\n-b\n+B\n c"
+LONG = "".join(f"line {number}\n" for number in range(1, 41))
+CAUSE = "It should be `B`."
 
 
 def shown(result, **changes):
@@ -57,16 +58,22 @@ def test_a_verified_result_reads_verdict_code_evidence():
         ),
         (result(Verdict.UNVERIFIED, failures=(FAILURE,)), "Not verified · batches · 1 test fails"),
         (
-            result(Verdict.UNVERIFIED, Kind.TEST, failures=(FAILURE,) * 2),
+            result(Verdict.UNVERIFIED, GoalName.TEST, failures=(FAILURE,) * 2),
             "Bug found · batches · 2 tests fail",
         ),
-        (result(kind=Kind.TEST), "Verified · batches · no bug found"),
-        (result(kind=Kind.FIX, diff=""), "Verified · batches · no bug found"),
-        (result(kind=Kind.FIX, diff=DIFF), "Verified · batches · fixed"),
-        (result(kind=Kind.OPTIMISE, measured={"speedup": 41.6}), "Verified · batches · 42× faster"),
-        (result(kind=Kind.OPTIMISE, measured={"speedup": 1.03}), "Verified · batches · no faster"),
-        (result(kind=Kind.OPTIMISE, measured={"speedup": 0.5}), "Verified · batches · 2.0× slower"),
-        (result(kind=Kind.OPTIMISE), "Verified · batches · speed not measured"),
+        (result(goal=GoalName.TEST), "Verified · batches · no bug found"),
+        (result(goal=GoalName.FIX, diff=""), "Verified · batches · no bug found"),
+        (result(goal=GoalName.FIX, diff=DIFF), "Verified · batches · fixed"),
+        (result(goal=GoalName.OPTIMISE, measured={"speedup": 41.6}), "Verified · batches · 42× faster"),
+        (result(goal=GoalName.OPTIMISE, measured={"speedup": 1.03}), "Verified · batches · no faster"),
+        (result(goal=GoalName.OPTIMISE, measured={"speedup": 0.5}), "Verified · batches · 2.0× slower"),
+        (result(goal=GoalName.OPTIMISE), "Verified · batches · speed not measured"),
+        (result(goal=GoalName.REVIEW), "Verified · batches · no bug found"),
+        (
+            result(Verdict.UNVERIFIED, GoalName.REVIEW, failures=(FAILURE,)),
+            "Bug found · batches · 1 test fails",
+        ),
+        (result(Verdict.UNVERIFIED, GoalName.REVIEW, message="Weak tests."), "Not verified · batches"),
         (result(reused="s1"), "Verified · batches · from the library"),
         (Result(verdict=Verdict.ANSWER, message="Yes."), "Answer · nothing was run"),
     ],
@@ -75,10 +82,10 @@ def test_the_headline_tells_the_outcome(ended, headline):
     assert shown(ended)[0] == headline
 
 
-@pytest.mark.parametrize("kind", Kind)
+@pytest.mark.parametrize("goal", GoalName)
 @pytest.mark.parametrize("verdict", [verdict for verdict in Verdict if verdict is not Verdict.VERIFIED])
-def test_no_other_verdict_looks_verified_or_can_be_saved(verdict, kind):
-    card = result_card(task(result(verdict, kind, diff=DIFF)))
+def test_no_other_verdict_looks_verified_or_can_be_saved(verdict, goal):
+    card = result_card(task(result(verdict, goal, diff=DIFF)))
     assert card.tone != "good"
     assert not card.headline.startswith("Verified")
     assert "[Save]" not in lines(card)[-1]
@@ -96,23 +103,92 @@ def test_failures_stand_above_the_code():
     assert any(line.startswith("1 of your examples and 3 other tests pass.") for line in card)
 
 
-def test_a_fix_shows_the_failure_the_diff_and_the_pass():
-    assert shown(result(kind=Kind.FIX, diff=DIFF, measured={"reproduced": FAILURE}))[1:4] == [
-        f"Before: {FAILURE.message}",
-        "@@ -1,3 +1,3 @@\n a\n-b\n+B\n c\n",
-        f"After: {FAILURE.test} passes",
+@pytest.mark.parametrize(("mark", "end"), [("", "\n"), ("\ufeff", "\r\n")])
+def test_a_fix_shows_the_cause_the_code_its_diff_and_what_ran(mark, end):
+    old, new = (mark + text.replace("\n", end) for text in (OLD, NEW))
+    card = result_card(
+        task(edit(GoalName.FIX, old, new, cause=CAUSE, measured={"reproduced": FAILURE, "agreement": None}))
+    )
+    ran = f"I ran your code: {FAILURE.message}. With this edit, your example and 3 tests pass."
+    assert lines(card)[1:-1] == [CAUSE, NEW, "What changed:", DIFF, ran]
+    assert card.files == {"batches.py": new}
+
+
+def test_a_fix_of_a_long_file_shows_the_lines_to_paste_and_keeps_a_long_diff_for_the_details():
+    new = LONG.replace("line 5\n", "five\n").replace("line 20\n", "").replace("line 30\n", "line 30\nmore\n")
+    fixed = edit(GoalName.FIX, LONG, new, cause=CAUSE)
+    assert shown(fixed)[2:7] == [
+        "In batches.py, replace line 5 with:",
+        "five\n",
+        "In batches.py, delete line 20.",
+        "In batches.py, add after line 30:",
+        "more\n",
     ]
+    assert "-line 20" not in "".join(shown(fixed))
+    assert "-line 20" in "".join(lines(details_card(task(fixed), [])))
+
+
+def test_a_fix_shows_the_file_that_changed_and_not_the_main_one():
+    old, new = ({"batches.py": CODE, "pkg/money.py": text} for text in (OLD, NEW))
+    assert shown(edit(GoalName.FIX, old, new))[1:3] == ["pkg/money.py:", NEW]
 
 
 def test_a_fix_that_still_fails_claims_no_pass():
-    failed = result(
-        Verdict.UNVERIFIED, Kind.FIX, diff=DIFF, failures=(FAILURE,), measured={"reproduced": FAILURE}
+    failed = edit(
+        GoalName.FIX, OLD, NEW, Verdict.UNVERIFIED, failures=(FAILURE,), measured={"reproduced": FAILURE}
     )
-    assert not any(line.startswith("After") for line in shown(failed))
+    assert shown(failed)[1] == f"Fails: {FAILURE.message}"
+    assert shown(failed)[-2].endswith("your example and 3 other tests pass.")
 
 
-def test_a_follow_up_shows_the_code_and_what_changed():
-    assert shown(result(diff=DIFF))[1:4] == [CODE, "What changed:", "@@ -1,3 +1,3 @@\n a\n-b\n+B\n c\n"]
+@pytest.mark.parametrize("goal", [GoalName.CHANGE, GoalName.REFACTOR, GoalName.OPTIMISE])
+def test_an_edit_shows_the_code_and_what_changed(goal):
+    assert shown(edit(goal, OLD, NEW))[1:4] == [NEW, "What changed:", DIFF]
+
+
+def test_a_review_gives_its_grounds_and_then_the_failure():
+    grounds = 'The test follows from "no empty batch".'
+    card = shown(result(Verdict.UNVERIFIED, GoalName.REVIEW, failures=(FAILURE,), cause=grounds))
+    assert card[1:4] == [grounds, f"Fails: {FAILURE.message}", "Your code is unchanged."]
+
+
+@pytest.mark.parametrize(("output", "first"), [("None\r\n", "None\n"), ("", "It printed nothing.")])
+def test_a_run_shows_its_output_and_then_the_reason(output, first):
+    ran = Result(verdict=Verdict.ANSWER, goal=GoalName.RUN, output=output, message="It sorts in place.")
+    assert shown(ran)[:3] == ["Answer · I ran your code", first, "It sorts in place."]
+
+
+def test_code_that_could_not_be_run_gets_no_cross_anywhere():
+    ended = task(result(Verdict.UNVERIFIED, not_run=("the code",), message="It imports discord."))
+    events = (UNDERSTOOD, round_ended(1, FAILURE))
+    cards = [result_card(ended), progress_card(Progress(ended, events)), details_card(ended, events)]
+    assert lines(cards[0])[:3] == ["Not run · batches", "It imports discord.", CODE]
+    assert "bad" not in [getattr(part, "tone", "") for card in cards for part in (card, *card.blocks)]
+
+
+def test_recorded_tests_are_never_counted_as_checks():
+    ended = result(goal=GoalName.TEST, measured={"passed": {"basic": 1, "recorded": 2}, "agreement": None})
+    assert "1 test passes. 2 more tests only record today's behaviour." in shown(ended)
+    assert lines(details_card(task(ended), []))[1].endswith("1 basic, 2 recording today's behaviour")
+    recorded = DESIGNED.model_copy(
+        update={"cases": (DESIGNED.cases[0].model_copy(update={"kind": "recorded"}),)}
+    )
+    assert "Tests: 1 recording today's behaviour" in lines(progress_card(Progress(task(), (recorded,))))
+
+
+def test_set_aside_tests_stay_off_the_card():
+    assert shown(result(set_aside=(SetAside(test="case 1", reason="It is open."),))) == shown(result())
+
+
+def test_a_change_that_nobody_asked_for_is_no_assumption():
+    card = shown(result(assumptions=("Prices are in cents.", "Also changed: f(0) returns 1")))
+    assert card[-3:-1] == ["Assumed: Prices are in cents.", "Also changed: f(0) returns 1"]
+
+
+def test_progress_quotes_an_example_in_the_user_s_words():
+    brief = UNDERSTOOD.brief.model_copy(update={"examples": (Example(quote="acme should be 1200.50"),)})
+    card = progress_card(Progress(task(), (UNDERSTOOD.model_copy(update={"brief": brief}),)))
+    assert lines(card)[1] == "Example: acme should be 1200.50"
 
 
 def test_two_identical_programs_are_not_called_independent():
@@ -162,7 +238,7 @@ def test_an_answer_loses_its_bold_marks_and_keeps_its_operators():
 
 
 def test_hints_keep_the_code_back_until_it_is_asked_for():
-    taught = task(result(kind=Kind.FIX, diff=DIFF, measured={"reproduced": FAILURE}), hints=True)
+    taught = task(edit(GoalName.FIX, OLD, NEW, cause=CAUSE, measured={"reproduced": FAILURE}), hints=True)
     card = result_card(taught)
     assert lines(card)[1:3] == [
         f"Your code: {FAILURE.message}",
@@ -173,6 +249,16 @@ def test_hints_keep_the_code_back_until_it_is_asked_for():
     assert not any(isinstance(block, Code) for block in card.blocks)
     assert "at + size" not in "".join(lines(details_card(taught, [round_ended(1)])))
     assert result_card(taught, reveal=True).files == taught.result.files
+
+
+@pytest.mark.parametrize("goal", [GoalName.FIX, GoalName.CHANGE, GoalName.OPTIMISE, GoalName.REVIEW])
+def test_a_hint_and_its_details_give_no_part_of_the_edit_away(goal):
+    edited = edit(
+        goal, LONG, LONG.replace("line", "secret"), cause="Say secret.", explanation="I said secret."
+    )
+    taught = task(edited, hints=True)
+    assert "secret" not in f"{result_card(taught)} {details_card(taught, [round_ended(1, code=edited.code)])}"
+    assert "Say secret." in lines(result_card(taught, reveal=True))
 
 
 def test_details_hold_every_measurement_set_aside_test_and_round():

@@ -3,7 +3,7 @@
 import asyncio
 
 from agentcoder.agents.models.protocol import Reply
-from tests.scripted import text_of
+from tests.scripted import reading, text_of
 
 
 class NoSandbox:
@@ -13,8 +13,6 @@ class NoSandbox:
 
 class Answering:
     """Answers at once, unless the request says "hold-on": that waits for `release`."""
-
-    compact = False
 
     def __init__(self, answer="Yes"):
         self.answer = answer
@@ -30,7 +28,7 @@ class Answering:
         except asyncio.CancelledError:
             self.cancelled += 1
             raise
-        return Reply(text=f"KIND: answer\n{self.answer}", prompt_tokens=7, completion_tokens=3)
+        return Reply(text=reading("answer", answer=self.answer), prompt_tokens=7, completion_tokens=3)
 
     def calls(self, words):
         return sum(words in text for text in self.asked)

@@ -16,7 +16,7 @@ from agentcoder.sandbox.protocol import SandboxError
 from tests.bot.jobs.models import Answering, NoSandbox
 from tests.bot.processes import until
 from tests.bot.store.samples import Tables, submit
-from tests.scripted import REQUEST, ScriptedModel, right_at_once
+from tests.scripted import REQUEST, ScriptedModel, reading, right_at_once
 
 OUTAGE = ModelError("The endpoint is down: try later.", transient=True)
 
@@ -35,7 +35,7 @@ async def run_one(store, model, sandbox=None, *, patience, request="why?", **mor
 
 async def test_an_outage_of_the_model_is_shown_and_sat_out(sqlite_store):
     ended = await run_one(
-        sqlite_store, ScriptedModel(read=[OUTAGE, OUTAGE, "KIND: answer\nYes"]), patience=60
+        sqlite_store, ScriptedModel(read=[OUTAGE, OUTAGE, reading("answer", answer="Yes")]), patience=60
     )
     assert ended.task.result.message == "Yes"
     assert ended.events[-1] == Delayed(message="The model is not answering. I will keep trying.")

@@ -19,7 +19,7 @@ from tree import FILES
 
 def test_tree(tmp_path):
     for name, text in FILES.items():
-        (tmp_path / name).parent.mkdir(exist_ok=True)
+        (tmp_path / name).parent.mkdir(parents=True, exist_ok=True)
         (tmp_path / name).write_text(text, encoding="utf-8")
     ran = subprocess.run([sys.executable, "-m", "pytest", "-q"], cwd=tmp_path, capture_output=True, text=True)
     assert ran.returncode == 0 and f"{COUNT} passed" in ran.stdout, ran.stdout + ran.stderr
@@ -42,15 +42,17 @@ async def manifest(office, tmp_path):
 async def test_any_names_export_safely_and_pass_plain_pytest(office, sandbox, tmp_path):
     for number, name in enumerate(NAMES):  # one module name, and other code each time
         await save(office, result("json", body=str(number), gives=str(number)), name=name)
+    for number in range(2):  # and one package
+        await save(office, result(path="pkg/slug.py", body=str(number), gives=str(number)), name=f"p{number}")
     await save(office, at=DIRECT, name="private")
     out = tmp_path / "repo" / "out"
     await export(office, out)
 
     made = sorted(path.name for path in out.iterdir())
-    assert list(out.parent.iterdir()) == [out] and len(made) == len(NAMES) + 1
+    assert list(out.parent.iterdir()) == [out] and len(made) == len(NAMES) + 3
     assert {"x", "my_con", "json", "json_2", "build_2"} < set(made)
     tree = {str(path.relative_to(out)): path.read_text() for path in out.rglob("*.py")}
-    files = {"tree.py": f"FILES = {tree!r}", "test_tree.py": f"COUNT = {len(NAMES)}\n{PLAIN_PYTEST}"}
+    files = {"tree.py": f"FILES = {tree!r}", "test_tree.py": f"COUNT = {len(NAMES) + 2}\n{PLAIN_PYTEST}"}
     async with sandbox.session("python") as session:
         bundle = Bundle(files=files, code_file="tree.py", test_file="test_tree.py")
         [outcome] = (await session.test(bundle, ["test_tree"], cpu_seconds=30)).outcomes
@@ -69,6 +71,23 @@ async def test_export_and_import_lose_nothing(any_office, sandbox, tmp_path):
         [imported] = await store.read(moving.entries, TEAM)
     assert imported.checked_at > exported.checked_at
     assert imported.model_copy(update={"checked_at": exported.checked_at}) == exported
+
+
+async def test_files_in_folders_keep_their_paths_and_bytes_and_each_is_checked(office, sandbox, tmp_path):
+    beside = {"pkg/case.py": "\ufeffdef down(text):\r\n    return text.lower()", "pkg/__init__.py": ""}
+    saved = result(body="__import__('pkg.case').case.down(text)", beside=beside)
+    await save(office, saved)
+    await export(office, tmp_path / "out")
+    [manifest] = folders.find(tmp_path / "out")
+    assert {name: (manifest.parent / name).read_bytes().decode() for name in saved.files} == saved.files
+    assert (await moving.verify(folders.read(manifest), sandbox)).result.files == saved.files
+
+    (manifest.parent / "pkg/case.py").write_text("def down(text):\n    return text\n")
+    with pytest.raises(LibraryError, match="expected 'a'"):
+        await moving.verify(folders.read(manifest), sandbox)
+    manifest.with_name("pkg").symlink_to(manifest.with_name("pkg").rename(tmp_path / "elsewhere"))
+    with pytest.raises(LibraryError, match="behind a link"):
+        folders.read(manifest)
 
 
 async def test_import_believes_the_sandbox_and_not_the_folder(manifest, sandbox):
@@ -105,7 +124,9 @@ def test_a_damaged_folder_is_named(manifest):
         ("[]", "damaged"),
         ("[" * 100_000, "damaged"),
         (json.dumps(whole | {"versions": []}), "damaged"),
-        (json.dumps(whole | {"format": 2}), "later release"),
+        (json.dumps(whole | {"format": folders.FORMAT + 1}), "later release"),
+        (json.dumps(whole | {"format": 1}), "damaged"),
+        (json.dumps(whole).replace('"test_slugify.py"', '"../x.py"'), "outside its folder"),
         (json.dumps(whole).replace('"python"', '"cobol"'), "no code that I can run"),
     ):
         manifest.write_text(text)

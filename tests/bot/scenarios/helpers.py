@@ -4,7 +4,7 @@ import pytest
 from sqlmodel import select
 
 from agentcoder.bot.store.tasks import Task
-from tests.scripted import RIGHT, TESTS, WRONG, ScriptedModel
+from tests.scripted import RIGHT, TESTS, WRONG, ScriptedModel, reading
 
 
 def only_on(platform):
@@ -17,13 +17,17 @@ BUGGY = WRONG.replace("python\n", "\n")
 BUGGY_BODY = "len(items) or 1"
 
 
+def _read(prompt):
+    if "Write `def batches" in prompt.rpartition("<message>")[2]:
+        return reading("write", interface=RIGHT)
+    return reading("answer", answer=ANSWER)
+
+
 class Model(ScriptedModel):
     """Answers `QUESTION` and `REQUEST`. While `going` is clear, each call waits."""
 
     def __init__(self, *, held=False, **script):
-        super().__init__(
-            **{"read": [f"KIND: answer\n{ANSWER}"], "write": [RIGHT], "design": [TESTS]} | script
-        )
+        super().__init__(**{"read": [_read], "write": [RIGHT], "design": [TESTS]} | script)
         self.going, self.called, self.cut_off = asyncio.Event(), asyncio.Event(), asyncio.Event()
         if not held:
             self.going.set()

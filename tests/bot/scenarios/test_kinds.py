@@ -1,12 +1,14 @@
 """Each kind of request and each language, from a mention to files that pass, with the default strategy."""
 
 import re
+from io import BytesIO
+from zipfile import ZipFile
 
 import pytest
 
 from agentcoder.sandbox.protocol import Bundle
 from tests.sandbox.backends import require
-from tests.scripted import ScriptedModel, fenced
+from tests.scripted import ScriptedModel, fenced, reading, rulings
 
 _TEST_NAME = re.compile(r'^(?:def (test\w+)|func (Test(?!Main)\w+)|test\("(\w+))', re.MULTILINE)
 
@@ -46,9 +48,10 @@ def largest(numbers: list[int]) -> int:
     return best_so_far
 """
 FIXED = BUGGY.replace("= 0", "= numbers[0]")
+CAUSE = "The search starts from 0, which beats every negative number."
 LARGEST = {
-    "write": [fenced("def largest(numbers: list[int]) -> int:\n    return max(numbers)")],
-    "repair": [fenced(FIXED)],
+    "write": [f"{fenced(FIXED)}\nCAUSE: {CAUSE}"],
+    "review": [rulings({"[-3, -1]": {"result": "-1", "grounds": "the largest number"}})],
     "design": [
         fenced("""
 # basic
@@ -61,30 +64,52 @@ assert largest([-3, -1]) == -1
 }
 
 
-async def test_fix_shows_the_failing_test_the_smallest_change_and_the_test_passing(ask):
+async def test_fix_shows_the_cause_the_code_the_smallest_change_and_what_ran(ask):
     text = f"Fix this, it should give the largest number:\n{fenced(BUGGY)}"
-    result, statuses = await ask(text, ScriptedModel(**LARGEST), unseen="best_so_far")
+    result, statuses = await ask(text, ScriptedModel(read=[reading("fix")], **LARGEST), unseen="best_so_far")
     assert re.search(
-        r"Verified · largest · fixed.*Before.*largest\(\[-3, -1\]\) gave 0.*best_so_far.*After",
+        rf"Verified · largest · fixed.*{CAUSE}.*best_so_far.*largest\(\[-3, -1\]\) gave 0.*3 tests pass",
         result.text,
         re.DOTALL,
     )
-    changed = [line for line in result.code[0].splitlines() if line[0] in "+-"]
+    changed = [line for line in result.code[1].splitlines() if line[0] in "+-"]
     assert changed == ["-    best_so_far = 0", "+    best_so_far = numbers[0]"]
     assert (result.files["largest.py"].decode(), statuses) == (FIXED, {"passed"})
 
 
 async def test_tests_report_the_bug_and_leave_the_code_as_it_is(ask):
     text, files = "Write tests for this. It should give the largest number.", {"largest.py": BUGGY.encode()}
-    result, statuses = await ask(text, ScriptedModel(**LARGEST), unseen="best_so_far", files=files)
+    result, statuses = await ask(
+        text, ScriptedModel(read=[reading("test")], **LARGEST), unseen="best_so_far", files=files
+    )
     assert "Bug found · largest" in result.text
     assert "largest([-3, -1]) gave 0, expected -1" in result.text
     assert (result.files["largest.py"].decode(), statuses) == (BUGGY, {"passed", "failed"})
 
 
+async def test_an_uploaded_file_comes_back_with_its_own_bytes(ask):
+    own = BUGGY.rstrip().replace("\n", "\r\n").encode("utf-8-sig")
+    model = ScriptedModel(read=[reading("fix")], **LARGEST)
+    result, _ = await ask("It should give the largest number.", model, files={"largest.py": own})
+    assert result.files["largest.py"] == own.replace(b"= 0", b"= numbers[0]")
+    assert not set(result.text) & set("\r\ufeff")
+
+
+async def test_files_in_folders_come_as_one_archive(chat, start):
+    pointer = {"first": BUGGY.splitlines()[0], "last": "return best_so_far", "path": "pkg/largest.py"}
+    await start(ScriptedModel(read=[reading("fix", code=[pointer])], **LARGEST), strategy="careful")
+    asked = await chat.mention(f"pkg/largest.py should give the largest number:\n{fenced(BUGGY)}")
+    [data] = (await chat.card("Verified", under=asked, files=True)).files.values()
+    with ZipFile(BytesIO(data)) as archive:
+        assert archive.namelist() == ["pkg/largest.py", "test_largest.py"]
+        assert archive.read("pkg/largest.py") == FIXED.encode()
+
+
 async def test_optimise_measures_the_speed_up_and_agrees_with_the_original(ask):
     slow = "def triangle(n: int) -> int:\n    return sum(step for step in range(n + 1))"
     model = ScriptedModel(
+        read=[reading("optimise")],
+        inputs=[fenced("def case(rng, size):\n    return f'triangle({rng.randint(size, 10 * size)})'")],
         write=[fenced("def triangle(n: int) -> int:\n    return max(n, 0) * (n + 1) // 2")],
         design=[fenced("assert triangle(3) == 6\nassert triangle(500000) == 125000250000")],
     )
@@ -97,7 +122,11 @@ async def test_optimise_measures_the_speed_up_and_agrees_with_the_original(ask):
 
 async def test_a_script_is_tested_from_its_input_to_its_output(ask):
     model = ScriptedModel(
-        read=["KIND: script\nNAME: adder\nUSAGE: Reads numbers from standard input and prints their sum."],
+        read=[
+            reading(
+                "write", name="adder", interface="# Reads numbers from standard input and prints their sum."
+            )
+        ],
         write=[
             fenced("import sys\n\nprint(sum(int(word) for word in sys.stdin.read().split()))"),
             fenced("import sys\n\nprint(sum(sum(map(int, line.split())) for line in sys.stdin))"),
@@ -134,7 +163,7 @@ class Tally:
 """)
 
     model = ScriptedModel(
-        read=["KIND: write\n" + tally("...", "...", "...")],
+        read=[reading("write", interface=tally("...", "...", "..."))],
         write=[
             tally("self._words = []", "self._words.append(word)", "return self._words.count(word)"),
             tally(
@@ -168,11 +197,16 @@ def node_tests(tag):
     return fenced("\n".join(lines), tag)
 
 
+TO_JAVASCRIPT = {
+    "read": [reading("translate", language="javascript", interface="export function twice(n) {}")],
+    "write": [fenced("export function twice(n) {\n  return n + n;\n}", "js")],
+    "design": [node_tests("js")],
+}
+
+
 async def test_a_translation_agrees_with_the_original(ask):
     original = "def twice(n: int) -> int:\n    return sum([n, n])"
-    model = ScriptedModel(
-        write=[fenced("export function twice(n) {\n  return n + n;\n}", "js")], design=[node_tests("js")]
-    )
+    model = ScriptedModel(**TO_JAVASCRIPT)
     text = f"Translate this to JavaScript. It doubles a number.\n{fenced(original)}"
     result, statuses = await ask(text, model, language="javascript", unseen="sum([n, n])")
     assert "Verified · twice" in result.text
@@ -213,10 +247,9 @@ async def test_the_language_comes_from_the_request(ask, language, signature, tes
     assert name in result.files and statuses == {"passed"}
 
 
-async def test_another_language_gets_the_list_and_no_python_in_disguise(chat, start):
-    await start(model := ScriptedModel())
-    reply = await chat.card(
-        "I cannot run Rust", under=await chat.mention("Write a Rust function that doubles a number")
-    )
-    assert "Python, JavaScript, TypeScript and Go" in reply.text
-    assert (reply.files, model.prompts) == ({}, [])
+async def test_another_language_is_answered_and_marked_as_not_run(chat, start):
+    code = "fn twice(n: i32) -> i32 { 2 * n }"
+    await start(ScriptedModel(read=[reading("answer", language="rust", answer=fenced(code, "rust"))]))
+    asked = await chat.mention("Write a Rust function that doubles a number")
+    reply = await chat.card("nothing was run", under=asked)
+    assert (reply.files, [block.strip() for block in reply.code]) == ({}, [code])

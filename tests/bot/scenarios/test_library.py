@@ -1,7 +1,7 @@
 """What one person had verified, another finds, shares, reuses and corrects."""
 
 from tests.bot.scenarios.helpers import Model
-from tests.scripted import fenced
+from tests.scripted import fenced, reading
 
 
 def sorter(name, *, descending=False):
@@ -13,7 +13,9 @@ def sorter(name, *, descending=False):
         f"assert {name}({words}) == {sorted(words, key=len)[::order]}"
         for words in (["bb", "a"], ["a", "ccc", "bb"], [], ["x"])
     ]
-    return Model(write=[program], read=[f"KIND: write\n{program}"], design=[fenced("\n".join(tests))])
+    return Model(
+        write=[program], read=[reading("write", interface=program)], design=[fenced("\n".join(tests))]
+    )
 
 
 async def saved_by_ada(chat):

@@ -3,7 +3,7 @@
 import logging
 
 from tests.bot.scenarios.helpers import ANSWER, BUGGY, QUESTION, Model, requests_to, tasks_of
-from tests.scripted import REQUEST, text_of
+from tests.scripted import REQUEST, reading, text_of
 
 
 async def test_a_teaching_channel_offers_help_and_gives_hints_first(chat, start):
@@ -47,7 +47,7 @@ async def test_moderators_delete_block_pause_and_set_rules(chat, start):
 
     for command in ("resume", f"unblock <@{chat.id_of('bob')}>", "config rules No graded homework."):
         await chat.command(command, user="mod")
-    bot.model = Model(read=["DECLINED: This channel takes no graded homework."])
+    bot.model = Model(read=[reading("decline", answer="This channel takes no graded homework.")])
     declined = await chat.card("Declined", under=await chat.mention("solve my graded exercise", user="bob"))
     assert "No graded homework." in bot.model.asked("read")[0]
     assert (declined.buttons, len(bot.model.prompts)) == ((), 1)

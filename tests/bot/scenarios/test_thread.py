@@ -2,7 +2,7 @@
 
 from agentcoder.agents.models.protocol import ModelError
 from tests.bot.scenarios.helpers import ANSWER, QUESTION, Model, requests_to, tasks_of
-from tests.scripted import ALSO_RIGHT, REQUEST, RIGHT, TESTS, WRONG, fenced
+from tests.scripted import ALSO_RIGHT, REQUEST, RIGHT, TESTS, WRONG, fenced, reading, rulings
 
 GUARDED = fenced("""
 def batches(items: list, size: int) -> list[list]:
@@ -28,7 +28,7 @@ async def test_a_reply_changes_the_code_and_keeps_the_examples_and_tests(chat, s
 
     await chat.reply(asked, "Thanks, works great!")
     change = fenced("assert batches([1], 0) == []\nassert batches([1, 2], -1) == []")
-    bot.model = model = Model(read=[f"KIND: write\n{RIGHT}"], write=[GUARDED, ALSO_GUARDED], design=[change])
+    bot.model = model = Model(read=[reading("change")], write=[GUARDED, ALSO_GUARDED], design=[change])
     await chat.reply(asked, "make it give an empty list when the size is below 1")
     second = await chat.card("Verified", under=asked, after=first, files=True)
     assert "+    if size < 1:" in second.code[1]
@@ -47,7 +47,9 @@ async def test_a_reply_changes_the_code_and_keeps_the_examples_and_tests(chat, s
 
 
 async def test_an_open_case_is_asked_and_a_button_answers_it(chat, start):
-    model = Model(write=[WRONG, ALSO_RIGHT], repair=[RIGHT], design=[NO_EMPTY_CASE], review=["OPEN"])
+    model = Model(
+        write=[WRONG, ALSO_RIGHT], repair=[RIGHT], design=[NO_EMPTY_CASE], review=[rulings(finding="open")]
+    )
     bot = await start(model, strategy="careful")
     asked = await chat.mention(REQUEST)
     question = await chat.card("One question", under=asked, files=True)
@@ -58,7 +60,7 @@ async def test_an_open_case_is_asked_and_a_button_answers_it(chat, start):
     assert "Not your task" in (await chat.click(question, answer, user="bob")).text
     await chat.click(question, answer)
     await chat.card("Verified", under=asked, files=True)
-    assert (await tasks_of(bot))[-1].result.work.requirement.brief.examples[-1].expected == "[]"
+    assert (await tasks_of(bot))[-1].result.work.spec.brief.examples[-1].expected == "[]"
 
 
 async def test_thats_wrong_takes_an_example_which_becomes_a_test(chat, start):

@@ -4,9 +4,10 @@ from datetime import timedelta
 
 from sqlalchemy import insert, text
 
+from agentcoder.agents.files import Files
 from agentcoder.agents.request import Request
-from agentcoder.agents.requirement import Brief, Interface, Requirement
 from agentcoder.agents.result import Result, Verdict, Work
+from agentcoder.agents.spec import Brief, GoalName, Interface, Spec
 from agentcoder.bot.jobs.service import Jobs
 from agentcoder.bot.place import Person, Place
 from agentcoder.bot.store import lifecycle, tasks
@@ -14,10 +15,12 @@ from agentcoder.bot.store.columns import new_id, now
 from agentcoder.bot.store.tasks import State, Task
 
 _INTERFACE = Interface(shape="function", name="f", names=("f",), signature="f()", declaration="def f(): ...")
+_BRIEF = Brief(intent="one", language="python", interface=_INTERFACE)
+_FILES = Files(main="f.py", texts={"f.py": "def f():\n    return 1\n"})
 VERIFIED = Result(
     verdict=Verdict.VERIFIED,
-    code="def f():\n    return 1\n",
-    work=Work(requirement=Requirement(brief=Brief(intent="one", language="python", interface=_INTERFACE))),
+    code=_FILES.code,
+    work=Work(spec=Spec(goal=GoalName.WRITE, brief=_BRIEF, given=Files(main="f.py", texts={})), files=_FILES),
 )
 
 

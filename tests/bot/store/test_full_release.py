@@ -24,7 +24,7 @@ from tests.bot.running import running_bot
 from tests.bot.store import full_release
 from tests.bot.store.full_release import EXPORT, FOLDER, RESULTS, TABLES, lines_of, raw_rows
 from tests.sandbox.backends import require
-from tests.scripted import ALSO_RIGHT, RIGHT, TESTS, ScriptedModel, fenced
+from tests.scripted import ALSO_RIGHT, RIGHT, TESTS, ScriptedModel, fenced, reading, rulings
 from tests.servers.slack import SlackServer
 
 # Every scripted reply is between here and the next comment. Only this part knows the model's formats.
@@ -46,10 +46,10 @@ TWICE_TEST = {
 ANSWER = "It goes through its input once."
 
 
-def twice_model(language, bodies, cases):
+def twice_model(goal, language, bodies, cases):
     tests = [TWICE_TEST[language] % {"n": n, "given": a, "wanted": b} for n, (a, b) in enumerate(cases, 7)]
     return ScriptedModel(
-        read=[f"KIND: write\n{fenced(TWICE[language] % '0', language)}"],
+        read=[reading(goal, language=language, interface=TWICE[language] % "0")],
         write=[fenced(TWICE[language] % body, language) for body in bodies],
         design=[fenced("\n\n".join(tests), language)],
     )
@@ -58,26 +58,34 @@ def twice_model(language, bodies, cases):
 def changing_twice(language):
     """Makes `twice` give 0 for a negative number."""
     larger = "Math.max" if language.endswith("script") else "max"
-    return twice_model(language, (f"2 * {larger}(n, 0)", f"{larger}(n + n, 0)"), ((-1, 0), (-9, 0), (4, 8)))
+    return twice_model(
+        "change", language, (f"2 * {larger}(n, 0)", f"{larger}(n + n, 0)"), ((-1, 0), (-9, 0), (4, 8))
+    )
 
 
 def asking_for_twice(language):
     """A new request for what the library has. Its programs differ from the saved one."""
-    return twice_model(language, ("n * 2", "n << 1"), ((5, 10), (8, 16), (1, 2)))
+    return twice_model("write", language, ("n * 2", "n << 1"), ((5, 10), (8, 16), (1, 2)))
 
 
 def answering():
-    return ScriptedModel(read=[f"KIND: answer\n{ANSWER}"])
+    return ScriptedModel(read=[reading("answer", answer=ANSWER)])
 
 
 def finishing_batches():
     """Writes `batches` rightly, and answers the question of why it uses `range`."""
     return ScriptedModel(
-        read=[lambda text: f"KIND: answer\n{ANSWER}" if "why does it" in text else f"KIND: write\n{RIGHT}"],
+        read=[
+            lambda text: (
+                reading("answer", answer=ANSWER)
+                if "why does it" in text
+                else reading("write", interface=RIGHT)
+            )
+        ],
         write=[RIGHT, ALSO_RIGHT],
         repair=[RIGHT],
         design=[TESTS],
-        review=["ANSWER: batches([], 3) -> []"],
+        review=[rulings({"batches([], 3)": {"result": "[]"}})],
     )
 
 

@@ -5,13 +5,15 @@ import pytest
 from sqlalchemy import text
 
 from agentcoder.agents.events import Delayed
+from agentcoder.agents.files import Files
 from agentcoder.agents.models.protocol import Reply
-from agentcoder.agents.request import Attachment, Request
+from agentcoder.agents.request import MAX_REQUEST_BYTES, Attachment, Request
 from agentcoder.agents.result import Result, Verdict
 from agentcoder.bot.errors import QueueFull
 from agentcoder.bot.store import lifecycle, replies, tasks
 from agentcoder.bot.store.database import open_store
 from agentcoder.bot.store.tasks import State
+from agentcoder.bot.store.upgrades import FORMAT
 from tests.bot.store.samples import VERIFIED, Tables
 
 
@@ -48,7 +50,7 @@ async def test_any_text_is_stored_as_it_is(tables):
 async def test_stored_json_carries_its_format(tables):
     await tables.submit("sort")
     stored = await tables.store.read(lambda session: session.scalar(text("SELECT request FROM task")))
-    assert json.loads(stored)["format"] == 1
+    assert json.loads(stored)["format"] == FORMAT
 
 
 async def test_a_full_queue_refuses_new_requests_but_knows_repeats(tables):
@@ -118,7 +120,51 @@ async def test_a_follow_up_of_a_failure_keeps_its_words_and_the_last_good_code(t
     assert (request.parent, request.context, request.attachments) == (VERIFIED, ("use this",), (file,))
 
 
-@pytest.mark.parametrize("stored", ['{"format": 2, "data": {"text": "x"}}', '{"format": 1, "da'])
+async def test_a_follow_up_gets_all_that_was_said_since_the_last_code_and_nothing_twice(tables):
+    last = await tables.submit("write it")
+    await tables.end(last.id, VERIFIED)
+    traceback, file = (
+        "Traceback\n" + "  File 'a.py'\n" * 2000 + "KeyError",
+        Attachment(name="a.log", text="x"),
+    )
+    for request, result in (
+        (Request(text=traceback, context=("Bob: odd",), attachments=(file,)), {"message": "No such key."}),
+        (Request(text="run it"), {"output": "7\n", "message": "It adds."}),
+    ):
+        last = await tables.submit(request, parent_id=last.id)
+        await tables.end(last.id, Result(verdict=Verdict.ANSWER, **result))
+    child = await tables.submit(
+        Request(text="do that", context=("run it", "Eve: use get")), parent_id=last.id
+    )
+    _, request, _ = await tables.start(child.id)
+    assert (request.parent, request.attachments) == (VERIFIED, (file,))
+    assert request.context == (
+        *("Bob: odd", traceback, "The bot answered: No such key."),
+        *("run it", "The bot answered: Your code printed:\n```\n7\n```\nIt adds.", "Eve: use get"),
+    )
+
+
+async def test_a_long_conversation_loses_its_oldest_exchanges_and_keeps_its_code(tables):
+    last = await tables.submit()
+    await tables.end(last.id, VERIFIED)
+    texts = [letter * (MAX_REQUEST_BYTES // 2) for letter in "abc"]
+    for said in texts:
+        last = await tables.submit(said, parent_id=last.id)
+        await tables.jobs.stop(last.id)
+    _, request, _ = await tables.start((await tables.submit(parent_id=last.id)).id)
+    assert (request.parent, list(request.context)) == (VERIFIED, texts[1:])
+
+
+async def test_a_file_that_is_sent_again_takes_its_place_in_its_folder(tables):
+    work = VERIFIED.work.model_copy(update={"files": Files(main="pkg/f.py", texts={"pkg/f.py": "old"})})
+    parent = await tables.submit()
+    await tables.end(parent.id, VERIFIED.model_copy(update={"work": work}))
+    again = Request(text="and now?", attachments=(Attachment(name="f.py", text="new"),))
+    _, request, _ = await tables.start((await tables.submit(again, parent_id=parent.id)).id)
+    assert request.attachments == (Attachment(name="pkg/f.py", text="new"),)
+
+
+@pytest.mark.parametrize("stored", ['{"format": 99, "data": {"text": "x"}}', '{"format": 1, "da'])
 async def test_a_task_that_cannot_be_read_ends_with_a_message(tables, stored):
     task = await tables.submit()
     await tables.store.write(lambda s: s.execute(text("UPDATE task SET request = :r"), {"r": stored}))

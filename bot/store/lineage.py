@@ -1,0 +1,75 @@
+"""What a task takes over from the tasks that it follows up."""
+
+from collections.abc import Collection, Iterator
+from contextlib import suppress
+
+from sqlmodel import Session
+
+from agentcoder.agents.languages.fences import fenced
+from agentcoder.agents.request import MAX_REQUEST_BYTES, Request
+from agentcoder.agents.result import Verdict
+from agentcoder.bot.store.columns import UnreadableData
+from agentcoder.bot.store.tasks import Task
+
+ANSWERED = "The bot answered: "
+_MAX_ANCESTORS = 20
+
+
+def ancestors(session: Session, task: Task) -> Iterator[Task]:
+    """Nearest first."""
+    with suppress(UnreadableData):
+        for _ in range(_MAX_ANCESTORS):
+            if not task.parent_id or not (parent := session.get(Task, task.parent_id)):
+                return
+            yield (task := parent)
+
+
+def in_context(session: Session, task: Task) -> Request:
+    """The task's request, with the nearest result that has code and all that was said and attached since."""
+    request, result = task.request, task.request.parent
+    said, attached, room = list(request.context), list(request.attachments), MAX_REQUEST_BYTES
+    for ancestor in ancestors(session, task) if result is None else ():
+        if ancestor.result and ancestor.result.work:
+            result = ancestor.result
+            break
+        words, files = _exchange(ancestor), ancestor.request.attachments
+        if room > 0:  # whole exchanges or none, so that no traceback is cut
+            said[:0], attached[:0] = words, files
+        room -= sum(map(len, [*words, *(file.text for file in files)]))
+        if result := ancestor.request.parent:
+            break
+    paths = result.work.files.texts if result and result.work else ()
+    latest = {_path_of(file.name, paths): file for file in attached}
+    return request.model_copy(
+        update={
+            "parent": result,
+            "context": tuple(text for text in dict.fromkeys(said) if text not in ("", request.text)),
+            "attachments": tuple(file.model_copy(update={"name": path}) for path, file in latest.items()),
+        }
+    )
+
+
+def encodings(session: Session, task_id: str) -> dict[str, str]:
+    """The encoding in which each of the user's files last came, by its path in the task's result."""
+    task = session.get(Task, task_id)
+    if task is None:
+        return {}
+    paths = task.result.files if task.result else ()
+    requests = [one.request for one in (task, *ancestors(session, task))]
+    return {
+        _path_of(file.name, paths): file.encoding for one in reversed(requests) for file in one.attachments
+    }
+
+
+def _exchange(task: Task) -> list[str]:
+    said, result = [*task.request.context, task.request.text], task.result
+    if result and result.verdict is Verdict.ANSWER:
+        printed = result.output and f"Your code printed:\n{fenced(result.output)}"
+        said.append(ANSWERED + "\n".join(filter(None, (printed, result.message))))
+    return said
+
+
+def _path_of(name: str, paths: Collection[str]) -> str:
+    """A file that is sent again comes without its folder."""
+    same = [path for path in paths if name in (path, path.rpartition("/")[2])]
+    return same[0] if len(same) == 1 else name

@@ -71,7 +71,7 @@ def _task(spec: Spec, request: Request, asker: Asker, sandbox: Sandbox, bench: B
         inherited=inherited_tests(request, spec),
         language=language,
         programmer=Programmer(asker, spec, language, start, goal.programmer == "edits", sighted, emit),
-        designer=Designer(asker, brief, language, blind, emit),
+        designer=Designer(asker, brief, language, spec.goal in ("fix", "test", "review"), blind, emit),
         input_writer=InputWriter(asker, sighted),
         executor=Executor(bench, language, brief.interface),
         budget=asker.budget,

@@ -21,7 +21,7 @@ _LIMITS = {
 def failing(outcomes: Outcomes) -> list[Case]:
     """The user's examples first, then the smallest."""
     cases = [case for case, outcome in outcomes.items() if not passed(outcome)]
-    return sorted(cases, key=lambda case: (case.kind != "example", case.kind == "large", len(case.shown)))
+    return sorted(cases, key=lambda case: (case.kind != "example", case.kind == "large", len(case.source)))
 
 
 def failures(outcomes: Outcomes) -> tuple[Failure, ...]:
@@ -57,7 +57,13 @@ def result_of(observation: Observation) -> str:
 
 def statement(call: str, observation: Observation) -> str:
     verb = "returns " if observation.status == "returned" else ""
-    return f"{shortened('; '.join(call.splitlines()))} {verb}{shortened(result_of(observation))}"
+    return f"{in_a_line(call)} {verb}{shortened(result_of(observation))}"
+
+
+def in_a_line(call: str) -> str:
+    """Without its imports, which tell a reader nothing."""
+    steps = (line.strip().removesuffix(";") for line in call.split("\n"))
+    return shortened("; ".join(step for step in steps if step and not step.startswith(("import ", "from "))))
 
 
 def shortened(text: str, limit: int = 200) -> str:
@@ -66,7 +72,7 @@ def shortened(text: str, limit: int = 200) -> str:
 
 def _line(case: Case, outcome: Outcome) -> str:
     claim = case.claim
-    subject = shortened("; ".join(claim.call.splitlines()) if claim else case.shown)
+    subject = in_a_line(claim.call if claim else case.shown)
     if outcome.limit:
         return f"{subject} {_LIMITS[outcome.limit]}"
     if outcome.status != "failed":

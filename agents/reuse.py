@@ -20,7 +20,7 @@ async def try_known(task: Task, known: Known) -> Proposal | None:
     failing = feedback.failing(await task.executor.test(program.files, cases))
     if len(failing) > min(MOST_DOUBTS, len(cases) // 4):
         return None
-    doubts = [Doubt(case.claim.call if case.claim else "", case) for case in failing]
+    doubts = [Doubt.about(case) for case in failing]
     rulings = await task.designer.review(doubts) if doubts else []
     if not all(ruling.case or ruling.finding == "invalid" for ruling in rulings):
         return None

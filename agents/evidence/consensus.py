@@ -42,7 +42,7 @@ class Standing:
 
 
 async def by_consensus(inquiry: Inquiry) -> Standing:
-    """Of the programs that do best on the tests, the one that most others agree with. An original always leads."""
+    """Of those that do best on the tests, the one that most others agree with. An original always leads."""
     ledger, probes, executor = inquiry.ledger, inquiry.probes, inquiry.task.executor
     original = [program for program in ledger.programs if program.origin == "original"]
     fewest = min(map(ledger.faults, original or ledger.programs))
@@ -93,7 +93,7 @@ def _as_good(inquiry: Inquiry, program: Program, leader: Program) -> bool:
 
 
 async def _bad_manners(inquiry: Inquiry, program: Program) -> tuple[int, int]:
-    """Between equals, prefer the one that crashes on fewer inputs, and then one that leaves them unchanged."""
+    """Between equals, prefer one that crashes on fewer inputs, and then one that leaves them unchanged."""
     probes = inquiry.probes
     seen = (await inquiry.task.executor.observe(program.files, [*probes.calls, *probes.edges])).values()
     crashes = sum(one.status == "limit" or inquiry.is_crash(program, one.raised) for one in seen)

@@ -10,9 +10,9 @@ Lines = dict[str, set[int]]  # by path, counted from 1
 
 
 def focus(task: Task, files: Files) -> Lines:
-    """Of an edit, the lines that it changed. Otherwise all that the interface reaches."""
+    """Of all that the interface reaches, the lines that the task wrote, if it wrote any."""
     subject = subject_lines(task.executor, files)
-    if not task.programmer.edits or files == task.spec.given:
+    if files == task.spec.given:
         return subject
     changed = changed_lines(task.spec.given, files)
     return {path: lines & changed.get(path, set()) for path, lines in subject.items()}

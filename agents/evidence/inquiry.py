@@ -1,5 +1,6 @@
 """A task under investigation: its ledger, its inputs, and what has been asked for so far."""
 
+import re
 from collections import Counter
 from dataclasses import dataclass, field, replace
 
@@ -9,6 +10,7 @@ from agentcoder.agents.evidence.ledger import Ledger
 from agentcoder.agents.evidence.probes import Probes
 from agentcoder.agents.roles.programmer import Program
 from agentcoder.agents.task import Task
+from agentcoder.sandbox.protocol import Outcome
 
 
 @dataclass
@@ -25,6 +27,10 @@ class Inquiry:
         guesses = tuple(call for program in self.ledger.programs for call in program.guesses)
         return replace(probes, made=(*probes.made, *guesses))
 
+    @property
+    def has_original(self) -> bool:
+        return self.task.original in self.ledger.programs
+
     async def take_inputs(self, source: str) -> None:
         """A later generator's inputs are added to those of the earlier."""
         old, new = (
@@ -40,6 +46,11 @@ class Inquiry:
         return replace(
             found, differences=tuple(c for c in found.differences if not self.ledger.is_excused(c))
         )
+
+    def arose_in(self, program: Program, outcome: Outcome) -> bool:
+        """Whether the failure's trace passes through the program's own files."""
+        paths = self.task.language.sources(program.files)
+        return any(re.search(rf"(?<![\w.]){re.escape(path)}:", outcome.detail) for path in paths)
 
     def is_crash(self, program: Program, raised: str | None) -> bool:
         """Whether an error is one that neither the program nor the request means to raise."""

@@ -200,7 +200,7 @@ class Ledger:
         return sum(case.kind == "example" for case in failed), len(confirmed), len(failed)
 
     def delivered(self, program: Program) -> list[Case]:
-        """The examples, and a bounded number of the rest: first those that found a fault, then the earliest."""
+        """The examples, and a bounded number of the rest. Those that found a fault come first."""
         cases = [
             c
             for c in self._checks

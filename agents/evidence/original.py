@@ -44,7 +44,7 @@ def original_calls(inquiry: Inquiry, executor: Executor) -> dict[str, str]:
 
 
 async def original_results(inquiry: Inquiry) -> Seen:
-    """Only where it answers or refuses on purpose, and does so every time. Where it crashes, anything may do."""
+    """Only where it answers, or refuses on purpose, the same way twice. After a crash, anything will do."""
     executor, task = original_executor(inquiry), inquiry.task
     if executor is None:
         return {}

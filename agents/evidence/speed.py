@@ -22,7 +22,7 @@ _LONGEST_CALL = 200_000  # characters, before the numbers in a grown list get lo
 
 
 async def busy_input(inquiry: Inquiry, files: Files) -> str | None:
-    """The first grown input that keeps the code busy, or else the one that took longest, if that is measurable."""
+    """The first grown input that keeps the code busy, or else the slowest, if that can be measured."""
     times: dict[str, float] = {}
     known = sorted(inquiry.probes.known.values(), key=neighbours.size, reverse=True)[:3]
     for series in (_generated(inquiry), *(_grown(inquiry, arguments) for arguments in known)):

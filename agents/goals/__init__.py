@@ -5,9 +5,16 @@ from agentcoder.agents.goals.edits import change_is_tested, latest_edit, only_as
 from agentcoder.agents.goals.equivalence import closest_edit, faster, reaches_branches, same_as_original
 from agentcoder.agents.goals.goal import Goal
 from agentcoder.agents.goals.tests import enough_tests, passes_tests, records_behaviour, strong_tests
-from agentcoder.agents.goals.witnesses import agrees_with_witness, hears_others, states_assumptions
+from agentcoder.agents.goals.witnesses import (
+    agrees_with_witness,
+    hears_others,
+    no_failure_unexplained,
+    nothing_left_open,
+    states_assumptions,
+)
 from agentcoder.agents.spec import GoalName
 
+_WITNESSED = (enough_tests, no_failure_unexplained, agrees_with_witness)
 _EQUIVALENT = (passes_tests, same_as_original, reaches_branches, records_behaviour)
 
 GOALS: dict[GoalName, Goal] = {
@@ -16,14 +23,7 @@ GOALS: dict[GoalName, Goal] = {
         programmer="writes",
         reference="witness",
         leader=by_consensus,
-        needs=(
-            passes_tests,
-            states_assumptions,
-            enough_tests,
-            agrees_with_witness,
-            hears_others,
-            strong_tests,
-        ),
+        needs=(passes_tests, states_assumptions, nothing_left_open, *_WITNESSED, hears_others, strong_tests),
     ),
     GoalName.FIX: Goal(
         "Fix the fault that its author means, and nothing else.",
@@ -40,7 +40,7 @@ GOALS: dict[GoalName, Goal] = {
         needs=(passes_tests, enough_tests, change_is_tested, only_asked_changes, strong_tests),
     ),
     GoalName.REFACTOR: Goal(
-        "Refactor it as asked. Its results, errors and side effects must stay exactly the same, quirks included.",
+        "Refactor it as asked. Its results, errors and side effects must stay the same, quirks included.",
         programmer="edits",
         reference="original",
         leader=closest_edit,
@@ -72,6 +72,6 @@ GOALS: dict[GoalName, Goal] = {
         programmer="rests",
         reference="witness",
         leader=by_consensus,
-        needs=(passes_tests, states_assumptions, enough_tests, agrees_with_witness, strong_tests),
+        needs=(passes_tests, states_assumptions, *_WITNESSED, strong_tests),
     ),
 }

@@ -20,6 +20,7 @@ NOT_REPRODUCED = (
     "I could not make your code fail, so I cannot show that {}. "
     "Reply with an input, and the result that you expected."
 )
+UNASKED = "Your edit also changes these results. No test asks for that: undo it, unless the request needs it."
 UNTESTED_CHANGE = "The tests pass, but none of them checks the change."
 
 
@@ -76,14 +77,11 @@ async def only_asked_changes(inquiry: Inquiry, standing: Standing, findings: Fin
     unasked = await _unasked(inquiry, leader)
     before = await original_results(inquiry)
     after = await inquiry.task.executor.observe(leader.files, unasked)
-    lines = [
-        f"{feedback.statement(call, after[call])}; before the edit: {feedback.shortened(feedback.result_of(before[call]))}"
-        for call in unasked
-    ]
+    was = {call: feedback.shortened(feedback.result_of(before[call])) for call in unasked}
+    lines = [f"{feedback.statement(call, after[call])}; before the edit: {was[call]}" for call in unasked]
     if lines and not inquiry.asked["unasked"] and not inquiry.task.budget.last_round:
         inquiry.asked["unasked"] += 1
-        advice = "Your edit also changes these results, which no test asks for. Undo that part, unless the request needs it:"
-        return Gap(repair="\n".join([advice, *lines]))
+        return Gap(repair="\n".join([UNASKED, *lines]))
     findings.shown += [f"Also changed: {line}" for line in lines]
     return None
 

@@ -1,4 +1,4 @@
-"""What `refactor`, `optimise` and `translate` need. The original says what is right, so no witness is heard."""
+"""What `refactor`, `optimise` and `translate` need. The original says what is right."""
 
 from agentcoder.agents import feedback
 from agentcoder.agents.evidence.consensus import Standing

@@ -13,7 +13,7 @@ from agentcoder.agents.task import Findings
 
 @dataclass(frozen=True)
 class Gap:
-    """What stands between the leading program and `verified`, and what may close it. With no remedy, it is final."""
+    """What stands between the leading program and `verified`, and the remedies that may close it."""
 
     doubt: str | None = None  # for the user, if it stays open; failing tests speak for themselves
     question: Question | None = None

@@ -35,8 +35,8 @@ async def about_examples(inquiry: Inquiry) -> Question | None:
             raised = usual.removeprefix("raises ") if usual.startswith("raises ") else None
             # A crash speaks against the programs, and is no answer to offer.
             if not all(inquiry.is_crash(program, raised) for program in ledger.programs):
-                text = f"Your example has {claim.result}, but no program that I wrote gives that. What should {claim.call} give?"
-                return _question(text, claim.call, [claim.result, usual])
+                text = f"Your example has {claim.result}, but no program that I wrote gives that."
+                return _question(f"{text} What should {claim.call} give?", claim.call, [claim.result, usual])
     return None
 
 

@@ -89,7 +89,7 @@ async def strong_tests(inquiry: Inquiry, standing: Standing, findings: Findings)
 
 
 async def records_behaviour(inquiry: Inquiry, standing: Standing, findings: Findings) -> None:
-    """Where nothing says what is right, a test records what the code does today. One for each mutant left."""
+    """Where nothing says what is right, tests record what the code does: one for each mutant left."""
     task, ledger, leader = inquiry.task, inquiry.ledger, standing.leader
     for mutant in mutants_of(task, leader.files):
         outcomes = _delivered(inquiry, leader)

@@ -16,82 +16,90 @@ ALONE = "The tests pass, but no independent program agrees with this one."
 REFUSED = "The tests pass, but the programs refused every generated input, so they could not be compared."
 
 
-async def agrees_with_witness(inquiry: Inquiry, standing: Standing, findings: Findings) -> Gap | None:
-    task, ledger, leader = inquiry.task, inquiry.ledger, standing.leader
-    ours = leader.origin != "original"  # about the user's own code, nothing is asked: it settles that itself
-    for call, ruling in ledger.rulings.items() if ours else ():
+async def nothing_left_open(inquiry: Inquiry, standing: Standing, findings: Findings) -> Gap | None:
+    """Only for new code: the user's own settles what their words leave open."""
+    for call, ruling in inquiry.ledger.rulings.items():
         if ruling.finding == "open" and (
-            question := await questions.about_input(inquiry, leader, call, ruling.words)
+            question := await questions.about_input(inquiry, standing.leader, call, ruling.question)
         ):
             return Gap(question=question)
-    if doubt := _unexplained_failure(inquiry, standing):
-        return Gap(doubt, witness="Earlier programs failed on a valid input." if ours else None)
+    return None
+
+
+async def no_failure_unexplained(inquiry: Inquiry, standing: Standing, findings: Findings) -> Gap | None:
+    """Tests that were set aside may still speak against the leader."""
+    ledger = inquiry.ledger
+    outcomes, corrections = ledger.outcomes(standing.leader), ledger.having(Status.CORRECTION)
+    for case in ledger.unconfirmed:
+        # Two derivations may differ on the value, yet agree that there is one.
+        if case in corrections and case.claim and case.claim.expected and (raised := outcomes[case].raised):
+            call = feedback.in_a_line(case.claim.call)
+            doubt = f"The test designer expects a result, but {call} raises {raised}."
+            return Gap(
+                doubt, witness=None if inquiry.has_original else "Earlier programs failed on a valid input."
+            )
+        if inquiry.has_original and any(ledger.passes(program, case) for program in ledger.programs):
+            return Gap(
+                f"An independent program passes a test that yours fails, and I am unsure of it: {case.shown}"
+            )
+    return None
+
+
+async def agrees_with_witness(inquiry: Inquiry, standing: Standing, findings: Findings) -> Gap | None:
     if standing.split:
-        call = next(iter(standing.rivals.values())).differences[0]
-        if task.budget.last_round and ours:
-            return Gap(SPLIT, question=await questions.about_input(inquiry, leader, call))
-        return Gap(
-            f"{SPLIT} One such input: {feedback.shortened(call)}",
-            witness=f"Earlier programs differ on this input, so take care over it:\n{call}",
-        )
+        return await _about_split(inquiry, standing)
     if standing.witness is None:
-        authors = [one for one in ledger.programs if one.origin != "witness" and ledger.failed(one)]
-        # A witness is plain and slow, so the program that it outdid is worth a repair.
-        if ours and leader.origin == "witness" and authors and not inquiry.asked["repair"]:
-            return Gap(ALONE, repair=feedback.report(ledger.standing(authors[0])), of=authors[0])
-        return Gap(ALONE, witness="An earlier program needs an independent one to be compared with.")
+        return _about_lone_leader(inquiry, standing)
     comparison, made = standing.allies[standing.witness], inquiry.probes.made
     agreed = set(made).intersection(comparison.agreed)
-    if (
-        inquiry.generated.source
-        and len(agreed) < min(FEW_INPUTS, len(made) // 2 + 1)
-        and comparison.possible | (not made)
-    ):
-        if gap := await _better_inputs(inquiry, standing):
-            return gap
-    if made and comparison.possible and not agreed:
-        return Gap(REFUSED)
+    if comparison.possible or not made:
+        wanted = min(FEW_INPUTS, len(made) // 2 + 1)
+        if len(agreed) < wanted and (problem := await _problem_with_inputs(inquiry, standing)):
+            return Gap(inputs=problem)
+        if made and not agreed:
+            return Gap(REFUSED)
     findings.agreement = standing.agreement
     return None
 
 
-async def _better_inputs(inquiry: Inquiry, standing: Standing) -> Gap | None:
-    if inquiry.asked["inputs"] or inquiry.task.budget.last_round:
+async def _about_split(inquiry: Inquiry, standing: Standing) -> Gap:
+    call = next(iter(standing.rivals.values())).differences[0]
+    if inquiry.task.budget.last_round and not inquiry.has_original:
+        return Gap(SPLIT, question=await questions.about_input(inquiry, standing.leader, call))
+    purpose = f"Earlier programs differ on this input, so take care over it:\n{call}"
+    tests = None if inquiry.asked["tests"] else [call]
+    return Gap(f"{SPLIT} One such input: {feedback.in_a_line(call)}", witness=purpose, tests=tests)
+
+
+def _about_lone_leader(inquiry: Inquiry, standing: Standing) -> Gap:
+    """A witness is plain and slow, so a program that it outdid is worth a repair."""
+    ledger = inquiry.ledger
+    outdone = [one for one in ledger.programs if one.origin == "first" and ledger.failed(one)]
+    if outdone and not inquiry.asked["repair"]:
+        return Gap(ALONE, repair=feedback.report(ledger.standing(outdone[0])), of=outdone[0])
+    return Gap(ALONE, witness="An earlier program needs an independent one to be compared with.")
+
+
+async def _problem_with_inputs(inquiry: Inquiry, standing: Standing) -> str | None:
+    """For their writer, who gets one more try."""
+    generated = inquiry.generated
+    if not generated.source or inquiry.asked["inputs"] or inquiry.task.budget.last_round:
         return None
-    seen = await inquiry.task.executor.observe(standing.leader.files, inquiry.generated.calls)
+    seen = await inquiry.task.executor.observe(standing.leader.files, generated.calls)
     failures = (
         f"{call}\nfails: {one.raised or ''} {one.shown}"
         for call, one in seen.items()
         if one.status != "returned"
     )
-    return Gap(inputs=f"Too few of its inputs are valid. {next(failures, inquiry.generated.error)}")
-
-
-def _unexplained_failure(inquiry: Inquiry, standing: Standing) -> str | None:
-    """Tests that were set aside, and still speak against the leader."""
-    ledger, leader = inquiry.ledger, standing.leader
-    outcomes, second = ledger.outcomes(leader), ledger.having(Status.CORRECTION)
-    for case in ledger.unconfirmed:
-        # Two derivations may differ on the value, yet agree that there is one.
-        if case in second and case.claim and case.claim.expected and outcomes[case].raised:
-            return f"The test designer expects a result, but {feedback.shortened(case.claim.call)} raises {outcomes[case].raised}."
-        if (
-            any(ledger.passes(program, case) for program in ledger.programs if program.origin == "witness")
-            and leader.origin == "original"
-        ):
-            return f"An independent program passes a test that yours fails, which I could not settle: {case.shown}"
-    return None
+    return f"Too few of its inputs are valid. {next(failures, generated.error)}"
 
 
 async def hears_others(inquiry: Inquiry, standing: Standing, findings: Findings) -> Gap | None:
     """Two programs can share a mistake. Before they overrule a test, or part at an edge, hear a third."""
     ledger, leader = inquiry.ledger, standing.leader
     outcomes = ledger.outcomes(leader)
-    crashes = any(inquiry.is_crash(leader, outcomes[case].raised) for case in ledger.unconfirmed)
-    heard = (
-        len({leader, *standing.allies}) >= QUORUM + crashes
-        or inquiry.asked["witness"] >= QUORUM - 1 + crashes
-    )
+    quorum = QUORUM + any(inquiry.is_crash(leader, outcomes[case].raised) for case in ledger.unconfirmed)
+    heard = len({leader, *standing.allies}) >= quorum or inquiry.asked["witness"] >= quorum - 1
     if heard or inquiry.task.budget.last_round or not (ledger.unconfirmed or standing.frayed):
         return None
     return Gap(witness="Earlier programs may share a misreading: read the request with care.")
@@ -99,28 +107,28 @@ async def hears_others(inquiry: Inquiry, standing: Standing, findings: Findings)
 
 async def states_assumptions(inquiry: Inquiry, standing: Standing, findings: Findings) -> None:
     """What the leader does where the request did not say, each as a call that ran."""
-    ledger, probes, leader = inquiry.ledger, inquiry.probes, standing.leader
-    brief = inquiry.task.spec.brief
-    unsettled = (call for call, ruling in ledger.rulings.items() if ruling.finding != "invalid")
-    outvoted = (comparison.differences[0] for comparison in standing.rivals.values())
-    aside = (case.claim.call for case in ledger.unconfirmed if case.claim)
-    edges = () if brief.assumptions else (call for call in probes.edges if probes.oddities(call))
-    settled = {
-        case.claim.call
-        for case in ledger.live
-        if case.claim and (case.kind == "example" or case.claim.call in ledger.rulings)
-    }
-    calls = [
-        c
-        for c in (*unsettled, *outvoted, *standing.frayed, *aside, *edges)
-        if c not in settled and len(c) < 200
-    ]
+    executor, brief, calls = inquiry.task.executor, inquiry.task.spec.brief, inquiry.probes.calls
     lines: dict[str, str] = {}  # one for each kind of result
-    for call, seen in (await inquiry.task.executor.observe(leader.files, calls)).items():
+    for call, seen in (await executor.observe(standing.leader.files, _unsettled(inquiry, standing))).items():
         if seen.status in ("returned", "raised") and not (seen.raised and seen.raised in brief.text):
             lines.setdefault(seen.raised or seen.shown, feedback.statement(call, seen))
     findings.shown += list(lines.values())[:MOST_SHOWN]
-    changing = await inquiry.task.executor.observe(leader.files, probes.calls if standing.witness else [])
-    theirs = await inquiry.task.executor.observe((standing.witness or leader).files, list(changing))
-    if any(one.arguments is not None and theirs[call].arguments is None for call, one in changing.items()):
-        findings.shown.append(f"{brief.interface.name} changes the arguments that it is given.")
+    if standing.witness:
+        own, theirs = [
+            await executor.observe(one.files, calls) for one in (standing.leader, standing.witness)
+        ]
+        if any(own[call].arguments is not None and theirs[call].arguments is None for call in calls):
+            findings.shown.append(f"{brief.interface.name} changes the arguments that it is given.")
+
+
+def _unsettled(inquiry: Inquiry, standing: Standing) -> list[str]:
+    ledger, probes = inquiry.ledger, inquiry.probes
+    calls = (
+        *(call for call, ruling in ledger.rulings.items() if ruling.finding not in ("invalid", "settled")),
+        *(comparison.differences[0] for comparison in standing.rivals.values()),
+        *standing.frayed,
+        *(case.claim.call for case in ledger.unconfirmed if case.claim),
+        *(call for call in probes.edges if probes.oddities(call) and not inquiry.task.spec.brief.assumptions),
+    )
+    given = {case.claim.call for case in inquiry.task.examples if case.claim}
+    return [call for call in calls if call not in given and len(call) < 300]

@@ -1,4 +1,4 @@
-"""How every agent asks the model: within the budget, and again, with the reason, if the reply is of no use."""
+"""How every agent asks the model: within the budget, and again with the reason if a reply is of no use."""
 
 import re
 import zlib

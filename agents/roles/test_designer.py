@@ -1,5 +1,6 @@
 """The test designer: writes tests from the brief alone. It is never handed code or what code gave."""
 
+import re
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from itertools import count
@@ -17,6 +18,7 @@ from agentcoder.agents.roles.asking import Asker, decision, schema_of
 from agentcoder.agents.spec import Brief, Case, Claim
 
 MOST_CASES = 30  # in one suite
+_LONGEST_INPUT = 600  # characters that can be worked out by hand
 
 Finding = Literal[
     "settled",  # the request says what must happen
@@ -35,13 +37,18 @@ class Doubt:
     case: Case | None = None
     error: str = ""  # why the test cannot run, whatever the code
 
+    @classmethod
+    def about(cls, case: Case) -> "Doubt":
+        """Of a test that checks one result only the input is shown, so that it is worked out afresh."""
+        return cls(case.claim.call if case.claim and len(case.claim.call) < _LONGEST_INPUT else "", case)
+
 
 @dataclass(frozen=True)
 class Ruling:
     finding: Finding = "unsure"
     case: Case | None = None  # where settled: the test as the designer now sees it
-    grounded: bool = False  # it quoted words of the brief that bear the test out
-    words: str = ""  # those words, or the question to ask
+    grounds: str = ""  # words that bear the test out, if they really stand in the brief
+    question: str = ""  # where open
 
 
 class _Answer(BaseModel):
@@ -50,9 +57,9 @@ class _Answer(BaseModel):
     finding: Finding = "unsure"
     grounds: str = ""
     name: str = ""
-    result: str | None = None
-    raises: str | None = None
-    test: str | None = None
+    result: str = ""
+    raises: str = ""
+    test: str = ""
     question: str = ""
 
 
@@ -65,6 +72,7 @@ class Designer:
     asker: Asker
     brief: Brief
     language: Language
+    accuses: bool  # whether a failing test is a charge against the user's own code
     setting: Mapping[str, Any]  # for the prompts
     emit: Emit
     _suites: dict[int, tuple[Case, ...]] = field(default_factory=dict)
@@ -79,19 +87,15 @@ class Designer:
         errors: Sequence[str] = (),
         after: tuple[Turn, ...] = (),
     ) -> tuple[Case, ...]:
-        """Each index is paid for once. The tests are to stand `beside` others, and to cover the `inputs`.
+        """Each index is paid for once.
 
-        `errors` are those of earlier tests that could not run. `after` continues a conversation. Only the baseline that has no separate designer passes one.
+        The tests are to stand `beside` others, cover the `inputs`, and avoid the `errors` of broken ones.
+        `after` continues a conversation. Only the baseline that has no separate designer passes one.
         """
         if index not in self._suites:
             key = CallKey(role="tester", purpose="design", candidate=index)
-            values = {
-                "beside": beside,
-                "helpers": suites.support_of(beside),
-                "inputs": inputs,
-                "errors": list(dict.fromkeys(errors))[:3],
-            }
-            prompt = prompts.prompt(key, {**self.setting, **values})
+            values = {"beside": beside, "inputs": inputs, "errors": list(dict.fromkeys(errors))[:3]}
+            prompt = prompts.prompt(key, {**self.setting, **values, "helpers": suites.support_of(beside)})
             if after:
                 prompt = prompt.model_copy(update={"turns": (*after, prompt.turns[-1])})
             self._suites[index] = await self.asker.ask(prompt, lambda reply: self._read(reply, beside)) or ()
@@ -100,75 +104,71 @@ class Designer:
         return self._suites[index]
 
     async def review(self, doubts: Sequence[Doubt], beside: Sequence[Case] = ()) -> list[Ruling]:
-        """One ruling on each doubt, from one call. Of a test that checks one result, only the input is shown."""
-        key = CallKey(
-            role="tester", purpose="review", candidate=next(self._reviews), round=self.asker.budget.round
-        )
-        prompt = prompts.prompt(key, {**self.setting, "doubts": doubts}, json_schema=schema_of(_Answers))
-        found = await self.asker.ask(prompt, _answers, attempts=2) or []
-        answers = {answer.id: answer for answer in found}
-        support = suites.support_of(beside)
-        return [self._ruling(answers.get(number), doubt, support) for number, doubt in enumerate(doubts, 1)]
-
-    def _ruling(self, answer: _Answer | None, doubt: Doubt, support: tuple[str, ...]) -> Ruling:
-        if answer is None or answer.finding != "settled":
-            return Ruling(answer.finding, words=answer.question) if answer else Ruling()
-        case, interface = doubt.case, self.brief.interface
-        kind = case.kind if case else "edge"
-        if answer.test:
-            source = (
-                next((block.code for block in fences.blocks(answer.test)), answer.test)
-                if answer.test.startswith("```")
-                else answer.test
-            )
-            written = suites.cases_in(
-                source, interface, self.language, case.support + support if case else support
-            )
-            case = written[0].model_copy(update={"kind": kind}) if written else None
-        elif doubt.call and (answer.result or answer.raises):
-            claim = Claim(
-                call=doubt.call,
-                expected=None if answer.raises else answer.result,
-                raises=answer.raises or None,
-            )
-            title = answer.name or (case.name.removeprefix("test").removeprefix("Test") if case else "")
-            case = suites.case_of(claim, kind, interface, self.language, title)
-        elif doubt.call:
-            case = None
-        quote = " ".join(answer.grounds.split()).strip("\"'`. ")
-        grounded = len(quote) > 3 and quote.casefold() in " ".join(self.brief.text.split()).casefold()
-        return Ruling("settled", case, grounded, quote) if case else Ruling()
+        """One ruling on each doubt, from one call."""
+        round = self.asker.budget.round
+        key = CallKey(role="tester", purpose="review", candidate=next(self._reviews), round=round)
+        values = {**self.setting, "doubts": doubts, "accuses": self.accuses}
+        prompt = prompts.prompt(key, values, json_schema=schema_of(_Answers))
+        answers = {answer.id: answer for answer in await self.asker.ask(prompt, _answers, attempts=2) or ()}
+        return [
+            self._ruling(answers[number], doubt, beside) if number in answers else Ruling()
+            for number, doubt in enumerate(doubts, 1)
+        ]
 
     def _read(self, reply: Reply, beside: Sequence[Case]) -> tuple[Case, ...]:
-        language, text = self.language, reply.text.replace("\r\n", "\n")
-        blocks = [
-            block.code for block in fences.blocks(text) if block.tag in ("", language.name, *language.aliases)
-        ]
-        source = "\n\n".join(blocks) or text
-        if reply.cut_off:  # its last statement may parse and still be half of one
-            source = (
-                source[: source.rfind(last.text)]
-                if (last := next(reversed(language.units(source)), None))
-                else source
-            )
-        written = suites.cases_in(source, self.brief.interface, language, suites.support_of(beside))[
-            :MOST_CASES
-        ]
+        language, source = self.language, self._code_in(reply.text)
+        if reply.cut_off and (units := language.units(source)):
+            source = source[: source.rfind(units[-1].text)]  # it may parse, and still be half a test
+        written = suites.cases_in(source, self.brief.interface, language, suites.support_of(beside))
         clashes = {case: name for case in written if (name := suites.clash(case, beside, language))}
-        cases = tuple(case for case in written if case not in clashes)
+        cases = tuple(case for case in written[:MOST_CASES] if case not in clashes)
         if clashes:
-            raise Unusable(
-                f"`{next(iter(clashes.values()))}` already means something else in the file.", cases or None
-            )
+            name = next(iter(clashes.values()))
+            raise Unusable(f"`{name}` already means something else in the file.", cases or None)
         if not cases:
-            raise Unusable(
-                "Your reply holds no top-level test that calls the code, in the form that was asked for."
-            )
-        if not reply.cut_off and (
-            error := next((n for n in walk(language.parse(source)) if n.is_error), None)
-        ):
+            raise Unusable("Your reply holds no top-level test that calls the code, in the form asked for.")
+        errors = (node for node in walk(language.parse(source)) if node.is_error)
+        if not reply.cut_off and (error := next(errors, None)):
             raise Unusable(f"Your file has a syntax error in line {error.start_point[0] + 1}.", cases)
         return cases
+
+    def _code_in(self, text: str) -> str:
+        text, tags = text.replace("\r\n", "\n"), ("", self.language.name, *self.language.aliases)
+        return "\n\n".join(block.code for block in fences.blocks(text) if block.tag in tags) or text
+
+    def _ruling(self, answer: _Answer, doubt: Doubt, beside: Sequence[Case]) -> Ruling:
+        if answer.finding != "settled":
+            return Ruling(answer.finding, question=answer.question)
+        case = self._settled(answer, doubt, beside)
+        return Ruling("settled", case, answer.grounds * self._is_quote(answer.grounds)) if case else Ruling()
+
+    def _settled(self, answer: _Answer, doubt: Doubt, beside: Sequence[Case]) -> Case | None:
+        """The test that the answer stands for. A corrected one keeps the helpers of its suite."""
+        old, interface = doubt.case, self.brief.interface
+        kind = old.kind if old else "edge"
+        if answer.test:
+            source = self._code_in(answer.test) if answer.test.startswith("```") else answer.test
+            support = suites.support_of([old, *beside] if old else beside)
+            written = suites.cases_in(source, interface, self.language, support)
+            return written[0].model_copy(update={"kind": kind}) if written else None
+        if not doubt.call:
+            return old
+        result = {"raises": answer.raises} if answer.raises else {"expected": answer.result}
+        claim, title = Claim(call=doubt.call, **result), answer.name
+        return suites.case_of(claim, kind, interface, self.language, title) if claim.result else None
+
+    def _is_quote(self, quote: str) -> bool:
+        """Against somebody's code only their own words count, and not what the reader made of them."""
+        brief = self.brief
+        outline = brief.files.get(brief.path) or brief.interface.declaration
+        own = " ".join((brief.intent, outline, *brief.files.values(), *map(str, brief.examples)))
+        said = _spoken(own if self.accuses else f"{brief.text} {own}")
+        parts = [_spoken(part) for part in re.split(r"\.\.\.|…", quote) if re.search(r"\w", part)]
+        return bool(parts) and all(part in said for part in parts)
+
+
+def _spoken(text: str) -> str:
+    return " ".join(["", *re.findall(r"[^\W_]+", text.casefold()), ""])
 
 
 def _answers(reply: Reply) -> list[_Answer]:

@@ -51,11 +51,7 @@ async def _set_aside_broken(inquiry: Inquiry) -> None:
         """None where the program itself does not load, and so says nothing of the test."""
         if not outcome.loaded:
             return await task.executor.loads(program.files) or None
-        in_code = any(
-            re.search(rf"(?<![\w.]){re.escape(path)}\b", outcome.detail)
-            for path in task.language.sources(program.files)
-        )
-        return bool(task.language.slips.match(outcome.message)) and not in_code
+        return bool(task.language.slips.match(outcome.message)) and not inquiry.arose_in(program, outcome)
 
     for case in ledger.running:
         outcomes = {program: ledger.outcomes(program)[case] for program in ledger.programs}
@@ -70,7 +66,7 @@ async def _let_the_original_decide(inquiry: Inquiry) -> None:
     task, ledger = inquiry.task, inquiry.ledger
     newest = ledger.programs[-1]
     for case in [case for case in ledger.running if case.kind != "example"]:
-        if task.original in ledger.programs:
+        if inquiry.has_original:
             contradicts = (
                 not ledger.passes(task.original, case) and not ledger.outcomes(task.original)[case].limit
             )

@@ -1,7 +1,6 @@
 """Telling a wrong test from wrong code: one call a round, for every doubtful test and input."""
 
-from agentcoder.agents import feedback
-from agentcoder.agents.events import Compared, Reviewed
+from agentcoder.agents import events, feedback
 from agentcoder.agents.evidence.consensus import Standing
 from agentcoder.agents.evidence.inquiry import Inquiry
 from agentcoder.agents.evidence.ledger import Check, Status
@@ -13,7 +12,6 @@ from agentcoder.agents.spec import Case
 
 MOST_TESTS = 12
 MOST_INPUTS = 6
-_LONGEST = 600  # characters of an input that can be worked out by hand
 _ASIDE = {
     "invalid": "On a second look, the test designer found its input outside the request.",
     "free": "On a second look, the test designer found that the request allows other results.",
@@ -22,40 +20,33 @@ _ASIDE = {
 _UNSURE = "Every program fails it, and the test designer could not confirm it."
 _UNFOUNDED = "Your code does otherwise, and nothing that you wrote says that it should not."
 _OUTDATED = "It describes the code as it was before your change."
-_TWO_ANSWERS = "Every program fails it, and the test designer gave two different answers."
+_TWO_ANSWERS = "Every program fails it, and the test designer could not show that the request asks for it."
 _TOO_HEAVY = "Its input is too large for every program, within the sandbox's limits."
 
 
 async def review(inquiry: Inquiry, goal: Goal, standing: Standing) -> bool:
-    """False where there was nothing to ask."""
-    task, ledger = inquiry.task, inquiry.ledger
-    if standing.leader.files in task.executor.missing_packages or not await task.executor.loads(
-        standing.leader.files
+    """False where the ledger is as it was."""
+    task, ledger, files = inquiry.task, inquiry.ledger, standing.leader.files
+    doubtful = [check for check in ledger.checks if _is_doubtful(inquiry, goal, check)]
+    kinds = await _kinds_of_difference(inquiry, standing)
+    if (
+        not (doubtful or kinds)
+        or files in task.executor.missing_packages
+        or not await task.executor.loads(files)
     ):
         return False
-    checks = sorted(
-        (check for check in ledger.checks if _is_doubtful(inquiry, goal, check)),
-        key=lambda c: len(c.case.source),
-    )
-    asked = [check for check in checks if not _is_too_heavy(inquiry, check.case)][:MOST_TESTS]
-    for check in checks:
-        if check not in asked and check.status is not Status.BROKEN:
-            heavy = _is_too_heavy(inquiry, check.case)
-            ledger.mark(check.case, Status.DOUBTED, _TOO_HEAVY if heavy else _UNSURE, reviewed=True)
-    kinds = await _kinds_of_difference(inquiry, standing)
+    checks = _worth_asking(inquiry, doubtful)
     calls = [call for turn in range(3) for same in kinds for call in _spread(same)[turn : turn + 1]][
         :MOST_INPUTS
     ]
-    if not asked and not calls:
-        return bool(checks)
     if calls:
-        await task.emit(
-            Compared(agreed=len(next(iter(standing.rivals.values())).agreed), differs_on=calls[0])
-        )
-    rulings = await task.designer.review([*map(_doubt, asked), *(Doubt(call) for call in calls)], ledger.live)
-    for check, ruling in zip(asked, rulings, strict=False):
+        agreed = len(next(iter(standing.rivals.values())).agreed)
+        await task.emit(events.Compared(agreed=agreed, differs_on=calls[0]))
+    doubts = [*map(_doubt, checks), *(Doubt(call) for call in calls)]
+    rulings = await task.designer.review(doubts, ledger.live) if doubts else []
+    for check, ruling in zip(checks, rulings, strict=False):
         await _rule_on_test(inquiry, check, ruling)
-    for call, ruling in zip(calls, rulings[len(asked) :], strict=True):
+    for call, ruling in zip(calls, rulings[len(checks) :], strict=True):
         await _rule_on_input(inquiry, call, ruling)
     for same in kinds:
         await _excuse(inquiry, standing, same)
@@ -63,92 +54,84 @@ async def review(inquiry: Inquiry, goal: Goal, standing: Standing) -> bool:
 
 
 def _is_doubtful(inquiry: Inquiry, goal: Goal, check: Check) -> bool:
-    """A test that a program which could be delivered passes is taken as right, unless the programmer objects."""
+    """A test that some deliverable program passes is taken as right, unless the programmer objects."""
     ledger, case = inquiry.ledger, check.case
     if case.kind == "example" or check.status is Status.APPEALED:
         return case.kind != "example"
     if check.reviews or check.status not in (Status.UNCHALLENGED, Status.BROKEN):
         return False
-    if (
-        goal.reference == "original"
-        and inquiry.task.original in ledger.programs
-        and ledger.passes(inquiry.task.original, case)
-    ):
-        return False
-    deliverable = [one for one in ledger.credible if one.origin != "original" or goal.programmer == "rests"]
-    return not any(ledger.passes(program, case) for program in deliverable)
+    originals_count = goal.programmer == "rests" or goal.reference == "original"
+    vouching = (one for one in ledger.credible if one.origin != "original" or originals_count)
+    return not any(ledger.passes(program, case) for program in vouching)
 
 
-def _is_too_heavy(inquiry: Inquiry, case: Case) -> bool:
-    ledger = inquiry.ledger
-    return case.kind == "large" and all(ledger.outcomes(program)[case].limit for program in ledger.credible)
+def _worth_asking(inquiry: Inquiry, doubtful: list[Check]) -> list[Check]:
+    """The shortest, and none that is merely too heavy."""
+    ledger, asked = inquiry.ledger, []
+    for check in sorted(doubtful, key=lambda check: len(check.case.source)):
+        case = check.case
+        if case.kind == "large" and all(ledger.outcomes(one)[case].limit for one in ledger.credible):
+            ledger.mark(case, Status.DOUBTED, _TOO_HEAVY, reviewed=True)
+        else:
+            asked.append(check)
+    for check in asked[MOST_TESTS:]:
+        if check.status is not Status.BROKEN:
+            ledger.mark(check.case, Status.DOUBTED, _UNSURE, reviewed=True)
+    return asked[:MOST_TESTS]
 
 
 def _doubt(check: Check) -> Doubt:
-    claim = check.case.claim
-    if check.status is Status.BROKEN:
-        return Doubt(case=check.case, error=check.reason)
-    return Doubt(claim.call if claim and len(claim.call) < _LONGEST else "", check.case)
+    return (
+        Doubt(case=check.case, error=check.reason)
+        if check.status is Status.BROKEN
+        else Doubt.about(check.case)
+    )
 
 
 async def _kinds_of_difference(inquiry: Inquiry, standing: Standing) -> list[list[str]]:
-    """The inputs on which a rival differs, grouped by which error either raises and where the input is odd."""
+    """The new inputs on which a rival differs, by which errors they raise and where they are odd."""
     executor, probes, ruled = inquiry.task.executor, inquiry.probes, inquiry.ledger.rulings
-    kinds: dict[object, list[str]] = {}
+    kinds: dict[object, dict[str, None]] = {}
     for rival, comparison in standing.rivals.items():
-        own, theirs = [
-            await executor.observe(one.files, comparison.differences) for one in (standing.leader, rival)
-        ]
-        for call in comparison.differences:
-            kinds.setdefault((own[call].raised, theirs[call].raised, probes.oddities(call)), []).append(call)
-    return [
-        [call for call in dict.fromkeys(same) if call not in ruled]
-        for same in kinds.values()
-        if not set(same) <= set(ruled)
-    ]
+        calls = [call for call in comparison.differences if call not in ruled]
+        own, theirs = [await executor.observe(one.files, calls) for one in (standing.leader, rival)]
+        for call in calls:
+            kinds.setdefault((own[call].raised, theirs[call].raised, probes.oddities(call)), {})[call] = None
+    return [list(same) for same in kinds.values()]
 
 
 def _spread(calls: list[str]) -> list[str]:
-    short = [call for call in calls if len(call) < _LONGEST] or calls[:1]
-    return list(dict.fromkeys([short[0], short[len(short) // 4], short[len(short) // 2]]))
+    """A few of the shorter half."""
+    return list(dict.fromkeys([calls[0], calls[len(calls) // 4], calls[len(calls) // 2]]))
 
 
 async def _rule_on_test(inquiry: Inquiry, check: Check, ruling: Ruling) -> None:
     task, ledger, case = inquiry.task, inquiry.ledger, check.case
-
-    async def mark(status: Status, reason: str) -> None:
-        ledger.mark(case, status, reason, reviewed=True)
-        outcome = (
-            "confirmed"
-            if status is Status.CONFIRMED
-            else "corrected"
-            if ruling.case and reason != _UNFOUNDED
-            else "set_aside"
-        )
-        await task.emit(Reviewed.model_validate({"test": case.shown, "ruling": outcome, "reason": reason}))
-
-    if ruling.case and check.status is not Status.BROKEN and _same_test(inquiry, case, ruling.case):
-        if await _has_grounds(inquiry, case, ruling):
-            await mark(Status.CONFIRMED, _grounds(ruling))
-        else:
-            await mark(Status.MOOT, _UNFOUNDED)
-    elif check.status is Status.BROKEN:
-        await mark(Status.BROKEN, check.reason)
-        ledger.add([ruling.case] if ruling.case else [])
+    outcome: events.Ruling = "set_aside"
+    if check.status is Status.BROKEN:
+        status, reason = Status.BROKEN, check.reason
+    elif ruling.case and _same_test(inquiry, case, ruling.case):
+        founded = await _has_grounds(inquiry, case, ruling)
+        status, reason = (Status.CONFIRMED, _grounds(ruling)) if founded else (Status.MOOT, _UNFOUNDED)
+        outcome = "confirmed" if founded else outcome
     elif ruling.case:
-        await mark(Status.MOOT, f"The test designer corrected it to: {feedback.shortened(ruling.case.shown)}")
-        await _admit(inquiry, ruling)
+        status, outcome = Status.MOOT, "corrected"
+        reason = f"The test designer corrected it to: {feedback.shortened(ruling.case.shown)}"
     elif case in task.inherited and task.spec.goal == "change":
-        await mark(Status.MOOT, _OUTDATED)
+        status, reason = Status.MOOT, _OUTDATED
     elif ruling.finding in _ASIDE:
-        await mark(
-            Status.MOOT if task.original in ledger.programs else Status.WITHDRAWN, _ASIDE[ruling.finding]
-        )
-        if case.claim:
-            ledger.rule(case.claim.call, ruling)
-            ledger.excuse([case.claim.call])
+        status, reason = Status.MOOT if inquiry.has_original else Status.WITHDRAWN, _ASIDE[ruling.finding]
     else:
-        await mark(Status.DOUBTED, _UNSURE)
+        status, reason = Status.DOUBTED, _UNSURE
+    ledger.mark(case, status, reason, reviewed=True)
+    if ruling.case and status is Status.BROKEN:
+        ledger.add([ruling.case])
+    elif ruling.case and outcome == "corrected":
+        _admit(inquiry, ruling.case, ruling)
+    elif case.claim and ruling.finding in _ASIDE:
+        ledger.rule(case.claim.call, ruling)
+        ledger.excuse([case.claim.call])
+    await task.emit(events.Reviewed(test=case.shown, ruling=outcome, reason=reason))
 
 
 async def _rule_on_input(inquiry: Inquiry, call: str, ruling: Ruling) -> None:
@@ -156,58 +139,41 @@ async def _rule_on_input(inquiry: Inquiry, call: str, ruling: Ruling) -> None:
         ruling = Ruling("free")
     inquiry.ledger.rule(call, ruling)
     if ruling.case:
-        await _admit(inquiry, ruling)
+        _admit(inquiry, ruling.case, ruling)
 
 
-async def _admit(inquiry: Inquiry, ruling: Ruling) -> None:
-    """The designer's new answer counts once a program passes it. Against the user's code, a witness must."""
-    task, ledger, case = inquiry.task, inquiry.ledger, ruling.case
-    assert case
-    witnesses = [
-        one for one in ledger.programs if one.origin == "witness" and task.original in ledger.programs
-    ]
-    borne_out = any([passed((await task.executor.test(one.files, [case]))[case]) for one in witnesses])
-    if borne_out and await _has_grounds(inquiry, case, ruling):
-        ledger.add([case], Status.CONFIRMED, _grounds(ruling))
-    elif borne_out:
-        ledger.add([case], Status.MOOT, _UNFOUNDED)
+def _admit(inquiry: Inquiry, case: Case, ruling: Ruling) -> None:
+    """A new answer that cannot point to the request counts only once some program passes it."""
+    if ruling.grounds:
+        inquiry.ledger.add([case], Status.CONFIRMED, _grounds(ruling))
     else:
-        ledger.add([case], Status.CORRECTION, _TWO_ANSWERS)
+        inquiry.ledger.add([case], Status.CORRECTION, _TWO_ANSWERS)
 
 
 async def _has_grounds(inquiry: Inquiry, case: Case, ruling: Ruling) -> bool:
     """The user's code is accused only by a test that the request, its documentation or a crash bears out."""
     task = inquiry.task
-    if ruling.grounded or task.original not in inquiry.ledger.programs:
+    if ruling.grounds or not inquiry.has_original:
         return True
     outcome = (await task.executor.test(task.spec.given, [case]))[case]
     # An error in the test's own lines shows only that it guessed the shape of the result.
-    in_code = any(
-        f"{path}:" in outcome.detail.replace(f"_{path}", "")
-        for path in task.language.sources(task.spec.given)
-    )
-    return (
-        passed(outcome)
-        or bool(outcome.limit)
-        or (in_code and inquiry.is_crash(task.original, outcome.raised))
-    )
+    crashed = inquiry.arose_in(task.original, outcome) and inquiry.is_crash(task.original, outcome.raised)
+    return passed(outcome) or bool(outcome.limit) or crashed
 
 
 def _grounds(ruling: Ruling) -> str:
-    return f'The test follows from "{feedback.shortened(ruling.words)}".' if ruling.grounded else ""
+    return f'The test follows from "{feedback.shortened(ruling.grounds)}".' if ruling.grounds else ""
 
 
 async def _excuse(inquiry: Inquiry, standing: Standing, same: list[str]) -> None:
     """What holds for each input of a kind that was asked about is taken to hold for the kind."""
-    ledger, original = inquiry.ledger, inquiry.task.original in inquiry.ledger.programs
-    findings = {ledger.rulings[call].finding for call in same if call in ledger.rulings}
-    harmless = {"invalid", "free", *["open"] * original}
-    ledger.excuse(
-        call for call in same if call in ledger.rulings and ledger.rulings[call].finding in harmless
-    )
-    if findings and findings <= harmless:
+    ledger = inquiry.ledger
+    findings = {call: ruling.finding for call, ruling in ledger.rulings.items() if call in same}
+    harmless = {"invalid", "free", "open"} if inquiry.has_original else {"invalid", "free"}
+    ledger.excuse(call for call, finding in findings.items() if finding in harmless)
+    if findings and harmless.issuperset(findings.values()):
         ledger.excuse(same)
-    elif findings <= {"unsure"} and not original:
+    elif set(findings.values()) <= {"unsure"} and not inquiry.has_original:
         # No request asks for a crash. The program that answers is preferred, and the card shows its answer.
         for program in (standing.leader, *standing.rivals):
             seen = await inquiry.task.executor.observe(program.files, same)
@@ -223,6 +189,6 @@ def _same_test(inquiry: Inquiry, one: Case, other: Case) -> bool:
         return one.claim.raises == other.claim.raises
     # As values, since 2 and 2.0, or two orders of a set, are one answer.
     first, second = (
-        arguments(f"f({case.expected})", inquiry.task.language) for case in (one.claim, other.claim)
+        arguments(f"f({claim.expected})", inquiry.task.language) for claim in (one.claim, other.claim)
     )
     return one.claim.expected == other.claim.expected or (first is not None and first == second)

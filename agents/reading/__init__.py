@@ -1,20 +1,16 @@
 """The reader: one typed reading of the whole conversation says what is wanted, and code checks it."""
 
-import re
 from collections.abc import Callable, Sequence
-from contextlib import suppress
 from dataclasses import dataclass, replace
 
 from agentcoder.agents import prompts
-from agentcoder.agents.files import is_data
 from agentcoder.agents.languages import LANGUAGES
-from agentcoder.agents.languages.outline import completed, is_unfinished
 from agentcoder.agents.models.protocol import CallKey, Reply, Unusable
-from agentcoder.agents.reading import blinding, follow_up
-from agentcoder.agents.reading.conversation import Conversation
+from agentcoder.agents.reading import follow_up, unread
+from agentcoder.agents.reading.conversation import Conversation, told
 from agentcoder.agents.reading.follow_up import inherited_tests
-from agentcoder.agents.reading.reading import Reading
-from agentcoder.agents.reading.specifying import Answer, Specifier, told
+from agentcoder.agents.reading.reading import Answer, Reading
+from agentcoder.agents.reading.specifying import specify
 from agentcoder.agents.request import Request
 from agentcoder.agents.roles.asking import Asker, Declined, decision, schema_of
 from agentcoder.agents.spec import Claim, GoalName, Spec
@@ -34,98 +30,66 @@ class Reader:
     packages: Callable[[str], Sequence[str]]
 
     async def read(self) -> Spec | Answer:
-        conversation = Conversation.of(self.request)
-        conversation, claims = self._answered(conversation)
-        found = None if self.request.rules else self._without_reading(conversation, claims)
-        if found is None and self.request.goal != "answer":
-            key = CallKey(role="reader", purpose="read")
-            prompt = prompts.prompt(key, self._values(conversation), json_schema=schema_of(Reading))
-            found = await self.asker.ask(prompt, lambda reply: self._checked(reply, conversation, claims))
-            found = found or self._as_it_stands(conversation, claims) or Answer(UNCLEAR)
-        if isinstance(found, Spec) or (found and found.text):
-            return found
-        return await self._answer(conversation)
+        conversation, claims = self._with_claims(Conversation.of(self.request))
+        found = self._without_reading(conversation, claims) or await self._reading(conversation)
+        return found if isinstance(found, Spec) or found.text else await self._answer(conversation)
 
-    def _checked(self, reply: Reply, conversation: Conversation, claims: Sequence[Claim]) -> Spec | Answer:
-        reading = decision(reply, Reading)
-        if reading.goal == "decline":
-            raise Declined(reading.answer[:300] or "The model declined this request.")
-        reading.goal = self.request.goal or reading.goal
-        if reading.goal == "answer":
-            return Answer(reading.answer)
-        specifier = Specifier(self.request, conversation, reading)
-        found = specifier.specify(claims)
-        if specifier.complaints:
-            raise Unusable("\n".join(specifier.complaints), found)
-        return found
-
-    def _answered(self, conversation: Conversation) -> tuple[Conversation, tuple[Claim, ...]]:
-        """An answer to the last result's question, or bare examples, need no model to be understood."""
-        parent, message = self.request.parent, conversation.messages[-1]
-        if parent is None or parent.work is None or conversation.attached:
+    def _with_claims(self, conversation: Conversation) -> tuple[Conversation, Sequence[Claim]]:
+        """An option of the last result's question, or its number, is spelled out as an example."""
+        parent, before, message = self.request.parent, conversation.before, conversation.messages[-1]
+        if parent is None or before is None or conversation.attached:
             return conversation, ()
-        brief = parent.work.spec.brief
-        language = LANGUAGES[brief.language]
-        if parent.question and (option := follow_up.chosen_option(parent.question, message)):
-            claim = follow_up.as_claim(parent.question, option, language)
-            message = str(claim) if claim else f"{parent.question.input}\nmust give: {option}"
-            return replace(conversation, messages=(*conversation.messages[:-1], message)), (
-                claim,
-            ) if claim else ()
-        return conversation, follow_up.only_examples(message, brief.interface, language)
+        option = follow_up.chosen_option(parent.question, message) if parent.question else None
+        if parent.question is None or option is None:
+            return conversation, unread.only_examples(message, before) if self.request.goal else ()
+        claim = follow_up.as_claim(parent.question, option, LANGUAGES[before.spec.brief.language])
+        message = str(claim) if claim else f"{parent.question.input}\nmust give: {option}"
+        spelled = replace(conversation, messages=(*conversation.messages[:-1], message))
+        return spelled, [claim] if claim else ()
 
     def _without_reading(self, conversation: Conversation, claims: Sequence[Claim]) -> Spec | Answer | None:
-        """Only where the message holds nothing that a reading could add to its code."""
-        if claims:
-            return self._as_it_stands(conversation, claims)
-        *others, message = conversation.messages
-        pastes = conversation.pastes[-1]
-        if (
-            others
-            or conversation.attached
-            or conversation.before
-            or len(pastes) != 1
-            or not (language := pastes[0].language)
-        ):
-            return None
-        words = blinding.without(message, {pastes[0]: ""}).strip()
-        units = [
-            unit
-            for unit in language.units(completed(pastes[0].code(language), language))
-            if unit.role != "import"
-        ]
-        plain = units and all(
-            unit.role == "function" and language.typed.match(unit.text.removeprefix("export "))
-            for unit in units
-        )
-        bare = not words or (self.request.goal and not re.search(r"[\d\"'(\[\n]", words))
-        found = self._as_it_stands(conversation, ()) if plain and bare else None
-        return found if isinstance(found, Spec) else None
-
-    def _as_it_stands(self, conversation: Conversation, claims: Sequence[Claim]) -> Spec | Answer | None:
-        """A given goal, a stub or a follow-up's examples, taken without a reading."""
-        goal, before = self.request.goal, conversation.before
-        if before and claims:
-            goal = goal or (before.spec.goal if before.spec.goal in ("test", "review") else GoalName.CHANGE)
-        units = [
-            (unit, paste.language)
-            for paste in conversation.pastes[-1]
-            if paste.language
-            for unit in paste.language.units(completed(paste.code(paste.language), paste.language))
-        ]
-        has_code = units or before or not all(map(is_data, conversation.attached))
-        if not goal and (any(is_unfinished(*pair) for pair in units) or not has_code):
-            goal = GoalName.WRITE
-        with suppress(Unusable):
-            return Specifier(self.request, conversation, Reading(goal=goal)).specify(claims) if goal else None
+        goal = self.request.goal
+        if goal == "answer" and not self.request.rules:
+            return Answer()
+        if claims and conversation.before:
+            return self._as_it_stands(conversation, goal or unread.goal_after(conversation.before), claims)
+        if unread.is_plain(conversation, goal) and not self.request.rules:
+            return self._as_it_stands(conversation, goal or unread.evident_goal(conversation))
         return None
 
+    async def _reading(self, conversation: Conversation) -> Spec | Answer:
+        key = CallKey(role="reader", purpose="read")
+        prompt = prompts.prompt(key, self._values(conversation), json_schema=schema_of(Reading))
+        return (
+            await self.asker.ask(prompt, lambda reply: self._checked(decision(reply, Reading), conversation))
+            or self._as_it_stands(conversation, self.request.goal or unread.evident_goal(conversation))
+            or Answer(UNCLEAR)
+        )
+
+    def _as_it_stands(
+        self, conversation: Conversation, goal: GoalName | None, claims: Sequence[Claim] = ()
+    ) -> Spec | Answer | None:
+        try:
+            return self._checked(Reading(goal=goal), conversation, claims) if goal else None
+        except Unusable as problem:
+            return problem.fallback if isinstance(problem.fallback, Spec | Answer) else None
+
+    def _checked(
+        self, reading: Reading, conversation: Conversation, claims: Sequence[Claim] = ()
+    ) -> Spec | Answer:
+        """What the user chose outright outranks the reading, unless that declines."""
+        request = self.request
+        if GoalName.DECLINE in (reading.goal, request.goal):
+            raise Declined(reading.answer[:300] or "The model declined this request.")
+        chosen = {"goal": request.goal or reading.goal, "language": request.language or reading.language}
+        reading = reading.model_copy(update=chosen)
+        if reading.goal == "answer":
+            return Answer(reading.answer)
+        return specify(conversation, reading, request.default_language, claims)
+
     async def _answer(self, conversation: Conversation) -> Answer:
-        values = {
-            "said": (*conversation.earlier, *conversation.messages),
-            "files": conversation.shown,
-            "output": None,
-        }
+        said = (*conversation.earlier, *conversation.messages)
+        values = {"said": said, "files": conversation.shown, "output": None}
         prompt = prompts.prompt(CallKey(role="reader", purpose="answer"), values)
         return Answer(
             await self.asker.ask(prompt, _whole_sentences, attempts=1) or "The model gave no answer."
@@ -133,11 +97,10 @@ class Reader:
 
     def _values(self, conversation: Conversation) -> dict[str, object]:
         request, before = self.request, conversation.before
-        pasted = [paste for pastes in conversation.pastes for paste in pastes]
         return {
             "conversation": conversation,
             "files": conversation.shown,
-            "has_code": bool(before or pasted or any(not is_data(path) for path in conversation.attached)),
+            "has_code": conversation.has_code,
             "parent": request.parent if before else None,
             "goal": request.goal,
             "chosen": request.language,

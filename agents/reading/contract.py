@@ -1,6 +1,8 @@
 """The interface that the reader proposed, held against the user's code."""
 
 import re
+from collections.abc import Sequence
+from pathlib import PurePosixPath
 
 from agentcoder.agents.languages import fences
 from agentcoder.agents.languages.examples import examples_in
@@ -14,112 +16,107 @@ from agentcoder.agents.languages.outline import (
     waits_for_input,
 )
 from agentcoder.agents.languages.syntax import edited, field, words
-from agentcoder.agents.reading.conversation import Conversation
+from agentcoder.agents.reading.blinding import outlined
+from agentcoder.agents.reading.pastes import Paste
 from agentcoder.agents.reading.reading import Reading
 from agentcoder.agents.spec import Interface
 
 _SIGNATURE = re.compile(
     r"(?<![\w.])[A-Za-z_]\w+\([A-Za-z_][\w\s,:=\[\]|.*]*\)(?: ?-> ?[\w.]+(?:\[[\w\s,\[\].|]*\])?)?"
 )
+_CALLED = re.compile(r"(?<![\w.])([A-Za-z_]\w*)\(")
 
 
-def proposed(reading: Reading, conversation: Conversation, language: Language) -> Interface | None:
+def proposed(reading: Reading, prose: str, language: Language) -> Interface | None:
     """The reader's contract as it wrote it, but for any body. Without definitions, it describes a script."""
-    code = (
-        next((block.code for block in fences.blocks(reading.interface)), "")
-        if reading.interface.startswith("```")
-        else reading.interface
-    )
-    code = completed(code.strip("\n") + "\n", language)
-    functions = [one for one in language.outermost(language.parse(code)) if not is_empty(one, language)]
-    code = edited(
-        code, [(body, language.bodies_for(one)[0]) for one in functions if (body := field(one, "body"))]
-    )
-    interface = interface_of(code, language)
+    blocks = fences.blocks(reading.interface) if reading.interface.startswith("```") else []
+    code = completed((blocks[0].code if blocks else reading.interface).strip("\n") + "\n", language)
+    interface = interface_of(code := _without_bodies(code, language), language)
     if interface is None:
         return script_interface(reading.name, code, language) if code.strip() else None
     if not language.parse(code).has_error:
-        interface = interface.model_copy(update={"declaration": language.pasted(code)[0]})
-    return (
-        _named_as_in_examples(interface, conversation.messages[-1], language)
-        if reading.goal == "write" and not reading.examples
-        else interface
-    )
+        interface = interface.model_copy(update={"declaration": code})
+    is_free = reading.goal == "write" and not reading.examples
+    return _named_as_in_examples(interface, prose, language) if is_free else interface
+
+
+def in_stub(pastes: Sequence[Paste], prose: str, language: Language) -> Interface | None:
+    """That of the last stub among the pastes."""
+    stubs = [paste for paste in pastes if paste.language is language and paste.unfinished]
+    return interface_of(stubs[-1].code, language, prose) if stubs else None
 
 
 def in_prose(text: str, language: Language) -> Interface | None:
     """A signature such as `slugify(title)`, for a request that has neither a reading nor a stub."""
-    headers = (
-        f"{word} {found}" for found in _SIGNATURE.findall(text)[:20] for word in ("def", "function", "func")
-    )
-    whole = (
-        code for header in headers if not language.parse(code := completed(header + "\n", language)).has_error
-    )
-    return next(filter(None, (interface_of(code, language) for code in whole)), None)
+    for signature in _SIGNATURE.findall(text)[:20]:
+        for keyword in ("def", "function", "func"):
+            code = completed(f"{keyword} {signature}\n", language)
+            if not language.parse(code).has_error and (interface := interface_of(code, language)):
+                return interface
+    return None
 
 
-def of_code(
-    sources: dict[str, str], wish: Interface | None, prose: str, language: Language
-) -> tuple[str, Interface]:
-    """The main file, and the interface that it shows."""
-    shown = {
-        path: interface_of(code, language, f"{wish.name if wish else prose}")
-        for path, code in sources.items()
-    }
-    imported = words(
-        " ".join(
-            unit.text for code in sources.values() for unit in language.units(code) if unit.role == "import"
-        )
-    )
+def main_file(sources: dict[str, str], wish: Interface | None, prose: str, language: Language) -> str:
+    """The one with the entry point, else one that the prose speaks of, else one that no other imports."""
+    units = {path: language.units(code) for path, code in sources.items()}
+    imported = words(" ".join(unit.text for own in units.values() for unit in own if unit.role == "import"))
+    wanted = {wish.name} if wish else words(prose)
 
-    def rank(path: str) -> tuple[bool, ...]:
-        names, stem = (
-            set(found.names if (found := shown[path]) else ()),
-            path.rpartition("/")[2].partition(".")[0],
-        )
-        return (
-            bool(wish and wish.name in names),
-            bool(not wish and names & words(prose)),
-            stem not in imported,
-        )
+    def rank(path: str) -> tuple[bool, bool]:
+        defines = wish is None or wish.shape != "script"
+        names = {unit.name for unit in units[path]} if defines else {PurePosixPath(path).stem}
+        return bool(wanted & names), PurePosixPath(path).stem not in imported
 
-    main = max(sources, key=rank)
-    own = shown[main]
-    runs = language.reads_input.search(sources[main]) or any(
-        unit.name == "main" for unit in language.units(sources[main])
-    )
-    is_script = (
-        wish is not None
-        and wish.shape == "script"
-        and (runs or own is None or "print" in sources[main] or "console." in sources[main])
-    )
-    broken = language.parse(sources[main]).has_error and wish and wish.name in words(sources[main])
-    if wish and broken and not waits_for_input(sources[main], language):
-        return main, wish
-    if own is None or is_script or waits_for_input(sources[main], language):
-        return main, wish if wish and wish.shape == "script" else script_interface(
-            main.rpartition("/")[2], "", language
-        )
-    return main, own
+    return max(sources, key=rank)
+
+
+def shown_by(path: str, code: str, wish: Interface | None, prose: str, language: Language) -> Interface:
+    """The interface of a file. The reader may say that one with definitions is meant as a script."""
+    own = interface_of(code, language, wish.name if wish else prose)
+    script = wish if wish and wish.shape == "script" else None
+    if waits_for_input(code, language) or (script and (own is None or _acts(code, language))):
+        return script or script_interface(PurePosixPath(path).name, "", language)
+    if wish and not script and language.parse(code).has_error and wish.name in words(code):
+        return wish
+    if own is None:
+        return script_interface(PurePosixPath(path).name, "", language)
+    return own.model_copy(update={"declaration": outlined(code, language) + "\n"})
 
 
 def undefined(interface: Interface, sources: dict[str, str], language: Language) -> list[str]:
-    """The interface's names that the files lack."""
-    defined = {
-        name
-        for code in sources.values()
-        for unit in language.units(completed(code, language))
-        for name in unit.binds
-    }
-    broken = words(" ".join(code for code in sources.values() if language.parse(code).has_error))
-    return [name for name in interface.names if name not in defined | broken]
+    """The interface's names that the files lack. In a file that does not parse, any word may be one."""
+    defined: set[str] = set()
+    for code in sources.values():
+        bound = (name for unit in language.units(completed(code, language)) for name in unit.binds)
+        defined.update(words(code) if language.parse(code).has_error else bound)
+    return [name for name in interface.names if name not in defined]
+
+
+def functions_of(interface: Interface, language: Language) -> set[str]:
+    """Its other names are types, which the reader may have made up to describe the data."""
+    units = language.units(interface.declaration)
+    return {interface.name, *(unit.name for unit in units if language.outermost(unit.node))}
+
+
+def _acts(code: str, language: Language) -> bool:
+    """Whether running the file does more than define things."""
+    return any(
+        unit.name == "main" or (unit.role == "other" and not unit.binds) for unit in language.units(code)
+    )
+
+
+def _without_bodies(code: str, language: Language) -> str:
+    functions = [one for one in language.outermost(language.parse(code)) if not is_empty(one, language)]
+    return edited(
+        code, [(body, language.bodies_for(one)[0]) for one in functions if (body := field(one, "body"))]
+    )
 
 
 def _named_as_in_examples(interface: Interface, text: str, language: Language) -> Interface:
     """Under any other name than the one that the examples use, they would go unread."""
     if interface.shape != "function" or examples_in(text, interface, language, stated=True):
         return interface
-    for name in list(dict.fromkeys(re.findall(r"(?<![\w.])([A-Za-z_]\w*)\(", text)))[:5]:
+    for name in list(dict.fromkeys(_CALLED.findall(text)))[:5]:
         other = interface_of(renamed(interface.declaration, interface.name, name, language), language, name)
         if other and name not in interface.names and examples_in(text, other, language, stated=True):
             return other

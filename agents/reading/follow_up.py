@@ -1,19 +1,21 @@
 """What a later message takes over from the last result."""
 
-import re
 from collections.abc import Sequence
 
 from agentcoder.agents.languages import LANGUAGES, suites
 from agentcoder.agents.languages.calls import arguments, call_of, callee, calls_in
-from agentcoder.agents.languages.examples import examples_in
 from agentcoder.agents.languages.language import Language
 from agentcoder.agents.languages.mutation import renamed
 from agentcoder.agents.languages.syntax import words
+from agentcoder.agents.reading.conversation import Conversation, bare
+from agentcoder.agents.reading.reading import Reading
 from agentcoder.agents.request import Request
 from agentcoder.agents.result import Question, Work
 from agentcoder.agents.spec import Case, Claim, Example, Interface, Spec
 
 MOST_EXAMPLES = 30
+MOST_TESTS = 30
+_TELLING_LINE = 16  # characters; two programs may share a shorter one by chance
 
 
 def chosen_option(question: Question, message: str) -> str | None:
@@ -31,13 +33,23 @@ def as_claim(question: Question, option: str, language: Language) -> Claim | Non
     return Claim(call=question.input, expected=option) if is_literal else None
 
 
-def only_examples(message: str, interface: Interface, language: Language) -> tuple[Claim, ...]:
-    """The examples of a message that says nothing else."""
-    claims = examples_in(message, interface, language, stated=False) or examples_in(
-        message, interface, language, stated=True
+def is_unrelated(conversation: Conversation, before: Work, reading: Reading) -> bool:
+    """Whether it asks for other code, or brings other code, with no name or line of the last result."""
+    whole = reading.goal != "change" and (reading.goal != "fix" or bool(reading.interface))
+    brought = [paste.code for paste in conversation.new_pastes if paste.defined or whole]
+    brought += conversation.attached_code.values()
+    if not brought and reading.goal != "write":
+        return False
+    tests = (example.test or "" for example in reading.examples)
+    request = conversation.messages[conversation.request_start :]
+    text = "\n".join([*request, *brought, *conversation.attached, reading.interface, reading.name, *tests])
+    old = before.spec.brief.interface
+    lines = {line.strip() for line in before.files.code.split("\n") if old.shape == "script"}
+    return not (
+        {old.name, *old.names} & words(text)
+        or any(path in text for path in before.files.texts)
+        or any(len(line) >= _TELLING_LINE and line.strip() in lines for line in text.split("\n"))
     )
-    quoted = words(" ".join(f"{claim} should assert" for claim in claims).lower())
-    return claims if set(re.findall(r"[^\W\d]\w*", message.lower())) <= quoted else ()
 
 
 def kept_examples(
@@ -48,73 +60,77 @@ def kept_examples(
     language: Language,
 ) -> list[Example | Claim]:
     """Earlier examples hold until a later one overrules them, or they no longer fit the interface."""
-    old = before.spec.brief.interface
-    newer = [case for example in later if (case := suites.example_case(example, interface, language))]
-    gone = {"".join(quote.split()) for quote in (*outdated, *map(str, later))}
+    old, overruled = before.spec.brief.interface, _inputs_of_examples(later, interface, language)
+    gone = {bare(quote) for quote in (*outdated, *map(str, later))}
     kept = []
-    for example in before.spec.brief.examples:
-        if "".join(str(example).split()) not in gone:
-            example = _renamed_example(example, old, interface, language)
-            case = suites.example_case(example, interface, language)
-            kept += [example] * (case is not None and _still_holds(case, newer, interface, language))
+    for example in (one for one in before.spec.brief.examples if bare(str(one)) not in gone):
+        if _was_renamed(old, interface):
+            key = "call" if isinstance(example, Claim) else "test"
+            source = getattr(example, key)
+            example = example.model_copy(
+                update={key: source and renamed(source, old.name, interface.name, language)}
+            )
+        case = suites.example_case(example, interface, language)
+        never_ran = isinstance(example, Example) and not example.test  # and is still named as such
+        if never_ran or (case and _still_holds(case, overruled, interface, language)):
+            kept.append(example)
     return kept[-MOST_EXAMPLES:]
 
 
 def inherited_tests(request: Request, spec: Spec) -> tuple[Case, ...]:
-    """The last result's tests that are still about this code."""
+    """The last result's tests that are still about this code. Of too many, the newest and the oldest."""
     before = request.parent.work if request.parent else None
-    if before is None or spec.goal == "write" or before.spec.brief.language != spec.brief.language:
+    if before is None or not _continues(spec, before):
         return ()
-    interface, language, old = (
+    old, interface, language = (
+        before.spec.brief.interface,
         spec.brief.interface,
         LANGUAGES[spec.brief.language],
-        before.spec.brief.interface,
     )
-    examples = [
-        case for one in spec.brief.examples if (case := suites.example_case(one, interface, language))
-    ]
-    cases = []
-    for case in (case for case in before.cases if case.kind != "example"):
-        if _was_renamed(old, interface):
-            source = renamed(f"{case.text}\n", old.name, interface.name, language)
-            case = next(iter(suites.cases_in(source, interface, language)), case)
-        reaches = words(case.text) & {*interface.names, language.script_runner}
-        cases += [case] * bool(reaches and _still_holds(case, examples, interface, language))
+    cases = [case for case in before.cases if case.kind != "example"]
+    if _was_renamed(old, interface):
+        cases = [_renamed_test(case, old, interface, language) for case in cases]
+    overruled = _inputs_of_examples(spec.brief.examples, interface, language)
+    cases = [case for case in cases if _still_holds(case, overruled, interface, language)]
+    del cases[MOST_TESTS // 2 : -MOST_TESTS // 2]
     return tuple(cases)
 
 
-def _still_holds(case: Case, newer: Sequence[Case], interface: Interface, language: Language) -> bool:
-    def spelled_alike(call: str) -> str | None:
-        """None where the function no longer takes such arguments."""
+def _continues(spec: Spec, before: Work) -> bool:
+    """An unrelated request keeps none of the earlier messages, and any other keeps the first."""
+    same_thread = all(first in spec.said[:-1] for first in before.spec.said[:1])
+    return spec.goal != "write" and spec.brief.language == before.spec.brief.language and same_thread
+
+
+def _still_holds(case: Case, overruled: set[str], interface: Interface, language: Language) -> bool:
+    """A test of several inputs is left to the review, if an example overrules one of them."""
+    inputs = _inputs(case, interface, language)
+    reaches = words(case.text) & {*interface.names, language.script_runner}
+    return bool(reaches) and None not in inputs and not (len(inputs) == 1 and inputs <= overruled)
+
+
+def _inputs_of_examples(
+    examples: Sequence[Example | Claim], interface: Interface, language: Language
+) -> set[str]:
+    cases = filter(None, (suites.example_case(example, interface, language) for example in examples))
+    return {call for case in cases for call in _inputs(case, interface, language) if call}
+
+
+def _inputs(case: Case, interface: Interface, language: Language) -> set[str | None]:
+    """Its calls, all spelled in one way. None for one whose arguments the function no longer takes."""
+
+    def spelled(call: str) -> str | None:
+        name = callee(interface, language) if "()." in call else call.partition("(")[0]
         values = arguments(call, language)
-        return (
-            call
-            if values is None
-            else call_of(
-                callee(interface, language) if "()." in call else call.partition("(")[0],
-                values,
-                interface,
-                language,
-            )
-        )
+        return call if values is None else call_of(name, values, interface, language)
 
-    def inputs(one: Case) -> set[str | None]:
-        return set(map(spelled_alike, [one.claim.call] if one.claim else calls_in(one, interface, language)))
-
-    own = inputs(case)
-    return None not in own and not (len(own) == 1 and any(own == inputs(other) for other in newer))
+    return set(map(spelled, [case.claim.call] if case.claim else calls_in(case, interface, language)))
 
 
 def _was_renamed(old: Interface, new: Interface) -> bool:
     return bool(old.names and new.names) and old.name not in new.names and new.name not in old.names
 
 
-def _renamed_example(
-    example: Example | Claim, old: Interface, new: Interface, language: Language
-) -> Example | Claim:
-    if not _was_renamed(old, new):
-        return example
-    key = "call" if isinstance(example, Claim) else "test"
-    return example.model_copy(
-        update={key: renamed(getattr(example, key) or "", old.name, new.name, language)}
-    )
+def _renamed_test(case: Case, old: Interface, new: Interface, language: Language) -> Case:
+    found = suites.cases_in(renamed(f"{case.text}\n", old.name, new.name, language), new, language)
+    return found[0].model_copy(update={"kind": case.kind}) if found else case

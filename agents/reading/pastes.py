@@ -2,154 +2,174 @@
 
 import re
 import textwrap
-from collections.abc import Iterator
-from dataclasses import dataclass
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass, replace
+from functools import cached_property
 
 from agentcoder.agents import languages
 from agentcoder.agents.files import DATA, NOTES
 from agentcoder.agents.languages import LANGUAGES, fences
 from agentcoder.agents.languages.language import Language
-from agentcoder.agents.languages.outline import completed
-from agentcoder.agents.languages.syntax import DEFINITIONS
+from agentcoder.agents.languages.outline import completed, is_unfinished
+from agentcoder.agents.languages.syntax import DEFINITIONS, Unit
 from agentcoder.agents.languages.text import straighten
+from agentcoder.agents.reading import lines, tracebacks
+from agentcoder.agents.reading.reading import Pointer
 
 _UNTAGGED = ("", "text", "txt", "plaintext", "output", "console", "log")
-_TRACEBACK = re.compile(
-    r"^[ \t]*(?:Traceback \(most recent call last\):|File \".*\", line \d+.*)\n(?:[ \t].*\n)*.*"
-    r"|^[ \t]*(?:Uncaught )?\w*Error\b.*(?:\n[ \t]+at .*)+"
-    r"|^(?:panic|fatal error): .*(?:\n+(?:goroutine |\t|\[signal|exit |[\w./*()]+\(.*\)$).*)*",
-    re.M,
-)
-_ERROR = re.compile(r"^[ \t]*(?:Uncaught )?(?:[\w.]+\.)?(\w*(?:Error|Exception)(?=:|$)|panic(?=:))", re.M)
-_DEFINITION = r"(?:async )?(?:def|function|func) [\w$]+ ?\("
-_IN_A_SENTENCE = re.compile(rf"`({_DEFINITION}[^`]*)`|(?<=[:?.] )(?={_DEFINITION})")
-_SENTENCE = re.compile(
-    r"\W{0,2}[^\W\d]+(?:[ ,'’]+[^\W\d]+){2}|.*\?$|[^\x00-\x7f]|[^\W\d][^\W\d ]*(?: [^\W\d]+)*[:.!]$"
-)
-_LINE_NUMBER = re.compile(r"(?m)^ {0,4}\d{1,4}[.:|]?(?:[ \t]|$)")
 _NAMED_FILE = re.compile(r"(?:#|//) *(?:file: *)?([\w/-]+\.[a-z]{1,3}) *\n", re.I)
+_BACKTICKS = re.compile(r"`([^`\n]+)`")
+_SAMPLE = 4000  # characters that tell the language
 
 
 @dataclass(frozen=True)
 class Paste:
-    start: int  # in the message, with any fences
+    message: int  # the number of its message
+    start: int  # in that message, with any fences
     end: int
     text: str
-    language: Language | None  # None where it is tagged as one that does not run here
-    tag: str = ""
+    language: Language | None  # None where it does not run here
+    tag: str = ""  # empty where the language is only a guess
     path: str = ""
 
-    def code(self, language: Language) -> str:
-        """As a file: without a console's prompts and output, and with the quotes that a chat has curled."""
-        code = self.text if self.text.startswith(">>>") else _TRACEBACK.sub("", self.text)
-        code = language.pasted(textwrap.dedent(code).strip("\n").rstrip() + "\n")[0]
-        mended = (code, straighten(code), textwrap.dedent(_LINE_NUMBER.sub("", code)))
-        return next((one for one in mended if not language.parse(one).has_error), straighten(code))
+    @cached_property
+    def code(self) -> str:
+        """As a file: without what a console, an editor or a chat has added."""
+        code = _tidy(self.text)
+        if self.language is None:
+            return code
+        if self.language.parse(code).has_error and not code.startswith(">>>"):
+            code = _tidy(lines.unnumbered(tracebacks.removed(code)))
+        code = self.language.pasted(code)[0]
+        return straighten(code) if self.language.parse(code).has_error else code
 
-    def defined(self, language: Language) -> set[str]:
-        return {
-            unit.name
-            for unit in language.units(completed(self.code(language), language))
-            if unit.role in DEFINITIONS
-        }
+    @cached_property
+    def units(self) -> Sequence[Unit]:
+        return self.language.units(completed(self.code, self.language)) if self.language else ()
 
+    @cached_property
+    def defined(self) -> set[str]:
+        return {unit.name for unit in self.units if unit.role in DEFINITIONS}
 
-def reported_error(message: str) -> str | None:
-    """The type of the last error that the message quotes. After a doctest's prompt, it is an example."""
-    found = _ERROR.findall(re.sub(r"(?m)^[ \t]*>>> .*\n[ \t]*Traceback.*\n(?:.+\n?){1,4}", "", message))
-    return found[-1] if found else None
+    @cached_property
+    def unfinished(self) -> set[str]:
+        """The definitions that wait to be filled in."""
+        return {unit.name for unit in self.units if self.language and is_unfinished(unit, self.language)}
 
+    @property
+    def parses(self) -> bool:
+        return bool(self.language and not self.language.parse(completed(self.code, self.language)).has_error)
 
-def pastes_in(message: str) -> list[Paste]:
-    found, position = list[Paste](), 0
-    for block in fences.blocks(message):
-        found += _unfenced(message, position, block.start)
-        position = block.end
-        named = _NAMED_FILE.match(block.code)
-        path = block.path or (named[1] if named else "")
-        language = languages.named(block.tag) or (_guessed(block.code) if block.tag in _UNTAGGED else None)
-        if (language or block.tag not in (*_UNTAGGED, *DATA, *NOTES)) and _TRACEBACK.sub(
-            "", block.code
-        ).strip():
-            found.append(Paste(block.start, block.end, block.code, language, block.tag, path))
-    return [*found, *_unfenced(message, position, len(message))]
+    @property
+    def has_output(self) -> bool:
+        """Whether it also shows what a run gave, which `code` leaves out."""
+        return sum(map(bool, self.text.split("\n"))) > sum(map(bool, self.code.split("\n")))
 
 
-def pointed_at(message: str, first: str, last: str, path: str) -> Paste | None:
-    """The code between two lines that the reader quoted. Of a fenced block, nothing is left behind."""
-    bare = _TRACEBACK.sub(lambda found: " " * len(found[0]), message)
-    start = bare.find(first := first.strip())
-    end = bare.rfind(last := last.strip(), max(start, 0)) + len(last)
-    if not first or start < 0 or end < start + len(first):
+def pastes_in(message: str, number: int = 0) -> list[Paste]:
+    """All that is surely code. A lone line may as well be a part of a sentence."""
+    return [paste for paste, sure in _candidates(message, number) if sure]
+
+
+def scraps_in(message: str, number: int = 0) -> list[Paste]:
+    """All that could be code, for a request that is about code and has no better."""
+    return [paste for paste, _ in _candidates(message, number)]
+
+
+def pointed_at(message: str, number: int, pointer: Pointer) -> Paste | None:
+    """The code between two lines that the reader quoted, and any more that plainly belongs to it."""
+    first, last = pointer.first.strip(), pointer.last.strip()
+    if not first or first not in message:
         return None
+    blocks = [block for block in fences.blocks(message) if first in block.code]
+    if blocks:
+        block = max(reversed(blocks), key=lambda one: (last in one.code, one.code.startswith(first)))
+        paste = _fenced(block, number)
+    elif span := _span(tracebacks.masked(message, " "), first, last):
+        touching = [one for one in pastes_in(message) if one.start < span.stop and span.start < one.end]
+        unfenced = [one for one in touching if message[one.start : one.end] == one.text]
+        start = min([span.start, *(one.start for one in unfenced)])
+        end = max([span.stop, *(one.end for one in unfenced)])
+        paste = Paste(number, start, end, message[start:end], _guessed(message[start:end]))
+    else:
+        return None
+    return _named(paste, pointer.path) if "." in pointer.path else paste
+
+
+def substituted(message: str, texts: Mapping[Paste, str]) -> str:
+    """The message with each of these pastes replaced. One that starts within another goes with it."""
+    parts, position = [], 0
+    for paste in sorted(texts, key=lambda paste: (paste.start, -paste.end)):
+        if paste.start >= position:
+            parts += [message[position : paste.start], texts[paste]]
+        position = max(position, paste.end)
+    return "".join([*parts, message[position:]])
+
+
+def _candidates(message: str, number: int) -> Iterator[tuple[Paste, bool]]:
+    position = 0
     for block in fences.blocks(message):
-        if block.start <= start < block.end:
-            language = languages.of_path(path) or languages.named(block.tag)
-            return Paste(
-                block.start,
-                block.end,
-                block.code,
-                language or (None if path else _guessed(block.code)),
-                block.tag,
-                path,
+        yield from _unfenced(message[position : block.start], position, number)
+        position = block.end
+        is_sample = block.tag not in _UNTAGGED and block.tag in (*DATA, *NOTES)
+        if not is_sample and tracebacks.removed(block.code).strip():
+            paste = _fenced(block, number)
+            yield paste, bool(paste.language or paste.tag)
+    yield from _unfenced(message[position:], position, number)
+
+
+def _fenced(block: fences.Block, number: int) -> Paste:
+    tag = "" if block.tag in _UNTAGGED else block.tag
+    language = languages.named(tag) if tag else _guessed(block.code)
+    paste = Paste(number, block.start, block.end, block.code, language, tag)
+    named = _NAMED_FILE.match(block.code)
+    path = block.path or (named[1] if named else "")
+    return _named(paste, path) if path.rpartition(".")[2] == tag or languages.of_path(path) else paste
+
+
+def _named(paste: Paste, path: str) -> Paste:
+    return replace(paste, path=path, language=languages.of_path(path), tag=path.rpartition(".")[2])
+
+
+def _unfenced(text: str, offset: int, number: int) -> Iterator[tuple[Paste, bool]]:
+    position = 0
+    for run in [*lines.runs_of_code(tracebacks.masked(text, "?")), lines.Run(len(text), len(text), 0)]:
+        for inline in _BACKTICKS.finditer(text, position, run.start):
+            paste = Paste(
+                number, offset + inline.start(), offset + inline.end(), inline[1], _guessed(inline[1])
             )
-    line = message.rfind("\n", 0, start) + 1
-    start = start if message[line:start].strip() else line
-    text = message[start:end]
-    return Paste(start, end, text, languages.of_path(path) if path else _guessed(text), path=path)
+            if paste.language:
+                yield paste, bool(paste.defined)
+        code, position = text[run.start : run.end], run.end
+        if code:
+            paste = Paste(number, offset + run.start, offset + run.end, code, _guessed(code))
+            yield paste, bool(paste.defined) or run.statements > 1
+
+
+def _span(message: str, first: str, last: str) -> range | None:
+    """Whole lines are preferred, since a sentence may quote the same words."""
+    opening = re.search(rf"(?m)^[ \t]*{re.escape(first)}", message) or re.search(re.escape(first), message)
+    if opening is None:
+        return None
+    rest = message[opening.start() :]
+    closings = list(re.finditer(rf"(?m)^[ \t]*{re.escape(last)}[ \t]*$", rest)) if last else []
+    closing = closings[-1] if closings else re.search(re.escape(last), rest)
+    return closing and range(opening.start(), max(opening.end(), opening.start() + closing.end()))
 
 
 def _guessed(code: str) -> Language | None:
-    """The language whose statements start most of the lines, and then one that parses them."""
-    code = code if code.startswith(">>>") else _TRACEBACK.sub("", code)
-    lines = [line.strip()[:300] for line in _LINE_NUMBER.sub("", straighten(code)).split("\n")[:300]]
+    """One in which it defines something, or else the one whose statements start most of its lines."""
+    code = straighten(lines.unnumbered(tracebacks.removed(code)))[:_SAMPLE]
+    starts = {language: lines.statements_in(code, language) for language in LANGUAGES.values()}
 
     def fit(language: Language) -> tuple[bool, int, bool]:
-        starts = sum(bool(language.starts.match(line)) for line in lines)
-        parses = not language.parse(completed(straighten(code), language)).has_error
-        defines = any(unit.role in DEFINITIONS for unit in language.units(completed(code, language)))
-        return bool(starts) and parses and defines, starts, parses
+        whole = completed(code, language)
+        parses = not language.parse(whole).has_error
+        defines = parses and any(unit.role in DEFINITIONS for unit in language.units(whole))
+        return defines, starts[language], parses
 
-    best = max(LANGUAGES.values(), key=fit)
-    return best if fit(best)[1] else None
-
-
-def _unfenced(message: str, start: int, end: int) -> Iterator[Paste]:
-    text = _TRACEBACK.sub(lambda found: "?" * len(found[0]), message[start:end])
-    run: list[re.Match[str]] = []
-    quoted = False  # inside a long string or comment
-
-    def ended() -> Iterator[Paste]:
-        while run and not (_starts(run[-1][0]) or (run[-1][0][:1].isspace() and run[-1][0].strip())):
-            run.pop()
-        code = text[run[0].start() : run[-1].end()] if run else ""
-        language = _guessed(code) if code else None
-        if language:
-            paste = Paste(start + run[0].start(), start + run[-1].end(), code, language)
-            if paste.defined(language) or sum(_starts(line[0]) for line in run) > 1:
-                yield paste
-        run.clear()
-
-    for line in re.finditer(r"(?m)^.*$", text):
-        said = line[0]
-        if (
-            quoted
-            or _starts(said)
-            or (run and (not said[:1].strip() or said[0] in "#/" or not _SENTENCE.match(said[:300])))
-        ):
-            run.append(line)
-            quoted ^= len(re.findall(r'"""|\'\'\'|/\*\*|^\s*\*/', said)) % 2 == 1
-            continue
-        yield from ended()
-        for inline in _IN_A_SENTENCE.finditer(text, line.start(), line.end()):
-            if inline[1] and (language := _guessed(inline[1])):
-                yield Paste(start + inline.start(), start + inline.end(), inline[1], language)
-            elif not inline[1] and (rest := re.compile(".*").match(text, inline.start())):
-                run.append(rest)
-                break
-    yield from ended()
+    return max(filter(starts.__getitem__, starts), key=fit, default=None)
 
 
-def _starts(line: str) -> bool:
-    line = straighten(line.strip()[:300])
-    return any(language.starts.match(line) for language in LANGUAGES.values())
+def _tidy(code: str) -> str:
+    return textwrap.dedent(code).strip("\n").rstrip() + "\n"

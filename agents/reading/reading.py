@@ -1,10 +1,20 @@
 """What the model makes of a conversation. Code checks all of it before any of it is used."""
 
+import re
+from dataclasses import dataclass
 from typing import Annotated
 
-from pydantic import BaseModel, BeforeValidator
+from pydantic import AfterValidator, BaseModel, BeforeValidator
 
 from agentcoder.agents.spec import Example, GoalName
+
+
+def _british(goal: object) -> str:
+    return str(goal).strip().lower().replace("ize", "ise")
+
+
+def _without_version(language: str) -> str:
+    return re.split(r"[\s\d.(]", language.strip().lower())[0]
 
 
 class Pointer(BaseModel):
@@ -16,8 +26,8 @@ class Pointer(BaseModel):
 
 
 class Reading(BaseModel):
-    goal: Annotated[GoalName, BeforeValidator(lambda name: str(name).strip().lower().replace("ize", "ise"))]
-    language: str = ""
+    goal: Annotated[GoalName, BeforeValidator(_british)]
+    language: Annotated[str, AfterValidator(_without_version)] = ""
     code: list[Pointer] = []
     name: str = ""  # of a script
     interface: str = ""
@@ -27,3 +37,10 @@ class Reading(BaseModel):
     not_run: list[str] = []
     any_order: bool = False
     answer: str = ""
+
+
+@dataclass(frozen=True)
+class Answer:
+    """A reply in words, for which nothing runs. With no text, it is yet to be written."""
+
+    text: str = ""

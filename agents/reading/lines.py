@@ -15,7 +15,7 @@ _CODE, _INDENTED, _REMARK, _BLANK, _OTHER, _PROSE = "ci# op"
 _RUN = re.compile(r"(?:#[# ]*+)?+(c(?:[^p]*[ci])?#*)?")
 
 _WIDTH = 200  # characters of a line that tell what it is
-_NUMBER = re.compile(r"(?m)^ {0,4}\d{1,4} ?[.:|]?(?:[ \t]|$)")
+_NUMBER = re.compile(r"(?m)^ {0,4}\d{1,4}(?: ?[.:|])?(?:[ \t]|$)")
 _WORD = r"[^\W\d]++"
 _SENTENCE = re.compile(
     rf"[-*>(_ ]{{0,3}}{_WORD}(?:[ ,'’]+{_WORD}){{2}}|{_WORD}(?: {_WORD})?[:.!]$"

@@ -124,7 +124,7 @@ def _fenced(block: fences.Block, number: int) -> Paste:
     paste = Paste(number, block.start, block.end, block.code, language, tag)
     named = _NAMED_FILE.match(block.code)
     path = block.path or (named[1] if named else "")
-    return _named(paste, path) if path.rpartition(".")[2] == tag or languages.of_path(path) else paste
+    return _named(paste, path) if languages.of_path(path) or path.endswith(f".{tag}") else paste
 
 
 def _named(paste: Paste, path: str) -> Paste:

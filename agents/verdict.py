@@ -9,6 +9,7 @@ from agentcoder.agents.evidence.mutants import can_fail, count_mutants
 from agentcoder.agents.files import Files, diff, patch
 from agentcoder.agents.goals import GOALS
 from agentcoder.agents.languages import effects, suites
+from agentcoder.agents.languages.outline import is_unfinished
 from agentcoder.agents.languages.syntax import words
 from agentcoder.agents.languages.text import one_line
 from agentcoder.agents.result import Evidence, Result, Verdict, Work
@@ -146,6 +147,8 @@ async def _really_tested(task: Task, proposal: Proposal, files: Files, outcomes:
         return False
     if any(case.claim and case.claim.expected for case in own):
         return True
+    if task.programmer.edits and feedback.failing(await task.executor.test(task.spec.given, own)):
+        return True
     # No test names a result, and `len(f(x)) >= 0` fails on hollow code too. So some mutant must be caught.
     return await can_fail(task, files, {case: outcomes[case] for case in own})
 
@@ -176,9 +179,9 @@ def _out_of_reach(task: Task, files: Files, cases: Sequence[Case], traced: Repor
     # A name that stands only once, in its own definition, is never called.
     tested = words("\n".join(case.text for case in cases))
     uses = Counter(name for unit in task.language.units(files.code) for name in unit.needs)
-    stubbed = {unit.name for unit in task.language.units(task.spec.given.code)} - {interface.name}
+    given = {u.name for u in task.language.units(task.spec.given.code) if not is_unfinished(u, task.language)}
     return tuple(
-        f"{n}, which no test calls" for n in interface.names if n not in tested | stubbed and uses[n] < 2
+        f"{n}, which no test calls" for n in interface.names if n not in tested | given and uses[n] < 2
     )
 
 

@@ -10,18 +10,18 @@ Lines = dict[str, set[int]]  # by path, counted from 1
 
 
 def focus(task: Task, files: Files) -> Lines:
-    """Of all that the interface reaches, the lines that the task wrote, if it wrote any."""
-    subject = subject_lines(task.executor, files)
+    """Every line of an edit. Of new code, or of code that stays as it is, all that the interface reaches."""
     if files == task.spec.given:
-        return subject
+        return subject_lines(task.executor, files)
+    subject = subject_lines(task.executor, files, whole=task.programmer.edits)
     changed = changed_lines(task.spec.given, files)
     return {path: lines & changed.get(path, set()) for path, lines in subject.items()}
 
 
-def subject_lines(executor: Executor, files: Files) -> Lines:
+def subject_lines(executor: Executor, files: Files, *, whole: bool = False) -> Lines:
     interface, language = executor.interface, executor.language
     units = {unit: path for path, code in language.sources(files).items() for unit in language.units(code)}
-    reached = list(units) if interface.shape == "script" else needed_by(interface.names, list(units))
+    reached = list(units) if whole or interface.shape == "script" else needed_by(interface.names, list(units))
     lines: Lines = {}
     for unit in reached:
         if unit.role in (*DEFINITIONS, "other") and (interface.shape == "script" or not is_main_guard(unit)):

@@ -1,5 +1,6 @@
 """Programs by checks. It changes only through the transitions below."""
 
+import re
 from collections.abc import Iterable
 from dataclasses import dataclass, replace
 from enum import Enum, auto
@@ -62,7 +63,7 @@ class Ledger:
         """A text that is here already adds nothing, unless it was written without sight of the first."""
         for case, check in self._checks.items():
             if (
-                case.name in program.disputes
+                re.search(rf"(?<!\w){re.escape(case.name)}(?!\w)", program.disputes)
                 and case.kind != "example"
                 and check.reviews < 2
                 and self.counts(case)

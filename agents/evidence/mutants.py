@@ -1,5 +1,6 @@
 """How many small, deliberate faults the tests notice."""
 
+import re
 from dataclasses import dataclass
 
 from agentcoder.agents.evidence.focus import focus
@@ -11,6 +12,7 @@ from agentcoder.agents.task import Task
 from agentcoder.sandbox.protocol import Report
 
 MOST = 10
+_EQUALITY = re.compile(r"[=!]=|[eE]qual|allclose| is (?:True|False|None)")
 _QUICK_SECONDS = 0.05  # slower tests are left out, and a mutant that takes four times this is stuck
 
 
@@ -45,16 +47,19 @@ async def count_mutants(task: Task, files: Files, outcomes: Outcomes) -> Mutants
 
 
 async def can_fail(task: Task, files: Files, outcomes: Outcomes) -> bool:
-    """False if some mutants run to their end, and no assertion minds any. A crash would fail any test."""
-    survived = False
-    for mutant in mutants_of(task, files):
+    """False if some mutants run to their end, and no assertion minds any. A crash would fail any test.
+
+    Where the code offers nothing to change, some test must at least compare for equality.
+    """
+    survived, mutants = False, mutants_of(task, files)
+    for mutant in mutants:
         report = await _run(task, mutant, outcomes)
         if not report.load_error and any(
             one.status == "failed" and not one.raised for one in report.outcomes
         ):
             return True
         survived |= all(map(passed, report.outcomes))
-    return not survived
+    return not survived and bool(mutants or any(_EQUALITY.search(case.text) for case in outcomes))
 
 
 async def _run(task: Task, mutant: Mutant, outcomes: Outcomes) -> Report:

@@ -12,6 +12,7 @@ from agentcoder.agents.goals.goal import Gap
 from agentcoder.agents.goals.tests import MORE_SUITES
 from agentcoder.agents.roles.executor import passed
 from agentcoder.agents.roles.programmer import Program
+from agentcoder.agents.spec import Claim, Spec
 from agentcoder.agents.task import Findings
 from agentcoder.sandbox.protocol import Outcome
 
@@ -21,6 +22,9 @@ NOT_REPRODUCED = (
     "Reply with an input, and the result that you expected."
 )
 UNASKED = "Your edit also changes these results. No test asks for that: undo it, unless the request needs it."
+UNCHANGED = (
+    "I changed nothing, and no test shows what is missing. Reply with an example of what should differ."
+)
 UNTESTED_CHANGE = "The tests pass, but none of them checks the change."
 
 
@@ -62,13 +66,25 @@ def _shows(outcome: Outcome, error: str | None) -> bool:
 
 
 async def change_is_tested(inquiry: Inquiry, standing: Standing, findings: Findings) -> Gap | None:
-    """Where the behaviour changed, some test must fail on the code as it was."""
-    if inquiry.ledger.failed(inquiry.task.original):
+    """Some test must fail on the code as it was, unless the user only gave an example that it meets."""
+    task, files = inquiry.task, standing.leader.files
+    if inquiry.ledger.failed(task.original):
         return None
-    differences = (await against_original(inquiry, standing.leader.files)).differences
-    if not differences:
-        return None
-    return Gap(UNTESTED_CHANGE, tests=differences[:5] if inquiry.asked["tests"] < MORE_SUITES else None)
+    if files == task.spec.given:
+        return None if _brings_an_example(task.spec) else Gap(UNCHANGED)
+    differences = (await against_original(inquiry, files)).differences
+    if inquiry.asked["tests"] < (MORE_SUITES if differences else 1):
+        return Gap(UNTESTED_CHANGE, tests=differences[:5])
+    if differences:
+        return Gap(UNTESTED_CHANGE)
+    findings.not_run.append("the change itself, which no test tells from the old code")
+    return None
+
+
+def _brings_an_example(spec: Spec) -> bool:
+    message = "".join(spec.said[-1].split()).replace("'", '"')
+    quotes = (one.call if isinstance(one, Claim) else one.quote for one in spec.brief.examples)
+    return any("".join(quote.split()).replace("'", '"') in message for quote in quotes)
 
 
 async def only_asked_changes(inquiry: Inquiry, standing: Standing, findings: Findings) -> Gap | None:

@@ -18,6 +18,7 @@ MORE_SUITES = 2  # after the first
 LEAST_CAUGHT = 0.6  # of the mutants that behave otherwise than the code
 MANY_INPUTS = 20
 MOSTLY_SET_ASIDE = "More than half of the tests were set aside, so the rest prove too little."
+WEAK = "The tests are too weak to rely on: they notice only {} of {} deliberate faults."
 MAY_BE_THE_TESTS = (
     "No program that I wrote passes the tests below, so the tests may be wrong. "
     "If one is, reply with its call and the right result."
@@ -68,22 +69,25 @@ async def strong_tests(inquiry: Inquiry, standing: Standing, findings: Findings)
     outcomes, mutants = _delivered(inquiry, leader), mutants_of(task, leader.files)
     caught, survivors = 0, []
     for mutant in mutants if outcomes else ():
-        if caught >= LEAST_CAUGHT * len(mutants):
-            return None
         found = await is_caught(task, mutant, outcomes)
         caught += bool(found)
         survivors += [mutant] * (found is False)
-    telling = [await _telling_input(inquiry, leader, mutant) for mutant in survivors]
-    # A mutant on a line that ran, which no input tells from the code, is most likely the same program.
-    reach = (
-        (await task.executor.measure(leader.files, list(outcomes), coverage=True)).reach if survivors else {}
-    )
-    unreached = [one.path in reach and one.line in reach[one.path].missed for one in survivors]
-    few_inputs = len(inquiry.probes.calls) < MANY_INPUTS
-    missed = sum(bool(call) or dark or few_inputs for call, dark in zip(telling, unreached, strict=True))
-    if caught >= (LEAST_CAUGHT / (1 + few_inputs)) * (caught + missed):
+        if caught >= LEAST_CAUGHT * len(mutants):
+            return None
+    if not survivors:
         return None
-    doubt = f"The tests are too weak to rely on: they notice only {caught} of {caught + missed} deliberate faults."
+    telling = [await _telling_input(inquiry, leader, mutant) for mutant in survivors]
+    if len(inquiry.probes.calls) < MANY_INPUTS:
+        # Nothing tells which survivors are the same program, so half are taken to be.
+        missed = (len(survivors) + 1) // 2
+    else:
+        # One on a line that ran, which no input tells from the code, is most likely the same program.
+        reach = (await task.executor.measure(leader.files, list(outcomes), coverage=True)).reach
+        unreached = [one.path in reach and one.line in reach[one.path].missed for one in survivors]
+        missed = sum(map(any, zip(telling, unreached, strict=True)))
+    if caught >= LEAST_CAUGHT * (caught + missed):
+        return None
+    doubt = WEAK.format(caught, caught + len(survivors))
     hints = list(dict.fromkeys(filter(None, telling)))
     return Gap(doubt, tests=hints if inquiry.asked["tests"] < MORE_SUITES else None)
 
@@ -100,7 +104,7 @@ async def records_behaviour(inquiry: Inquiry, standing: Standing, findings: Find
         seen = (await task.executor.observe(leader.files, [call]))[call]
         claim = Claim(call=call, raises=seen.raised) if seen.raised else Claim(call=call, expected=seen.shown)
         case = suites.case_of(claim, "recorded", task.spec.brief.interface, task.language)
-        if passed((await task.executor.test(leader.files, [case]))[case]):
+        if len(seen.shown) < 400 and passed((await task.executor.test(leader.files, [case]))[case]):
             ledger.add([case], Status.CONFIRMED)
             for program in ledger.programs if case in ledger.running else ():
                 ledger.record(program, await task.executor.test(program.files, [case]))

@@ -56,5 +56,5 @@ def again(first: Prompt, reply: Reply, reason: str) -> Prompt:
 
 
 def _turns(text: str) -> tuple[Turn, ...]:
-    system, user = text.strip().split("\n\n", 1)
+    system, _, user = text.strip().partition("\n\n")
     return Turn(role="system", content=system), Turn(role="user", content=user.strip())

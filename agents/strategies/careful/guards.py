@@ -47,19 +47,30 @@ async def _set_aside_broken(inquiry: Inquiry) -> None:
     """A test that cannot run is its author's fault, and never the code's."""
     task, ledger = inquiry.task, inquiry.ledger
 
-    async def slipped(program: Program, outcome: Outcome) -> bool | None:
+    async def slipped(program: Program, case: Case, outcome: Outcome) -> bool | None:
         """None where the program itself does not load, and so says nothing of the test."""
         if not outcome.loaded:
             return await task.executor.loads(program.files) or None
-        return bool(task.language.slips.match(outcome.message)) and not inquiry.arose_in(program, outcome)
+        own_fault = task.language.slips.match(outcome.message) or (
+            outcome.raised and _miscalls(inquiry, case)
+        )
+        return bool(own_fault) and not inquiry.arose_in(program, outcome)
 
     for case in ledger.running:
         outcomes = {program: ledger.outcomes(program)[case] for program in ledger.programs}
-        found = {program: await slipped(program, one) for program, one in outcomes.items()}
+        found = {program: await slipped(program, case, one) for program, one in outcomes.items()}
         # What only the original lacks may be the very thing that an edit is to add.
         if True in found.values() and False not in found.values():
             error = next(one.message for program, one in outcomes.items() if found[program])
             ledger.mark(case, Status.BROKEN, f"The test itself cannot run: {error}")
+
+
+def _miscalls(inquiry: Inquiry, case: Case) -> bool:
+    """Whether the test passes arguments that the interface does not take."""
+    interface, language = inquiry.task.spec.brief.interface, inquiry.task.language
+    given = (arguments(call, language) for call in calls_in(case, interface, language))
+    name = callee(interface, language)
+    return any(values is not None and not call_of(name, values, interface, language) for values in given)
 
 
 async def _let_the_original_decide(inquiry: Inquiry) -> None:

@@ -3,6 +3,8 @@ import pytest
 from agentcoder.agents.engine import solve
 from agentcoder.agents.request import Options, Request
 
+SHOWN_ON_FAILURE = {"verdict", "rounds", "code", "message", "failures", "not_run", "set_aside", "question"}
+
 
 @pytest.fixture
 def events():
@@ -20,6 +22,8 @@ def run(sandbox, events):
         if isinstance(request, str):
             request = Request(text=request, parent=parent)
         options = Options(**{"measure": False} | options)
-        return await solve(request, options, model=model, sandbox=sandbox, emit=emit)
+        result = await solve(request, options, model=model, sandbox=sandbox, emit=emit)
+        print(result.model_dump_json(include=SHOWN_ON_FAILURE, exclude_defaults=True))
+        return result
 
     return run

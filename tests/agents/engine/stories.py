@@ -4,7 +4,7 @@ import re
 import statistics
 from ast import literal_eval
 
-from tests.scripted import fenced
+from tests.scripted import fenced, rulings
 
 
 def function(signature, *body):
@@ -15,9 +15,35 @@ def asserts(*lines):
     return fenced("\n".join(f"assert {line}" for line in lines))
 
 
-def works_it_out(prompt):
-    call, numbers = re.findall(r"(median\((\[.*\])\))", prompt)[-1]
-    return f"ANSWER: {call} -> {statistics.median(literal_eval(numbers))}"
+def works_out(result_of, grounds=""):
+    """A designer that rules on each input with `result_of(call)`, and cannot judge a whole test."""
+
+    def reply(prompt):
+        calls = re.findall(r"(?s)What must this input give\?\n```\w*\n(.*?)\n```", prompt)
+        calls.sort(key=len, reverse=True)  # one may be a part of another
+        return rulings({call: {"result": result_of(call), "grounds": grounds} for call in calls})(prompt)
+
+    return reply
+
+
+def _median_of(call):
+    return str(statistics.median(literal_eval(call[call.index("[") : -1]) or [0]))
+
+
+works_it_out = works_out(_median_of, "The middle of a list")
+
+
+def says(result, **keys):
+    """A designer that gives this result for whatever it is asked."""
+    return rulings(finding="settled", result=result, **keys)
+
+
+def generator(*body):
+    return function("case(rng, size)", *body)
+
+
+def purposes(model):
+    return sorted(prompt.key.purpose for prompt in model.prompts)
 
 
 def of_type(events, kind):
@@ -33,3 +59,9 @@ UPPER_BY_LIBRARY = function("median(numbers)", "import statistics", "return stat
 ODD_LISTS = ("median([1, 2, 3]) == 2", "median([9, 4, 7]) == 7", "median([5]) == 5")
 THIN = asserts(*ODD_LISTS)
 THOROUGH = asserts(*ODD_LISTS, "median([1, 2, 3, 6]) == 2.5")
+LISTS = generator("return f'median({[rng.randint(0, 50) for _ in range(size + 1)]})'")
+
+
+def documented(program):
+    """As a user's own file, whose documentation says what is right."""
+    return program.replace(":\n", ":\n    '''The middle of a list that is not empty.'''\n", 1)

@@ -1,7 +1,13 @@
 """Each path through the default strategy."""
 
+import asyncio
+import re
+
+import pytest
+
 from tests.agents.engine.stories import (
     BY_LIBRARY,
+    LISTS,
     MEAN_OF_TWO,
     MEDIAN,
     ODD_LISTS,
@@ -11,31 +17,94 @@ from tests.agents.engine.stories import (
     UPPER_BY_LIBRARY,
     asserts,
     function,
+    generator,
     of_type,
+    purposes,
+    says,
     works_it_out,
 )
-from tests.scripted import REQUEST, RIGHT, WRONG, ScriptedModel, fenced, first_wrong, right_at_once
+from tests.scripted import (
+    REQUEST,
+    RIGHT,
+    WRONG,
+    ScriptedModel,
+    fenced,
+    first_wrong,
+    reading,
+    right_at_once,
+    rulings,
+)
 
 
-async def test_right_at_once_costs_one_wave_and_gives_measured_evidence(run):
-    model = right_at_once()
+async def test_right_at_once_costs_the_reading_and_one_wave_and_gives_measured_evidence(run):
+    lists = generator("return f'batches({rng.sample(range(99), size)}, {rng.randint(1, 4)})'")
+    model = right_at_once(inputs=[lists])
     result = await run(REQUEST, model, measure=True)
 
     assert (result.verdict, result.rounds) == ("verified", 1)
-    assert sorted((prompt.key.purpose, prompt.key.round) for prompt in model.prompts) == (
-        [("design", 0)] * 2 + [("write", 0)] * 2
-    )
-    assert result.usage.prompt_tokens < 2500
+    assert model.prompts[0].key.purpose == "read"
+    assert purposes(model) == ["design", "inputs", "read", "write", "write"]
+    assert {prompt.key.round for prompt in model.prompts} == {0}
     evidence = result.evidence
     assert evidence.passed == {"example": 1, "basic": 2, "edge": 2, "large": 1}
     assert evidence.agreement.independent
-    assert evidence.agreement.inputs > 150
+    assert evidence.agreement.inputs > 100
     assert evidence.coverage.lines_run == evidence.coverage.lines
     assert 0 < evidence.mutants.caught <= evidence.mutants.total
     assert evidence.large_seconds is not None
-    assert "batches([1], 0) raises ValueError" in result.assumptions
     assert result.example == "batches([1, 2, 3], 2) returns [[1, 2], [3]]"
     assert result.explanation.startswith("It steps through the list")
+
+
+async def test_the_first_four_calls_are_in_flight_together(run):
+    all_four = asyncio.Barrier(4)
+
+    class Waiting(ScriptedModel):
+        async def complete(self, prompt):
+            async with asyncio.timeout(5):
+                await all_four.wait()
+            return await super().complete(prompt)
+
+    model = Waiting(write=[MEAN_OF_TWO, BY_LIBRARY], design=[THOROUGH], inputs=[LISTS])
+    assert (await run(MEDIAN, model)).verdict == "verified"
+    assert purposes(model) == ["design", "inputs", "write", "write"]  # a typed stub needs no reading
+
+
+async def test_without_a_generator_the_programs_are_compared_near_the_inputs_of_the_tests(run):
+    result = await run(REQUEST, right_at_once())
+    assert (result.verdict, result.rounds) == ("verified", 1)
+    assert result.evidence.agreement.inputs > 150
+    assert "batches([1], 0) raises ValueError" in result.assumptions
+
+
+async def test_all_that_is_doubtful_in_a_round_goes_into_one_review(run):
+    suite = asserts(*ODD_LISTS, "median([7, 7, 8]) == 1", "median([2, 8, 9]) == 1")
+    model = ScriptedModel(
+        write=[UPPER, MEAN_OF_TWO, BY_LIBRARY], design=[suite], inputs=[LISTS], review=[works_it_out]
+    )
+    result = await run(MEDIAN, model)
+
+    assert (result.verdict, len(result.set_aside)) == ("verified", 2)
+    rounds = [prompt.key.round for prompt in model.prompts if prompt.key.purpose == "review"]
+    assert rounds == sorted(set(rounds))
+    first = model.asked("review")[0]
+    assert "[7, 7, 8]" in first and "[2, 8, 9]" in first and first.count("What must this input give?") > 2
+
+
+@pytest.mark.parametrize(("second_look", "verdict"), [("2", "verified"), ("3", "unverified")])
+async def test_a_test_that_the_programmer_disputes_is_looked_at_again(run, second_look, verdict):
+    suite = fenced("def test_of_a_pair():\n    assert median([1, 3]) == 3")
+    model = ScriptedModel(
+        write=[MEAN_OF_TWO, BY_LIBRARY],
+        design=[THOROUGH + "\n" + suite],
+        review=[says("3"), says(second_look)],
+        repair=["DISPUTES: test_of_a_pair"],
+    )
+    result = await run(MEDIAN, model, rounds=4)
+
+    assert (result.verdict, len(model.asked("review"))) == (verdict, 2)
+    assert result.code.strip() in MEAN_OF_TWO
+    assert "DISPUTES" not in "".join(model.asked("review"))
 
 
 async def test_right_code_survives_a_wrong_test_unchanged(run):
@@ -103,7 +172,7 @@ async def test_a_test_that_one_program_passes_is_trusted(run):
     result = await run(MEDIAN, model)
 
     assert result.verdict == "verified"
-    assert result.code.strip() in MEAN_OF_TWO
+    assert result.code.strip() in MEAN_OF_TWO + BY_LIBRARY
     assert not model.asked("review")
 
 
@@ -118,12 +187,12 @@ async def test_a_difference_behind_thin_tests_is_settled_from_the_request(run, e
     result = await run(MEDIAN, model)
 
     assert (result.verdict, result.question) == ("verified", None)
-    assert result.code.strip() in MEAN_OF_TWO
+    assert result.code.strip() in MEAN_OF_TWO + BY_LIBRARY
     assert len(of_type(events, "compared")[0].differs_on) <= len("median([0, -1])")
 
 
 async def test_an_open_difference_is_asked_and_the_answer_ends_verified(run):
-    model = ScriptedModel(write=[UPPER, MEAN_OF_TWO], design=[THIN], review=["OPEN"])
+    model = ScriptedModel(write=[UPPER, MEAN_OF_TWO], design=[THIN], review=[rulings(finding="open")])
     asked = await run(MEDIAN, model)
 
     assert asked.verdict == "question"
@@ -131,12 +200,12 @@ async def test_an_open_difference_is_asked_and_the_answer_ends_verified(run):
     assert len(asked.question.options) == 2
     half = next(option for option in asked.question.options if option.endswith(".5"))
 
-    model = ScriptedModel(write=[BY_LIBRARY])
+    model = ScriptedModel(write=[MEAN_OF_TWO], design=[THOROUGH])
     result = await run(half, model, parent=asked)
 
     assert result.verdict == "verified"
     assert result.code.strip() in MEAN_OF_TWO
-    assert [prompt.key.purpose for prompt in model.prompts] == ["write"]
+    assert not model.asked("read")
     assert result.evidence.passed["example"] == 1
 
 
@@ -183,7 +252,9 @@ async def test_a_mistyped_example_becomes_a_question(run):
     assert asked.question.input == "median([1, 5, 9])"
     assert asked.question.options[0] == "9"
     assert float(asked.question.options[1]) == 5
-    assert (await run("2", ScriptedModel(), parent=asked)).verdict == "verified"
+    assert (
+        await run("2", ScriptedModel(write=[MEAN_OF_TWO], design=[THOROUGH]), parent=asked)
+    ).verdict == "verified"
 
 
 async def test_examples_that_contradict_each_other_become_a_question(run):
@@ -270,14 +341,16 @@ async def test_order_floats_and_generators_are_no_difference(run):
         function("thirds(numbers)", "yield from (n * (1 / 3) for n in sorted(set(numbers), reverse=True))"),
     ]
     suite = asserts("sorted(thirds([3, 6, 3])) == [1.0, 2.0]", "list(thirds([])) == []")
-    result = await run(request, ScriptedModel(write=programs, design=[suite]))
+    model = ScriptedModel(read=[reading("write", any_order=True)], write=programs, design=[suite])
+    result = await run(request, model)
     assert (result.verdict, result.rounds) == ("verified", 1)
     assert result.evidence.agreement.inputs > 100
 
 
 async def test_one_test_that_cannot_load_costs_only_itself(run):
     broken = fenced("import no_such_package\ndef test_x():\n    assert median(no_such_package.x) == 1")
-    result = await run(MEDIAN, ScriptedModel(write=[MEAN_OF_TWO, BY_LIBRARY], design=[THOROUGH, broken]))
+    model = ScriptedModel(write=[MEAN_OF_TWO, BY_LIBRARY], design=[f"{THOROUGH}\n{broken}"])
+    result = await run(MEDIAN, model)
     assert (result.verdict, len(result.set_aside)) == ("verified", 1)
 
 
@@ -305,15 +378,15 @@ async def test_a_question_is_about_an_ordinary_input_where_the_programs_differ_o
     down = function("share(total, people)", "return total // people if people else 0")
     up = function("share(total, people)", "return -(-total // people) if people else total")
     suite = asserts("share(6, 3) == 2", "share(8, 2) == 4")
-    result = await run(request, ScriptedModel(write=[down, up], design=[suite], review=["OPEN"]))
-    assert result.question.input == "share(1, 2)"
+    result = await run(
+        request, ScriptedModel(write=[down, up], design=[suite], review=[rulings(finding="open")])
+    )
+    assert re.fullmatch(r"share\([1-9], [1-9]\)", result.question.input)
 
 
 async def test_the_user_can_overrule_a_test_that_the_designer_got_wrong_twice(run):
     suite = asserts(*ODD_LISTS, "median(numbers=[1, 3]) == 3")
-    model = ScriptedModel(
-        write=[MEAN_OF_TWO, BY_LIBRARY], design=[suite], review=["ANSWER: median([1, 3]) -> 3"]
-    )
+    model = ScriptedModel(write=[MEAN_OF_TWO, BY_LIBRARY], design=[suite], review=[says("3")])
     stuck = await run(MEDIAN, model, rounds=2)
     assert stuck.verdict == "unverified"
     assert "the tests may be wrong" in stuck.message

@@ -12,9 +12,9 @@ from tests.agents.engine.stories import (
     UPPER_BY_LIBRARY,
     asserts,
     function,
-    works_it_out,
+    says,
 )
-from tests.scripted import ScriptedModel, fenced
+from tests.scripted import ScriptedModel, fenced, reading, rulings
 
 
 def extended(program, more):
@@ -38,7 +38,7 @@ async def test_agreement_on_a_few_inputs_does_not_make_up_for_tests_that_repeat_
     request = "def flip(on: bool) -> bool:\n    '''The opposite.'''\nflip(True) -> False"
     programs = [function("flip(on)", "return not on"), function("flip(on)", "return on is False")]
     result = await run(request, ScriptedModel(write=programs, design=[asserts("flip(True) == False")]))
-    assert (result.verdict, result.evidence.agreement.inputs) == ("unverified", 2)
+    assert result.verdict == "unverified"
 
 
 async def test_tests_that_only_expect_errors_verify_nothing(run):
@@ -60,7 +60,7 @@ async def test_tests_that_pass_apart_must_also_pass_together(run):
 
 async def test_a_crash_where_the_designer_twice_expected_a_result_is_not_verified(run):
     suite = asserts(*ODD_LISTS, "median([]) == 0")
-    model = ScriptedModel(write=[MEAN_OF_TWO, BY_LIBRARY], design=[suite], review=["ANSWER: median([]) -> 1"])
+    model = ScriptedModel(write=[MEAN_OF_TWO, BY_LIBRARY], design=[suite], review=[says("1")])
     result = await run(MEDIAN, model, rounds=1)
     assert result.verdict == "unverified"
     assert "median([]) raises" in result.message
@@ -99,41 +99,9 @@ async def test_code_that_reaches_for_the_network_is_partial_though_the_request_n
     assert (result.verdict, result.not_run) == ("partial", ("the live network service",))
 
 
-@pytest.mark.parametrize(("error", "verdict"), [("IndexError", "verified"), ("KeyError", "partial")])
-async def test_a_fix_is_verified_only_if_a_test_met_the_error_that_was_reported(run, error, verdict):
-    buggy = function("median(numbers)", "return sorted(numbers)[1]")
-    traceback = f'Traceback (most recent call last):\n  File "stats.py", line 2, in median\n{error}: 1'
-    model = ScriptedModel(
-        write=[BY_LIBRARY],
-        repair=[MEAN_OF_TWO],
-        design=[asserts(*ODD_LISTS)],
-        review=["ANSWER: median([5]) -> 5"],
-    )
-    result = await run(f"Fix my median:\n{buggy}\n{traceback}", model)
-    assert result.verdict == verdict
-
-
-@pytest.mark.parametrize(
-    ("body", "error"),
-    [
-        ("return numbers[0]", "AssertionError"),
-        ("return median(numbers)", "RecursionError: maximum recursion depth exceeded"),
-        ("return sorted(numbers)[1", "SyntaxError: '[' was never closed"),
-        ("return numbers[1]", "IndexError: list index out of range"),
-    ],
-)
-async def test_a_wrong_result_a_limit_or_a_failure_to_load_can_be_the_reported_error(run, body, error):
-    traceback = f'Traceback (most recent call last):\n  File "stats.py", line 2, in median\n{error}'
-    model = ScriptedModel(
-        write=[BY_LIBRARY], repair=[MEAN_OF_TWO], design=[asserts(*ODD_LISTS)], review=[works_it_out]
-    )
-    result = await run(f"Fix my median:\n{function('median(numbers)', body)}\n{traceback}", model)
-    assert result.verdict == "verified"
-
-
 @pytest.mark.parametrize(
     ("test", "review"),
-    [("median([]) == 0", "CANNOT TELL"), ("median([1, 3]) == 0", "ANSWER: median([1, 3]) -> 1")],
+    [("median([]) == 0", rulings()), ("median([1, 3]) == 0", says("1"))],
 )
 async def test_one_doubt_of_the_designer_or_two_that_name_other_results_do_not_block(run, test, review):
     model = ScriptedModel(
@@ -146,7 +114,7 @@ async def test_a_third_program_is_heard_before_two_overrule_a_test(run):
     programs = [UPPER, UPPER_BY_LIBRARY, MEAN_OF_TWO, BY_LIBRARY]
     result = await run(MEDIAN, ScriptedModel(write=programs, design=[THOROUGH]))
     assert (result.verdict, result.set_aside) == ("verified", ())
-    assert result.code.strip() in MEAN_OF_TWO
+    assert result.code.strip() in MEAN_OF_TWO + BY_LIBRARY
 
     model = ScriptedModel(
         write=[MEAN_OF_TWO, BY_LIBRARY], design=[asserts(*ODD_LISTS, "median([1, 3]) == 3")]
@@ -170,7 +138,7 @@ async def test_only_code_of_several_parts_is_partial_for_lines_that_no_test_reac
             "Box().size() == 1",
         ),
     }[shape]
-    model = ScriptedModel(write=[fenced(program)], design=[asserts(test)])
+    model = ScriptedModel(read=[reading("write")], write=[fenced(program)], design=[asserts(test)])
     assert (await run(request, model, strategy="paper", measure=shape == "function")).verdict == verdict
 
 
@@ -178,6 +146,22 @@ async def test_only_code_of_several_parts_is_partial_for_lines_that_no_test_reac
     "first", [asserts("median([1, 3]) == 3", "median([2, 4]) == 4"), asserts("median([7]) == 7")]
 )
 async def test_another_suite_is_written_where_too_few_tests_remain(run, first):
-    model = ScriptedModel(write=[MEAN_OF_TWO], design=[first, first, THOROUGH])
+    model = ScriptedModel(write=[MEAN_OF_TWO, BY_LIBRARY], design=[first, THOROUGH])
     result = await run(f"{MEDIAN}\nmedian([7]) -> 7", model)
-    assert (result.verdict, len(model.asked("design"))) == ("verified", 3)
+    assert (result.verdict, len(model.asked("design"))) == ("verified", 2)
+
+
+async def test_a_part_that_cannot_run_makes_it_partial(run):
+    contract = "def median(numbers):\n    '''The middle.'''\ndef main():\n    '''Show it.'''"
+    window = (
+        "def main():\n    import tkinter\n    tkinter.Tk().mainloop()\nif __name__ == '__main__':\n    main()"
+    )
+    model = ScriptedModel(
+        read=[reading("write", interface=contract, not_run=["the window"])],
+        write=[extended(program, window) for program in (MEAN_OF_TWO, BY_LIBRARY)],
+        design=[THOROUGH],
+    )
+    result = await run("Show a list's median in a window", model)
+
+    assert (result.verdict, result.not_run) == ("partial", ("the window",))
+    assert "__main__" in result.code

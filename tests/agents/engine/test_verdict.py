@@ -3,6 +3,7 @@
 import pytest
 
 from agentcoder.agents.models.protocol import ModelError, Reply
+from agentcoder.agents.strategies import STRATEGIES
 from agentcoder.sandbox.protocol import Bundle
 from tests.agents.engine.stories import (
     BY_LIBRARY,
@@ -13,6 +14,8 @@ from tests.agents.engine.stories import (
     asserts,
     function,
     of_type,
+    purposes,
+    works_it_out,
 )
 from tests.scripted import REQUEST, RIGHT, ScriptedModel, fenced, first_wrong
 
@@ -41,14 +44,10 @@ async def test_worthless_tests_verify_nothing(run, suite):
         assert (await run(WITH_EXAMPLE, model, strategy=strategy, rounds=1)).verdict == "unverified"
 
 
-async def test_tests_that_only_repeat_the_example_need_an_independent_program(run):
-    for strategy, programs, verdict in (
-        ("paper", [MEAN_OF_TWO], "unverified"),
-        ("careful", [MEAN_OF_TWO], "unverified"),
-        ("careful", [MEAN_OF_TWO, BY_LIBRARY], "verified"),
-    ):
-        model = ScriptedModel(write=programs, design=[asserts("median([4, 8, 6]) == 6")])
-        assert (await run(WITH_EXAMPLE, model, strategy=strategy)).verdict == verdict
+@pytest.mark.parametrize("strategy", ["paper", "careful"])
+async def test_tests_that_only_repeat_the_example_verify_nothing(run, strategy):
+    model = ScriptedModel(write=[UPPER], design=[asserts("median([4, 8, 6]) == 6")])
+    assert (await run(WITH_EXAMPLE, model, strategy=strategy)).verdict == "unverified"
 
 
 @pytest.mark.parametrize("program", CHEATS)
@@ -87,7 +86,7 @@ async def test_a_solution_in_the_tests_does_not_stand_in_for_the_programmers(run
 async def test_paper_repairs_and_its_files_pass_plain_pytest(run, sandbox, events):
     result = await run(REQUEST, first_wrong(), strategy="paper")
 
-    assert (result.verdict, result.rounds, result.usage.calls) == ("verified", 2, 3)
+    assert (result.verdict, result.rounds, result.usage.calls) == ("verified", 2, 4)
     assert [len(event.failures) for event in of_type(events, "round")] == [1, 0]
     assert result.files == {"batches.py": result.code, "test_batches.py": result.tests}
     plain = (
@@ -134,17 +133,20 @@ async def test_a_models_failure_reaches_the_caller(run):
         await run(REQUEST, first_wrong(design=[ModelError("no quota")]))
 
 
-async def test_a_missing_package_is_named_and_no_test_is_blamed(run):
+async def test_a_missing_package_is_named_costs_no_round_and_no_test_is_blamed(run):
     program = fenced(
         "import no_such_package\ndef median(numbers):\n    return no_such_package.median(numbers)"
     )
-    result = await run(MEDIAN, ScriptedModel(write=[program], design=[THOROUGH]), rounds=1)
-    assert (result.verdict, result.set_aside) == ("unverified", ())
-    assert "no_such_package" in result.message
+    model = ScriptedModel(write=[program], design=[THOROUGH])
+    result = await run(MEDIAN, model)
+
+    assert (result.verdict, result.rounds, result.set_aside, result.failures) == ("unverified", 1, (), ())
+    assert "no_such_package" in result.message and result.not_run
+    assert purposes(model) == ["design", "inputs", "write", "write"]
 
 
 @pytest.mark.parametrize(
-    ("strategy", "verdict", "purposes"),
+    ("strategy", "verdict", "calls"),
     [
         ("programmer", "unverified", "write"),
         ("with-tests", "unverified", "design repair write"),
@@ -155,9 +157,16 @@ async def test_a_missing_package_is_named_and_no_test_is_blamed(run):
         ("codet", "verified", "design design write write write write write"),
     ],
 )
-async def test_each_other_strategy_makes_its_own_calls(run, strategy, verdict, purposes):
+async def test_each_other_strategy_makes_its_own_calls(run, strategy, verdict, calls):
     model = first_wrong(reflect=["It makes one batch too many."])
     result = await run(REQUEST, model, strategy=strategy)
     assert result.verdict == verdict
-    assert sorted(prompt.key.purpose for prompt in model.prompts) == purposes.split()
+    assert purposes(model) == sorted(["read", *calls.split()])
     assert any("or 1" in prompt for prompt in model.asked("design")) == (strategy == "single-agent")
+
+
+@pytest.mark.parametrize("strategy", STRATEGIES)
+async def test_no_strategy_verifies_code_that_fails_a_right_test(run, strategy):
+    model = ScriptedModel(write=[UPPER], design=[THOROUGH], review=[works_it_out])
+    result = await run(WITH_EXAMPLE, model, strategy=strategy, rounds=2)
+    assert result.verdict == "unverified" and result.code.strip() in UPPER

@@ -4,8 +4,8 @@ import re
 
 import pytest
 
-from tests.agents.engine.stories import BY_LIBRARY, MEAN_OF_TWO, MEDIAN, THIN, UPPER, asserts, function
-from tests.scripted import REQUEST, RIGHT, WRONG, ScriptedModel, first_wrong
+from tests.agents.engine.stories import MEAN_OF_TWO, MEDIAN, THIN, UPPER, asserts, function
+from tests.scripted import REQUEST, RIGHT, WRONG, ScriptedModel, first_wrong, rulings
 
 
 def if_empty(step):
@@ -22,7 +22,9 @@ async def test_a_program_that_is_wrong_at_an_edge_and_differs_elsewhere_is_no_wi
 async def test_a_program_that_fails_an_edge_test_is_a_witness_only_if_that_test_is_sure(
     run, example, verdict
 ):
-    result = await run(f"{REQUEST}\n{example}", first_wrong(write=[RIGHT, WRONG]), rounds=2)
+    result = await run(
+        f"{REQUEST}\n{example}", first_wrong(write=[RIGHT, WRONG], review=[rulings()]), rounds=2
+    )
     assert result.verdict == verdict
 
 
@@ -38,35 +40,29 @@ async def test_a_repair_is_no_witness_for_a_later_repair(run):
 @pytest.mark.parametrize(
     ("other", "review", "verdict"),
     [
-        ("return None", "INVALID", "verified"),
-        ("return None", "CANNOT TELL", "question"),
-        ("return numbers[0]", "CANNOT TELL", "verified"),
-        ("return numbers[0]", "OPEN", "question"),
-        ("raise ValueError", "CANNOT TELL", "question"),
+        ("return None", "invalid", "verified"),
+        ("return None", "unsure", "question"),
+        ("return numbers[0]", "unsure", "verified"),
+        ("return numbers[0]", "open", "question"),
+        ("raise ValueError", "unsure", "question"),
     ],
 )
 async def test_a_difference_is_excused_outside_the_request_or_where_one_program_crashes(
     run, other, review, verdict
 ):
-    model = ScriptedModel(write=[if_empty(other), if_empty("return 0")], design=[THIN], review=[review])
+    model = ScriptedModel(
+        write=[if_empty(other), if_empty("return 0")], design=[THIN], review=[rulings(finding=review)]
+    )
     result = await run(MEDIAN, model, rounds=1)
     assert result.verdict == verdict
-    if (review, verdict) == ("CANNOT TELL", "verified"):
+    if (review, verdict) == ("unsure", "verified"):
         assert "return 0" in result.code
 
 
 async def test_an_excused_input_does_not_excuse_the_ordinary_ones(run):
-    def review(prompt):
-        return "INVALID" if "median([])" in prompt else "CANNOT TELL"
-
+    review = rulings({"median([])": {"finding": "invalid"}})
     model = ScriptedModel(write=[UPPER, if_empty("return 0")], design=[THIN], review=[review])
     assert (await run(MEDIAN, model, rounds=1)).verdict == "question"
-
-
-async def test_the_users_code_is_not_cleared_by_programs_that_answer_where_it_crashes(run):
-    model = ScriptedModel(write=[if_empty("return 0")], repair=[BY_LIBRARY], design=[THIN])
-    result = await run(f"Fix my median:\n{MEAN_OF_TWO}", model, rounds=1)
-    assert (result.verdict, result.question.input, result.diff) == ("question", "median([])", "")
 
 
 @pytest.mark.parametrize(("words", "verdict"), [(3, "question"), (7, "verified")])

@@ -1,0 +1,156 @@
+"""What `fix` and `change` need: the edit does what was asked, and nothing else."""
+
+import pytest
+
+from tests.agents.engine.stories import (
+    BY_LIBRARY,
+    LISTS,
+    MEAN_OF_TWO,
+    ODD_LISTS,
+    THIN,
+    THOROUGH,
+    UPPER,
+    asserts,
+    documented,
+    function,
+    generator,
+    of_type,
+    purposes,
+    works_it_out,
+)
+from tests.scripted import ScriptedModel, fenced, reading
+
+
+def editor(goal, **script):
+    return ScriptedModel(**{"read": [reading(goal)], "inputs": [LISTS]} | script)
+
+
+def traceback(error):
+    return f'Traceback (most recent call last):\n  File "stats.py", line 2, in median\n{error}'
+
+
+async def test_a_fix_shows_the_failing_test_and_changes_the_users_own_code(run, events):
+    model = editor("fix", write=[f"{MEAN_OF_TWO}\nCAUSE: An even count has two middles."], design=[THOROUGH])
+    result = await run(f"Fix my median:\n{UPPER}", model)
+
+    assert (result.verdict, result.goal, result.rounds) == ("verified", "fix", 1)
+    assert result.evidence.reproduced.message == "median([1, 2, 3, 6]) gave 3, expected 2.5"
+    assert result.cause == "An even count has two middles."
+    assert [line[0] for line in result.diff.splitlines()[3:] if line[0] in "+-"] == ["-", "+"]
+    assert len(of_type(events, "reproduced")[0].failures) == 1
+    assert purposes(model) == ["design", "inputs", "read", "write"]
+
+
+@pytest.mark.parametrize("edit", [MEAN_OF_TWO, BY_LIBRARY], ids=["unchanged", "reworded"])
+@pytest.mark.parametrize("report", ["Fix my median.", traceback("IndexError: index")], ids=["words", "error"])
+async def test_a_failure_that_is_not_reproduced_is_not_verified(run, report, edit):
+    result = await run(f"{MEAN_OF_TWO}\n{report}", editor("fix", write=[edit], design=[THOROUGH]))
+    assert (result.verdict, result.evidence.reproduced) == ("unverified", None)
+    assert "could not make your code fail" in result.message
+
+
+async def test_where_the_tests_miss_the_fault_the_inputs_on_which_the_edit_differs_find_it(run):
+    model = editor("fix", write=[MEAN_OF_TWO], design=[THIN], review=[works_it_out])
+    result = await run(f"Fix my median:\n{documented(UPPER)}", model)
+    assert result.verdict == "verified" and result.evidence.reproduced
+
+
+async def test_an_edit_that_mends_nothing_is_not_verified(run):
+    reworded = UPPER.replace("ordered[half]", "ordered[len(ordered) // 2]")
+    model = editor("fix", write=[reworded], design=[THOROUGH], review=[works_it_out])
+    result = await run(f"Fix my median:\n{documented(UPPER)}", model, rounds=2)
+    assert (result.verdict, len(result.failures)) == ("unverified", 1)
+
+
+@pytest.mark.parametrize(("error", "verdict"), [("IndexError", "verified"), ("KeyError", "partial")])
+async def test_a_fix_is_verified_only_if_a_test_met_the_error_that_was_reported(run, error, verdict):
+    buggy = function("median(numbers)", "return sorted(numbers)[1]")
+    model = editor("fix", write=[MEAN_OF_TWO], design=[THIN])
+    assert (await run(f"Fix my median:\n{buggy}\n{traceback(f'{error}: 1')}", model)).verdict == verdict
+
+
+@pytest.mark.parametrize(
+    ("body", "error"),
+    [
+        ("return numbers[0]", "AssertionError"),
+        ("return median(numbers)", "RecursionError: maximum recursion depth exceeded"),
+        ("return sorted(numbers)[1", "SyntaxError: '[' was never closed"),
+    ],
+)
+async def test_a_wrong_result_a_limit_or_a_failure_to_load_can_be_the_reported_error(run, body, error):
+    model = editor("fix", write=[MEAN_OF_TWO], design=[THIN], inputs=[""])
+    result = await run(f"Fix my median:\n{function('median(numbers)', body)}\n{traceback(error)}", model)
+    assert result.verdict == "verified"
+
+
+def fee(postage, free_from):
+    return function(
+        "fee(total)",
+        f"postage = {postage}",
+        f"free_from = {free_from}",
+        "return postage if total < free_from else 0",
+    )
+
+
+@pytest.mark.parametrize(("repair", "shown"), [(fee(4, 50), False), (fee(4, 60), True)])
+async def test_a_difference_that_nobody_asked_for_is_repaired_or_shown(run, repair, shown):
+    model = editor(
+        "fix",
+        write=[fee(4, 60)],
+        repair=[repair],
+        design=[asserts("fee(10) == 4", "fee(100) == 0")],
+        inputs=[generator("return f'fee({rng.randint(1, 99)})'")],
+    )
+    result = await run(f"The postage should be 4:\n{fee(5, 50)}", model)
+
+    [feedback] = model.asked("repair")
+    assert "returns 4; before the edit: 0" in feedback
+    assert result.verdict == "verified" and result.code.strip() in repair
+    assert any(line.startswith("Also changed: fee(5") for line in result.assumptions) == shown
+
+
+async def test_a_missing_package_is_not_the_users_bug_and_costs_no_round(run):
+    before, after = (code.replace("def ", "import no_such_package\n\ndef ") for code in (UPPER, MEAN_OF_TWO))
+    model = editor("fix", write=[after], design=[THOROUGH])
+    result = await run(f"Fix my median:\n{before}", model)
+
+    assert (result.verdict, result.rounds, result.failures) == ("unverified", 1, ())
+    assert result.not_run and "AGENTCODER_SANDBOX_PACKAGES" in result.message
+    assert result.code.strip() in after and not result.evidence.reproduced
+    assert not model.asked("repair", "review")
+
+
+CHANGE = f"For an even count, take the upper one instead:\n{MEAN_OF_TWO}"
+
+
+async def test_a_change_is_verified_by_a_test_that_the_old_code_fails(run):
+    model = editor("change", write=[UPPER], design=[asserts(*ODD_LISTS, "median([1, 2]) == 2")])
+    result = await run(CHANGE, model)
+    assert (result.verdict, result.goal, result.rounds) == ("verified", "change", 1)
+    assert "+    return ordered[half]" in result.diff
+
+
+async def test_a_change_that_no_test_checks_is_not_verified(run):
+    result = await run(CHANGE, editor("change", write=[UPPER], design=[THIN]))
+    assert (result.verdict, result.failures) == ("unverified", ())
+    assert "none of them checks the change" in result.message
+
+
+async def test_an_untested_change_first_brings_tests_of_the_inputs_on_which_it_shows(run):
+    model = editor("change", write=[UPPER], design=[THIN, asserts("median([1, 2]) == 2")])
+    result = await run(CHANGE, model)
+    assert (result.verdict, result.rounds) == ("verified", 2)
+    assert "would miss a fault" in model.asked("design")[1]
+
+
+@pytest.mark.parametrize("edit", [MEAN_OF_TWO, BY_LIBRARY], ids=["unchanged", "reworded"])
+async def test_a_change_that_was_never_made_is_not_verified(run, edit):
+    result = await run(CHANGE, editor("change", write=[edit], design=[THIN]), rounds=2)
+    assert result.verdict != "verified"
+
+
+async def test_a_new_function_that_no_test_calls_is_not_verified(run):
+    added = fenced("def largest(numbers):\n    return min(numbers)")
+    model = editor("change", write=[added], design=[THOROUGH])
+    result = await run(f"Add a function for the largest number:\n{MEAN_OF_TWO}", model, rounds=2)
+    assert result.verdict != "verified" and "def largest" in result.code

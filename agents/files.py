@@ -1,7 +1,7 @@
 """A program's files, byte for byte, and the difference between two versions of them."""
 
 import re
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Hashable, Iterator, Mapping, Sequence
 from difflib import SequenceMatcher
 from pathlib import PurePosixPath
 from typing import NamedTuple
@@ -55,9 +55,8 @@ def sampled(texts: Mapping[str, str]) -> dict[str, str]:
 
     def start(text: str) -> str:
         lines = text.splitlines()
-        return "\n".join(
-            [*"\n".join(lines[:_SAMPLE_LINES])[:_SAMPLE_SIZE].split("\n"), f"… ({len(lines)} lines in all)"]
-        )
+        shown = "\n".join(lines[:_SAMPLE_LINES])[:_SAMPLE_SIZE]
+        return f"{shown}\n… ({len(lines)} lines in all)"
 
     return {
         path: start(text) if is_data(path) and len(text) > _SAMPLE_SIZE else text
@@ -70,7 +69,7 @@ def lines_of(text: str) -> list[str]:
     return re.findall(r"[^\n]*\n|[^\n]+", text)
 
 
-def changes(old: Sequence[str], new: Sequence[str]) -> list[Change]:
+def changes(old: Sequence[Hashable], new: Sequence[Hashable]) -> list[Change]:
     # Most edits are small, and the matcher is quadratic on repeated lines: so it gets only the middle.
     most = min(len(old), len(new))
     head = next((at for at in range(most) if old[at] != new[at]), most)
@@ -86,13 +85,15 @@ def changes(old: Sequence[str], new: Sequence[str]) -> list[Change]:
 
 def patch(before: Files, after: Files) -> str:
     """What `git apply` takes. Empty where nothing changed."""
-    parts = []
+    parts, empty = [], []
     for path in after.changed_since(before):
-        old = before.texts.get(path)
-        source = "/dev/null" if old is None else _quoted(f"a/{path}")
-        parts.append(f"--- {source}\n+++ {_quoted(f'b/{path}')}\n")
-        parts += _hunks(lines_of(old or ""), lines_of(after.texts[path]))
-    return "".join(parts)
+        old, source, target = before.texts.get(path), _quoted(f"a/{path}"), _quoted(f"b/{path}")
+        if old is None and not after.texts[path]:  # with no hunk, only Git's own header can make a file
+            empty.append(f"diff --git {source} {target}\nnew file mode 100644\n")
+        else:
+            parts.append(f"--- {'/dev/null' if old is None else source}\n+++ {target}\n")
+            parts += _hunks(lines_of(old or ""), lines_of(after.texts[path]))
+    return "".join([*parts, *empty])
 
 
 def diff(before: Files, after: Files) -> str:
@@ -109,8 +110,8 @@ def diff(before: Files, after: Files) -> str:
 
 
 def _quoted(path: str) -> str:
-    escaped = re.sub(r'["\\]', r"\\\g<0>", path)
-    return f'"{escaped}"' if re.search(r'["\\ ]', path) else path
+    escaped = re.sub(r'["\\\x00-\x1f]', lambda sign: f"\\{ord(sign[0]):03o}", path)
+    return f'"{escaped}"' if escaped != path or " " in path else path
 
 
 def _hunks(old: list[str], new: list[str]) -> Iterator[str]:

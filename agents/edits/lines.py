@@ -1,13 +1,15 @@
 """The lines of an edited file: those that the edit leaves alone keep every byte."""
 
 import re
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 
-from agentcoder.agents.files import Change, changes, lines_of
+from agentcoder.agents.files import changes, lines_of
 from agentcoder.agents.models.protocol import Unusable
 
 BOM = "\ufeff"
-_REPLACEMENT = re.compile(r"^<{5,} ?SEARCH *\n(.*?)^={5,} *\n(.*?)^>{5,} ?REPLACE", re.M | re.DOTALL)
+_SEARCH = re.compile(r"^<{5,} ?SEARCH *\n", re.M)
+_DIVIDER = re.compile(r"^={5,9} *\n", re.M)
+_REPLACE = re.compile(r"^>{5,} ?REPLACE", re.M)
 
 
 def plain(text: str) -> str:
@@ -15,55 +17,76 @@ def plain(text: str) -> str:
     return text.removeprefix(BOM).replace("\r\n", "\n")
 
 
-def in_place(old: str, new: str, meant: Callable[[Change], bool] = lambda change: True) -> str:
-    """`old`, with the lines in which `new` differs. They get its line ends. Changes not `meant` are left out."""
-    was, now = lines_of(old.removeprefix(BOM)), lines_of(new)
-    found = changes([line.rstrip() for line in was], [line.rstrip() for line in now])
-    return _spliced(
-        old, [(change.old, now[change.new.start : change.new.stop]) for change in found if meant(change)]
-    )
+def opened(file: str) -> list[str]:
+    """Its lines, each with an end."""
+    lines = lines_of(file.removeprefix(BOM))
+    return [line if line.endswith("\n") else line + _usual_end(file) for line in lines]
 
 
-def has_replacements(block: str) -> bool:
-    return bool(_REPLACEMENT.search(block))
+def written_for(file: str, text: str) -> list[str]:
+    """The lines of a model's text, with the file's usual end."""
+    end = _usual_end(file)
+    return [line.rstrip("\r\n") + end for line in lines_of(text)]
 
 
-def with_replacements(old: str, block: str, path: str) -> str:
-    """Applies each pair of texts between the marks SEARCH and REPLACE. The first must stand once in the file."""
-    for search, replace in _REPLACEMENT.findall(block):
-        was, wanted = (
-            [line.rstrip() for line in lines_of(plain(old))],
-            [line.rstrip() for line in lines_of(search)],
-        )
-        starts = (
-            [at for at in range(len(was)) if was[at] == wanted[0] and was[at : at + len(wanted)] == wanted]
-            if wanted
-            else [len(was)]
-        )
-        if len(starts) != 1:
-            raise Unusable(
-                f"This text to search for stands {len(starts)} times in {path}. "
-                f"Copy whole lines exactly, and enough of them to stand only once:\n{search}"
-            )
-        lines, start = lines_of(replace), starts[0]
-        found = changes(lines_of(search), lines)
-        old = _spliced(
-            old,
-            [
-                (range(start + c.old.start, start + c.old.stop), lines[c.new.start : c.new.stop])
-                for c in found
-            ],
-        )
-    return old
-
-
-def _spliced(old: str, edits: Sequence[tuple[range, Sequence[str]]]) -> str:
-    lines = lines_of(old.removeprefix(BOM))
-    ending = "\r\n" if 2 * old.count("\r\n") > old.count("\n") else "\n"
-    left_open = bool(lines) and not lines[-1].endswith("\n")
-    if left_open:
-        lines[-1] += ending
-    for rows, new in reversed(edits):
-        lines[rows.start : rows.stop] = [line.rstrip("\r\n") + ending for line in new]
+def closed(file: str, lines: Sequence[str]) -> str:
+    """The lines in place of the file's, with its byte order mark, and its lack of a final newline."""
     text = "".join(lines)
-    return BOM * old.startswith(BOM) + (text.removesuffix(ending) if left_open else text)
+    if file.removeprefix(BOM) and not file.endswith("\n"):
+        text = text.removesuffix("\n").removesuffix("\r")
+    return BOM + text if file.startswith(BOM) else text
+
+
+def in_place(old: Sequence[str], new: Sequence[str]) -> list[str]:
+    """`new`, where each line that differs only in its end is the old one."""
+    lines = list(old)
+    for change in reversed(changes(_bare(old), _bare(new))):
+        lines[change.old.start : change.old.stop] = new[change.new.start : change.new.stop]
+    return lines
+
+
+def replacements_in(block: str) -> list[tuple[str, str]]:
+    """Each pair of texts between the marks SEARCH and REPLACE."""
+    pairs = []
+    for edit in _SEARCH.split(block)[1:]:
+        inside, *after = _REPLACE.split(edit)
+        sides = _DIVIDER.split(inside)
+        if not after or len(sides) != 2:
+            raise Unusable("Each SEARCH needs one line of ======= and then a line of >>>>>>> REPLACE.")
+        pairs.append((sides[0], sides[1]))
+    return pairs
+
+
+def with_replacements(file: str, pairs: Sequence[tuple[str, str]], path: str) -> str:
+    lines = opened(file)
+    for search, replace in pairs:
+        wanted, new = written_for(file, search), written_for(file, replace)
+        start = _place(wanted, lines, path)
+        for change in reversed(changes(wanted, new)):
+            rows = slice(start + change.old.start, start + change.old.stop)
+            lines[rows] = new[change.new.start : change.new.stop]
+    return closed(file, lines)
+
+
+def _place(wanted: Sequence[str], lines: Sequence[str], path: str) -> int:
+    """The one row from which the lines stand in the file. No lines at all stand at its end."""
+    if not wanted:
+        return len(lines)
+    file, search = _bare(lines), _bare(wanted)
+    starts = [
+        at for at, line in enumerate(file) if line == search[0] and file[at : at + len(search)] == search
+    ]
+    if len(starts) != 1:
+        raise Unusable(
+            f"This text to search for stands {len(starts)} times in {path}. "
+            "Copy whole lines exactly, and enough of them to stand only once:\n" + "\n".join(search)
+        )
+    return starts[0]
+
+
+def _bare(lines: Sequence[str]) -> list[str]:
+    return [line.rstrip() for line in lines]
+
+
+def _usual_end(file: str) -> str:
+    return "\r\n" if 2 * file.count("\r\n") > file.count("\n") else "\n"

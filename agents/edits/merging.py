@@ -1,191 +1,236 @@
-"""A reply's file against the user's: what the reply leaves out or elides is put back."""
+"""A reply's file against the user's. What it leaves out stays, and where that is in doubt it is sent back."""
 
-import re
+from collections import Counter
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
-from difflib import SequenceMatcher
+from dataclasses import dataclass, replace
 
-from agentcoder.agents.edits.lines import in_place, plain
-from agentcoder.agents.files import Change, lines_of
+from agentcoder.agents.edits.arranging import arranged, spaced
+from agentcoder.agents.edits.lines import closed, opened, plain, written_for
+from agentcoder.agents.edits.pairing import ALIKE, Removals, Twins, is_ambiguous, likeness, paired
+from agentcoder.agents.edits.pieces import PLACEHOLDERS, Line, Piece, Source, code_of, reindented, tokens_of
+from agentcoder.agents.edits.revising import ELIDED, Reviser
+from agentcoder.agents.languages import outline
 from agentcoder.agents.languages.language import Language
-from agentcoder.agents.languages.outline import implements
-from agentcoder.agents.languages.syntax import (
-    DEFINITIONS,
-    Unit,
-    field,
-    rows,
-    rows_in_strings,
-    text,
-    walk,
-    words,
-)
+from agentcoder.agents.languages.syntax import walk, words
 from agentcoder.agents.models.protocol import Unusable
 
-_ALIKE = 0.6
-_DOTS = re.compile(r"\.\.\.|…")
-_ELIDED = "Your file has a comment in place of code. Give those lines in full, or use SEARCH and REPLACE."
+_UNPLACED = "It is not plain where `{}` goes. Give the whole definition or file, or use SEARCH and REPLACE."
+_LACKING = (
+    "Your file lacks `{}`. Give the whole file, and name under REMOVES the first line of each statement "
+    "that is to go; or use SEARCH and REPLACE."
+)
 
 
 def merged(old: str, new: str, language: Language, *, removes: str = "", script: bool = False) -> str:
-    """`removes` names what the programmer means to delete. A script's statements may give way to others."""
-    was = plain(old)
-    whole = completed(was, new, language, removes=removes, script=script)
-    before, after = _Lines(was, language), _Lines(whole, language)
-    return in_place(old, whole, lambda change: _is_meant(change, before, after))
+    """`removes` names what the programmer means to delete. A script may be rewritten as a whole."""
+    merge = _merge(old, reindented(new, plain(old), language), language, removes)
+    if not merge.old.root.has_error:
+        return closed(old, replace(merge, script=script).file())
+    # The statements of a file that does not parse are guesses, so only its lines count.
+    if line := merge.lost_line():
+        raise Unusable(_LACKING.format(line))
+    return closed(old, merge.revised(merge.old.all, merge.new.all))
 
 
-def completed(old: str, new: str, language: Language, *, removes: str = "", script: bool = False) -> str:
-    """`new`, with each statement and member of `old` that it lacks."""
-    new = new.rstrip("\n") + "\n"
-    lines = lines_of(new)
-    merge = _Merge(lines_of(old.rstrip("\n") + "\n"), new, language, removes, script)
-    edits = list(merge.restorations(language.units(old), language.units(new), 0))
-    for _, (place, restored) in sorted(
-        enumerate(edits), key=lambda edit: (-edit[1][0].start, -edit[1][0].stop, -edit[0])
-    ):
-        lines[place.start : place.stop] = restored
-    return "".join(lines)
+def completed(stub: str, new: str, language: Language, *, removes: str = "") -> str:
+    """The new file as it is written, with each statement and member of the stub that it lacks."""
+    stub = outline.completed(plain(stub), language).strip("\n") + "\n"
+    if language.parse(stub).has_error or language.parse(new).has_error:
+        return new + "\n"
+    return "".join(replace(_merge(stub, new, language, removes), as_written=True).file())
 
 
-@dataclass
-class _Merge:
-    old_lines: list[str]
-    new: str
+def refuse_marks(old: str, new: str, language: Language) -> None:
+    """Raises Unusable where replacements have put a placeholder where there was code."""
+    _merge(old, plain(new), language, "").refuse_marks()
+
+
+def _merge(old: str, new: str, language: Language, removes: str) -> "_Merge":
+    was, now = Source(opened(old), language), Source(written_for(old, new), language)
+    blank = Line(written_for(old, "\n")[0], "", "")
+    return _Merge(was, now, Removals(removes), language, blank, was.used)
+
+
+@dataclass(frozen=True)
+class _Merge(Reviser):
     language: Language
-    removes: str
-    script: bool
+    blank: Line
+    used: set[str]  # the names that the merged file uses
+    script: bool = False
+    as_written: bool = False
 
-    def restorations(
-        self, old: Sequence[Unit], new: Sequence[Unit], row: int
-    ) -> Iterator[tuple[range, list[str]]]:
-        """Lines of the old file, and the rows of the new one where they go. `row` is where the scope starts."""
-        pairs = _pairs(old, new)
-        unpaired = [unit for unit in new if unit not in pairs.values() and unit.text not in ("...", "pass")]
-        dropped = [unit for unit in old if unit not in pairs and not self._may_go(unit, unpaired)]
-        kept = words(self.new).union(*(unit.needs for unit in dropped if unit.role != "import"))
-        used_before = {name for unit in old if unit.role != "import" for name in unit.needs}
-        previous = None
-        for index, unit in enumerate(old):
-            own = rows(unit.node)
-            if twin := pairs.get(unit):
-                yield from self._within(unit, twin)
-                row = rows(twin.node).stop
-            # An import may go with its last use.
-            elif unit in dropped and (
-                unit.role != "import" or unit.binds & kept or not unit.binds & used_before
-            ):
-                start = previous if previous is not None else own.start if row else 0
-                following = rows(old[index + 1].node).start if index + 1 < len(old) else own.stop
-                gap = [line for line in self.old_lines[own.stop : following] if not line.strip()]
-                is_last_above = not row and index + 1 < len(old) and old[index + 1] not in dropped
-                yield range(row, row), self.old_lines[min(start, own.start) : own.stop] + gap * is_last_above
-            previous = own.stop
+    def file(self) -> list[str]:
+        """An import may go with its last use, which only the merged file shows."""
+        return replace(self, used=Source(self._file(), self.language).used)._file()
 
-    def _within(self, old: Unit, new: Unit) -> Iterator[tuple[range, list[str]]]:
-        own = rows(old.node)
-        members = self.language.members(new) if old.role == new.role == "class" else []
-        if members and rows(members[0].node).start > rows(new.node).start:
-            start = rows(members[0].node).start - len(members[0].comments.splitlines())
-            yield from self.restorations(self.language.members(old), members, start)
-        elif old.role in DEFINITIONS and self._has_body(old) and not self._has_body(new):
-            yield rows(new.node), self.old_lines[own.start : own.stop]
+    def _file(self) -> list[str]:
+        old = self.old.pieces(self.old.units, self.old.rows)
+        new = self.new.pieces(self.new.units, self.new.rows, self._is_filler)
+        taken = sum(len(piece.gap) + len(piece.comments) + len(piece.lines) for piece in old)
+        return [*self._scope(old, new), *_texts(self.old.all[taken:])]
 
-    def _has_body(self, unit: Unit) -> bool:
-        return implements([unit], self.language)
+    def _is_filler(self, line: Line) -> bool:
+        return line.code.strip() in PLACEHOLDERS or (not self.as_written and self.is_mark(line))
 
-    def _may_go(self, unit: Unit, unpaired: Sequence[Unit]) -> bool:
-        named = unit.name and unit.role != "method" and {unit.name} or unit.binds or {_key(unit)[1]}
-        if self.removes and (
-            named <= words(self.removes) or unit.text.split("\n")[0].strip() in self.removes
-        ):
-            return True
-        own = _stripped(unit.text)
-        for other in unpaired:
-            renamed = (
-                unit.name
-                and other.name
-                and unit.text.replace(unit.name, other.name).split() == other.text.split()
-            )
-            moved = unit.role not in DEFINITIONS and 2 * len(own & _stripped(other.text)) > len(own)
-            if (
-                renamed
-                or moved
-                or (self.script and unit.role == "other" and other.role in ("other", "function"))
-            ):
-                return True
-        return False
+    def _scope(self, old: Sequence[Piece], new: Sequence[Piece], *, in_class: bool = False) -> Iterator[str]:
+        """The lines of a file, or of a class's body."""
+        twins = paired(old, new, self.removals)
+        taken = set(twins.values())
+        left_out = [piece for piece in old if piece not in taken and not self.removals.cover(piece)]
+        kept = self._staying(left_out, new, twins)
+        if not (self.as_written or in_class):
+            self._refuse_misplaced(new, twins, kept)
+            self._refuse_gaps(old, new, twins, kept)
+        unchanged, said = set(kept), {line.remark for piece in kept for line in piece.comments}
+        for gap, piece in spaced(arranged(old, new, twins, kept), old, new, twins, self.blank):
+            yield from _texts(piece.gap if self.as_written and not kept else gap)
+            comments = [line for line in piece.comments if line.remark not in said]
+            if twin := twins.get(piece):
+                yield from self._revised(twin.comments, comments if piece.lines else piece.comments)
+                yield from self._imports(twin, piece) if piece.kind == "import" else self._piece(twin, piece)
+            else:
+                yield from _texts([*(piece.comments if piece in unchanged else comments), *piece.lines])
 
+    # What stays
 
-def _pairs(old: Sequence[Unit], new: Sequence[Unit]) -> dict[Unit, Unit]:
-    """Each old unit's new version: the same text, else the same name, else the most alike."""
-    pairs: dict[Unit, Unit] = {}
-    for key in (lambda unit: tuple(unit.text.split()), _key):
-        waiting: dict[object, list[Unit]] = {}
-        taken = set(pairs.values())
-        for unit in new:
-            if unit not in taken and any(key(unit)):
-                waiting.setdefault(key(unit), []).append(unit)
-        pairs |= {
-            unit: waiting[key(unit)].pop(0) for unit in old if unit not in pairs and waiting.get(key(unit))
+    def _staying(self, left_out: Sequence[Piece], new: Sequence[Piece], twins: Twins) -> list[Piece]:
+        gained = Counter(line for piece in new for line in piece.code)
+        gained -= Counter(line for piece in twins.values() for line in piece.code)
+        rewritten = self.script and _is_rewritten(left_out, [piece for piece in new if piece not in twins])
+
+        def stays(piece: Piece) -> bool:
+            if piece.kind == "statement":
+                replaced = "".join(piece.code) in PLACEHOLDERS and len(new) > len(twins)
+                return not (replaced or rewritten or _has_moved(piece, gained))
+            if piece.kind == "import":
+                return not piece.names or bool(self._needed(piece.names))
+            return piece.kind == "definition" or not all(map(self.has_moved, (*piece.comments, *piece.lines)))
+
+        return [piece for piece in left_out if stays(piece)]
+
+    def _needed(self, imported: frozenset[str]) -> set[str]:
+        """The imported names that may not go: those still in use, and those that had no use to lose."""
+        idle = imported - self.old.used
+        if self.language.refuses_unused_imports:
+            idle &= {"package", "_", "."}
+        given = {name for unit in self.new.units for name in unit.binds} - {"*", "_"}
+        return set((imported & self.used) | idle) - given - self.removals.names
+
+    # What is in doubt
+
+    def _refuse_misplaced(self, new: Sequence[Piece], twins: Twins, kept: Sequence[Piece]) -> None:
+        """A reply may hold a method without its class, or one line out of a block."""
+        hidden = [piece for piece in kept if piece.kind != "import" and piece.code]
+        members = {one.name for piece in hidden for one in self.language.members(piece.units[0])} - {""}
+        inner = [tokens_of(line) for piece in hidden for line in piece.code[1:]]
+        anchored = any(
+            piece.kind == "definition" or (piece.kind == "statement" and piece in twins) for piece in new
+        )
+        for piece in new if hidden else ():
+            if piece in twins:
+                misplaced = any(is_ambiguous(piece, twins[piece], other) for other in hidden)
+            elif piece.kind == "statement":
+                own = tokens_of(piece.first_line)
+                misplaced = not anchored or any(
+                    one[:1] == own[:1] and likeness(one, own) >= ALIKE for one in inner
+                )
+            else:
+                misplaced = piece.kind == "definition" and bool(piece.names & members)
+            if misplaced:
+                raise Unusable(_UNPLACED.format(piece.first_line))
+
+    def _refuse_gaps(
+        self, old: Sequence[Piece], new: Sequence[Piece], twins: Twins, kept: Sequence[Piece]
+    ) -> None:
+        """Statements act in their order, so putting one back among changed ones may undo the edit."""
+        if any(map(self.is_mark, self.new.all)):
+            return
+        given = {twin for twin in twins.values() if twin.kind == "statement"}
+        run = [at for at, piece in enumerate(old) if piece in given]
+        adds = self.script and any(piece.kind == "statement" and piece not in twins for piece in new)
+        among = set(old if adds else old[run[0] : run[-1]] if run else ())
+        for piece in kept:
+            if piece.kind == "statement" and piece in among and (self.script or not piece.names):
+                raise Unusable(_LACKING.format(piece.first_line))
+
+    # One piece against its old version
+
+    def _revised(self, old: Sequence[Line], new: Sequence[Line]) -> list[str]:
+        return _texts(new) if self.as_written else self.revised(old, new)
+
+    def _imports(self, old: Piece, new: Piece) -> list[str]:
+        """A reply with a part of the file imports only what that part needs."""
+        lost = self._needed(old.names - new.names)
+        if not lost:
+            return self._revised(old.lines, new.lines)
+        whole, other, wanted = (old, new, new.names) if lost == old.names - new.names else (new, old, lost)
+        singly = {
+            name: line for unit in other.units for name, line in self.language.imports(unit.node).items()
         }
-    taken = set(pairs.values())
-    for unit in [one for one in new if one not in taken][:50]:
-        scores = {other: _likeness(other, unit) for other in old if other not in pairs}
-        if scores and max(scores.values()) >= _ALIKE:
-            pairs[max(scores, key=scores.__getitem__)] = unit
-    return pairs
+        added = [line + self.blank.text for name, line in singly.items() if name in wanted - whole.names]
+        return _texts(whole.lines) + added
+
+    def _piece(self, old: Piece, new: Piece) -> list[str]:
+        was, now = (self._members(source, piece) for source, piece in ((self.old, old), (self.new, new)))
+        if was and now:
+            (old_head, old_members, old_foot), (head, members, foot) = was, now
+            return [
+                *self._revised(old_head, head),
+                *self._scope(old_members, members, in_class=True),
+                *self._revised(old_foot, foot),
+            ]
+        if not self._is_emptied(old, new):
+            return self._revised(old.lines, new.lines)
+        if self.as_written or self._only_names(old, new):
+            return _texts(old.lines)
+        raise Unusable(ELIDED)
+
+    def _only_names(self, old: Piece, new: Piece) -> bool:
+        """Whether an emptied piece holds no change that would be lost with it."""
+        return new.words - {"pass"} <= old.words and not any(self._functions(new).values())
+
+    def _members(self, source: Source, piece: Piece) -> tuple[list[Line], list[Piece], list[Line]] | None:
+        """A class as its header, its members and its end."""
+        members = self.language.members(piece.units[0]) if piece.units else []
+        if not (body := source.body(piece, members)):
+            return None
+        head, foot = range(piece.rows.start, body.start), range(body.stop, piece.rows.stop)
+        pieces = source.pieces(members, body, lambda line: source is self.new and self._is_filler(line))
+        return source.lines(head), pieces, source.lines(foot)
+
+    def _is_emptied(self, old: Piece, new: Piece) -> bool:
+        """Whether a function has lost its body, or a class or an object a method."""
+        was, now = self._functions(old), self._functions(new)
+        lost = {name for name, has_body in was.items() if has_body and not now.get(name)}
+        if old.units and old.units[0].role in ("function", "method"):
+            lost &= now.keys()  # an inner function is its own to delete
+        return bool(lost - self.removals.names) and not self.removals.cover(old)
+
+    def _functions(self, piece: Piece) -> dict[str, bool]:
+        """Whether each function in it that has a name has a body too."""
+        found: dict[str, bool] = {}
+        for node in (
+            node for unit in piece.units for node in walk(unit.node) if node.type in self.language.functions
+        ):
+            if name := outline.name_of(node):
+                found[name] = found.get(name, False) or not outline.is_empty(node, self.language)
+        return found
 
 
-def _key(unit: Unit) -> tuple[str, str]:
-    member = text(field(unit.node, "name")) if unit.role == "method" else ""
-    return unit.name or " ".join(sorted(unit.binds)), member
+def _texts(lines: Sequence[Line]) -> list[str]:
+    return [line.text for line in lines]
 
 
-def _likeness(old: Unit, new: Unit) -> float:
-    if old.role == "import" or new.role == "import":
-        return float(bool(old.binds & new.binds))
-    whole = not (old.node.has_error or new.node.has_error)
-    if whole and (any(_key(old)) or any(_key(new))):
-        return 0.0
-    was, now = (re.findall(r"\w+|\S", one.text)[:300] for one in (old, new))
-    return SequenceMatcher(None, was, now).ratio()
+def _has_moved(statement: Piece, gained: Counter[str]) -> bool:
+    """Whether most of its lines now stand inside something else."""
+    lines = [line for line in statement.code if words(line)]
+    return 2 * sum(line in gained for line in lines) > len(lines)
 
 
-def _stripped(code: str) -> set[str]:
-    return {line.strip() for line in code.split("\n") if re.search(r"\w", line)}
-
-
-class _Lines:
-    """A file's lines, and which of them hold no code."""
-
-    def __init__(self, code: str, language: Language) -> None:
-        root = language.parse(code)
-        self.lines = [line.strip() for line in lines_of(code)]
-        self.comment = language.comment
-        comments = (node for node in walk(root) if node.type == "comment")
-        own = [node for node in comments if self.lines[node.start_point[0]].startswith(text(node)[:2])]
-        self.comments = {row for node in own for row in rows(node)}
-        self._quoted = rows_in_strings(root)
-
-    def code(self, rows: range) -> list[str]:
-        return [
-            self.lines[r] for r in rows if r in self._quoted or (self.lines[r] and r not in self.comments)
-        ]
-
-    def remarks(self, rows: range) -> list[str]:
-        return [self.lines[row] for row in rows if row in self.comments]
-
-
-def _is_meant(change: Change, old: _Lines, new: _Lines) -> bool:
-    lost, added = old.code(change.old), [line for line in new.code(change.new) if line not in ("...", "pass")]
-    remarks = [line for line in new.remarks(change.new) if line not in old.lines]
-    fresh = [line for line in remarks if line.removeprefix(new.comment).strip() not in lost]
-    dots = any(map(_DOTS.search, fresh)) or "..." in new.code(change.new)
-    shrinks = len(lost) - len(added)
-    if dots and not added:
-        return False
-    if (dots and shrinks > 0) or (fresh and not added and shrinks > 2):
-        raise Unusable(_ELIDED)
-    # Blank lines and comments are not the programmer's to delete, unless it moves or rewords them.
-    moved = any(line in new.lines for line in old.remarks(change.old))
-    return bool(lost or new.code(change.new) or new.remarks(change.new) or moved)
+def _is_rewritten(left_out: Sequence[Piece], fresh: Sequence[Piece]) -> bool:
+    """Whether the new code takes up every statement of a script that the reply lacks."""
+    statements = [piece for piece in left_out if piece.kind == "statement"]
+    lines = code_of([line for piece in fresh if piece.kind != "import" for line in piece.lines])
+    given = words(" ".join(lines))
+    taken_up = all(2 * len(piece.words & given) >= len(piece.words) for piece in statements)
+    return taken_up and len(lines) >= len(statements) and any(piece.kind == "statement" for piece in fresh)

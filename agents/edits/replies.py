@@ -1,10 +1,14 @@
 """Which of a reply's fenced blocks is which file."""
 
 import re
+from collections import defaultdict
+from collections.abc import Sequence
+from dataclasses import dataclass
 from pathlib import PurePosixPath
 
-from agentcoder.agents.edits.lines import has_replacements, plain, with_replacements
-from agentcoder.agents.edits.merging import completed, merged
+from agentcoder.agents.edits.lines import plain, replacements_in, with_replacements
+from agentcoder.agents.edits.merging import completed, merged, refuse_marks
+from agentcoder.agents.edits.pairing import Removals
 from agentcoder.agents.files import Files
 from agentcoder.agents.languages import fences
 from agentcoder.agents.languages.fences import Block
@@ -15,113 +19,174 @@ from agentcoder.agents.models.protocol import Unusable
 from agentcoder.agents.spec import Interface
 
 _NEW_PATH = re.compile(r"(?:\w[\w-]*/)*\w[\w.-]*")
+_SAME_LENGTH = 40  # characters within which two scripts count as equally long
 
 
 def files_in(
     reply: str, start: Files, interface: Interface, language: Language, *, edit: bool, removes: str = ""
 ) -> Files:
     """The files after the reply. With `edit`, `start` is somebody's code; without, at most a stub."""
-    files, blocks = start, fences.blocks(reply) or [Block("", reply.strip(), "", 0, len(reply), closed=True)]
-    whole: dict[str, list[Block]] = {}
-    for block in blocks:
-        path = _path(block, files, interface, language)
-        if path and has_replacements(block.code):
-            files = files.having(path, with_replacements(files.texts.get(path, ""), block.code, path))
-        elif path and block.tag in ("", language.name, *language.aliases):
-            whole.setdefault(path, []).append(block)
-    for path, rivals in whole.items():
-        old = files.texts.get(path, "")
-        wanted = _defined(old, language) | {*interface.names}
-        block = max(reversed(rivals), key=lambda block: _fitness(block, wanted, interface, language))
-        edited = files.texts.get(path) != start.texts.get(path)
-        if edited or not (
-            block.path
-            or _defined(block.code, language) & wanted
-            or interface.shape == "script"
-            or (edit and len(blocks) == 1 and "```" in reply)
-        ):
-            continue
-        _refuse_stray_members(old, block.code, language)
-        if edit and old:
-            new = merged(old, block.code, language, removes=removes, script=interface.shape == "script")
-        else:
-            new = completed(plain(old), block.code, language, removes=removes) if old else block.code + "\n"
-        files = files.having(path, new)
-        if block.code.strip() == reply.strip() and language.parse(block.code).has_error:
-            raise Unusable("Your reply holds no fenced block of code.")
-    if files is start:
-        raise Unusable(
-            f"Your reply holds no fenced block with {f'`{interface.name}`' if interface.names else 'the script'}."
-        )
-    _check(files, start, interface, language)
-    return files
+    return _Reader(start, interface, language, edit, removes).read(reply)
 
 
-def _path(block: Block, files: Files, interface: Interface, language: Language) -> str | None:
-    """None for a block that is no part of the program, such as a test."""
-    sources, defined = language.sources(files), _defined(block.code, language)
-    name = PurePosixPath(block.path).name
-    if same := [path for path in files.texts if path == block.path] or [
-        p for p in files.texts if name and PurePosixPath(p).name == name
-    ]:
-        return same[0] if same[0] in sources else None
-    if block.path and not language.is_source(block.path):
-        return None
-    if has_replacements(block.code):
-        first = block.code.partition("SEARCH")[2].strip().partition("\n")[0]
-        return next((path for path, code in sources.items() if first in code), files.main)
-    if block.path and interface.names and not defined & {*interface.names, *_defined(files.code, language)}:
-        return block.path if _NEW_PATH.fullmatch(block.path) else None
-    return max(sources, key=lambda path: len(defined & _defined(sources[path], language)))
+@dataclass(frozen=True)
+class _Reader:
+    start: Files
+    interface: Interface
+    language: Language
+    edit: bool
+    removes: str
 
+    def read(self, reply: str) -> Files:
+        blocks = fences.blocks(reply) or self._unfenced(reply)
+        by_path = defaultdict(list)
+        for block in blocks:
+            if path := self._path(block, blocks):
+                by_path[path].append(block)
+        texts = {path: new for path, own in by_path.items() if (new := self._file(path, own)) is not None}
+        if not texts:
+            wanted = f"`{self.interface.name}`" if self.interface.names else "the script"
+            raise Unusable(f"Your reply holds no fenced block with {wanted}.")
+        files = Files(main=self.start.main, texts=self.start.texts | texts)
+        self._check(files)
+        return files
 
-def _defined(code: str, language: Language) -> set[str]:
-    units = [unit for unit in language.units(code) if unit.role != "import"]
-    return {name for unit in units for name in unit.binds or (unit.name,)} - {""}
+    def _unfenced(self, reply: str) -> list[Block]:
+        """A reply that is nothing but code needs no fence. A word or two parse as well."""
+        code = reply.strip("\n").rstrip()
+        is_code = not self.language.parse(code).has_error and re.search("[(=]", code)
+        return [Block("", code, "", 0, len(reply), closed=True)] if is_code or replacements_in(code) else []
 
+    def _path(self, block: Block, blocks: Sequence[Block]) -> str | None:
+        """None for a block that is no part of the program, such as a test."""
+        language, sources = self.language, self.language.sources(self.start)
+        pairs = replacements_in(block.code)
+        if not pairs and block.tag not in ("", language.name, *language.aliases):
+            return None
+        if known := self._known(block.path):
+            return known if known in sources else None
+        # A heading such as `Stack.pop` only looks like a path.
+        is_path = block.path.lower().endswith(language.extensions)
+        if block.path and not language.is_source(block.path) and (is_path or not block.tag):
+            return None
+        if pairs:
+            return max(sources, key=lambda path: pairs[0][0].strip() in plain(sources[path]))
+        defined = self._defined(block.code)
+        # A model that is not told a file's name makes one up.
+        stands_beside = self.interface.names or any(self._known(other.path) for other in blocks)
+        if is_path and stands_beside and not defined & self._wanted(self.start.main):
+            return block.path if _NEW_PATH.fullmatch(block.path) else None
+        return max(sources, key=lambda path: len(defined & self._wanted(path)))
 
-def _fitness(block: Block, wanted: set[str], interface: Interface, language: Language) -> tuple[int, ...]:
-    """Of blocks that are as fit, the last is meant: those before it quote the old code, or plan the new."""
-    units = language.units(block.code)
-    entry = implements([unit for unit in units if unit.name == interface.name], language)
-    is_test = any(unit.role == "test" for unit in units)
-    if interface.shape == "script":
-        return bool(block.path), not is_test, not language.parse(block.code).has_error, len(block.code) // 40
-    return (
-        bool(block.path),
-        entry,
-        not language.parse(block.code).has_error,
-        bool(_defined(block.code, language) & wanted),
-    )
+    def _known(self, path: str) -> str | None:
+        paths = [self.start.main, *self.start.texts]
+        namesakes = (known for known in paths if PurePosixPath(known).name == PurePosixPath(path).name)
+        return path if path in paths else next(namesakes, None)
 
+    def _file(self, path: str, blocks: Sequence[Block]) -> str | None:
+        """None where no block is meant for it."""
+        old = self.start.texts.get(path, "")
+        if pairs := [pair for block in blocks for pair in replacements_in(block.code)]:
+            refuse_marks(old, new := with_replacements(old, pairs, path), self.language)
+            return new
+        best = max(reversed(blocks), key=lambda block: self._fitness(block, path))
+        is_script = self.interface.shape == "script"
+        if not (best.path or self._defined(best.code) & self._wanted(path) or is_script or self.edit):
+            return None
+        code = self._joined(best, blocks, old)
+        if not old.strip():
+            return self.language.pasted(code + "\n")[0]  # Go's package clause goes without saying
+        if not self.edit:
+            return completed(old, code, self.language, removes=self.removes)
+        try:
+            new = merged(old, code, self.language, removes=self.removes, script=is_script)
+        except Unusable:
+            self._check_syntax("Your block", code)  # which would be the real reason
+            raise
+        self._check_module(path, old, new)
+        return new
 
-def _refuse_stray_members(old: str, new: str, language: Language) -> None:
-    owners = {
-        m.name: unit.name
-        for unit in language.units(old)
-        for m in language.members(unit)
-        if m.role == "function"
-    }
-    known, given = _defined(old, language), _defined(new, language)
-    for name in sorted(given - known):
-        if name in owners and owners[name] not in given:
-            raise Unusable(f"`{name}` belongs in the class `{owners[name]}`: give it inside that class.")
-
-
-def _check(files: Files, start: Files, interface: Interface, language: Language) -> None:
-    sources = language.sources(files)
-    units = [unit for code in sources.values() for unit in language.units(code)]
-    for path in files.changed_since(start):
-        wrong = (node for node in walk(language.parse(files.texts[path])) if node.is_error or node.is_missing)
-        if error := next(wrong, None):
-            # The grammar may be behind the language, so the file is still worth running.
-            raise Unusable(
-                f"{path} has a syntax error in line {error.start_point[0] + 1}, near: {text(error)[:80]}",
-                files,
+    def _fitness(self, block: Block, path: str) -> tuple[int, ...]:
+        """Of blocks that are as fit, the last is meant: those before it plan the new code."""
+        units, old = self.language.units(block.code), self.start.texts.get(path, "")
+        is_new = not {*map(str.strip, block.code.split("\n"))} <= {"", *map(str.strip, old.split("\n"))}
+        is_test = any(unit.role == "test" for unit in units)
+        parses = not self.language.parse(block.code).has_error
+        if self.interface.shape == "script":
+            return (
+                bool(block.path),
+                not is_test,
+                bool(block.tag),
+                is_new,
+                parses,
+                len(block.code) // _SAME_LENGTH,
             )
-    defined = {name for unit in units for name in unit.binds}
-    if lacking := [name for name in interface.names if name not in defined]:
-        raise Unusable(f"Your file does not define {', '.join(f'`{name}`' for name in lacking)}.")
-    entry = [unit for unit in units if unit.name == interface.name and language.outermost(unit.node)]
-    if entry and not implements(entry, language):
-        raise Unusable(f"`{interface.name}` has no body in your file.")
+        entry = implements([unit for unit in units if unit.name == self.interface.name], self.language)
+        defines = bool(self._defined(block.code) & self._wanted(path))
+        return bool(block.path), defines and is_new, entry, defines, parses, not is_test
+
+    def _joined(self, best: Block, blocks: Sequence[Block], old: str) -> str:
+        """The best block, among those that hold other parts of the same file."""
+        chosen, given = [best], self._given(best.code)
+        wanted = {name for unit in self.language.units(best.code) for name in unit.needs}
+        wanted |= {*self.interface.names, *self._given(old)}
+        for block in reversed(blocks):
+            own, units = self._given(block.code), self.language.units(block.code)
+            only_defines = all(unit.role not in ("other", "assertion", "test") for unit in units)
+            if (
+                own & wanted
+                and not own & given
+                and only_defines
+                and not self.language.parse(block.code).has_error
+            ):
+                chosen.append(block)
+                given |= own
+        return "\n\n".join(block.code for block in blocks if block in chosen)
+
+    def _given(self, code: str) -> set[str]:
+        return {name for unit in self.language.units(code) for name in unit.names} - {"package"}
+
+    def _defined(self, code: str) -> set[str]:
+        units = [unit for unit in self.language.units(code) if unit.role != "import"]
+        return {name for unit in units for name in unit.binds or (unit.name,)} - {""}
+
+    def _wanted(self, path: str) -> set[str]:
+        """The names that belong in a file."""
+        sources = self.language.sources(self.start)
+        homeless = set(self.interface.names).difference(*map(self._defined, sources.values()))
+        return self._defined(sources.get(path, "")) | (homeless if path == self.start.main else set())
+
+    def _check_module(self, path: str, old: str, new: str) -> None:
+        """Other files rely on how this one is loaded, and on what it offers."""
+        language = self.language
+        if re.search("export|package", self.removes) or language.parse(old).has_error:
+            return
+        if (system := language.module_system(old)) != language.module_system(new):
+            raise Unusable(
+                f"{path} is {system}: keep it so. If the request says otherwise, use SEARCH and REPLACE."
+            )
+        lost = (language.exports(old).keys() - language.exports(new).keys()) & self._defined(new)
+        if lost := lost - Removals(self.removes).names:
+            raise Unusable(f"{path} no longer exports `{min(lost)}`. Keep its exports as they are.")
+
+    def _check_syntax(self, title: str, code: str, fallback: Files | None = None) -> None:
+        for node in walk(self.language.parse(code)):
+            if node.is_error or node.is_missing:
+                where = f"line {node.start_point[0] + 1}, near: {text(node)[:80]}"
+                raise Unusable(f"{title} has a syntax error in {where}", fallback)
+
+    def _check(self, files: Files) -> None:
+        language, interface = self.language, self.interface
+        for path in files.changed_since(self.start):
+            # The grammar may be behind the language, so the file is still worth running.
+            self._check_syntax(path, files.texts[path], files)
+        units = [unit for code in language.sources(files).values() for unit in language.units(code)]
+        defined = {name for unit in units for name in unit.binds}
+        # An edit may delete or rename what was there, but for the entry point.
+        before = set[str]().union(*map(self._defined, language.sources(self.start).values()))
+        excused = before - {interface.name} if self.edit else set()
+        if lacking := [name for name in interface.names if name not in defined | excused]:
+            raise Unusable(f"Your file does not define {', '.join(f'`{name}`' for name in lacking)}.")
+        entry = [unit for unit in units if unit.name == interface.name and language.outermost(unit.node)]
+        if entry and interface.names and not implements(entry, language):
+            raise Unusable(f"`{interface.name}` has no body in your file.")

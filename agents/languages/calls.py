@@ -8,14 +8,13 @@ from tree_sitter import Node
 
 from agentcoder.agents.languages.language import Language
 from agentcoder.agents.languages.outline import declared
-from agentcoder.agents.languages.syntax import children, field, text, walk
+from agentcoder.agents.languages.syntax import CALLS, children, field, is_docstring, text, walk
 from agentcoder.agents.spec import Case, Claim, Interface
 
-_CALLS = ("call", "call_expression")
 _ASSIGNMENTS = ("assignment", "variable_declarator", "short_var_declaration")
 _LITERALS = (
-    "string", "integer", "float", "number", "list", "tuple", "set", "dictionary", "array", "object", "literal",
-    "unary_operator", "unary_expression",
+    "string", "integer", "float", "number", "list", "tuple", "set", "dictionary", "array", "object",
+    "literal", "unary_operator", "unary_expression",
 )  # fmt: skip
 
 
@@ -29,7 +28,7 @@ def values_of(nodes: Iterable[Node], language: Language) -> list[object] | None:
 def callee(interface: Interface, language: Language) -> str:
     """How the entry point is called. Puzzle sites wrap one function in a class."""
     for unit in language.units(interface.declaration):
-        if unit.name == interface.name and unit.role == "class" and language.comment == "#":
+        if unit.name == interface.name and unit.role == "class" and language.name == "python":
             methods = [member.name for member in language.members(unit) if member.role == "function"]
             if len(methods) == 1 and not methods[0].startswith("_"):
                 return f"{interface.name}().{methods[0]}"
@@ -39,7 +38,7 @@ def callee(interface: Interface, language: Language) -> str:
 def arguments(call: str, language: Language) -> list[object] | None:
     """The arguments of a text that is one call, as plain values. None unless all are literals."""
     root = language.parse(call)
-    node = next((node for node in walk(root) if node.type in _CALLS), None)
+    node = next((node for node in walk(root) if node.type in CALLS), None)
     whole = node and not root.has_error and text(node) == call
     return values_of(children(field(node, "arguments")), language) if whole else None
 
@@ -54,7 +53,7 @@ def call_of(name: str, values: Sequence[object], interface: Interface, language:
 
 def function_of(call: str, interface: Interface, language: Language) -> Node | None:
     """The declared function that an expression ends in calling."""
-    node = next((node for node in walk(language.parse(call)) if node.type in _CALLS), None)
+    node = next((node for node in walk(language.parse(call)) if node.type in CALLS), None)
     return declared(interface, text(field(node, "function")), language)
 
 
@@ -68,21 +67,30 @@ def calls_in(case: Case, interface: Interface, language: Language) -> tuple[str,
 
 def claim_in(test: Node, scope: Node, interface: Interface, language: Language) -> Claim | None:
     """What a test claims, where it only names some literals and checks one result."""
-    steps = language.statements(test)
-    sides, variables = language.asserted(steps[-1]) if steps else None, _variables(scope)
-    only_names = all(
-        any(part.type in (*_ASSIGNMENTS, "string") for part in (step, *children(step))) for step in steps[:-1]
-    )
-    if not sides or not only_names:
+    *before, last = language.statements(test) or [test]
+    sides, variables = language.asserted(last), _variables(scope)
+    fixtures = {*map(text, children(field(test, "parameters")))} - {"self", "t"}
+    if not sides or fixtures or any(node.type == "decorator" for node in walk(scope)):
         return None
     actual, expected = sides
+    actual = variables.get(text(actual), actual)
     names = [callee(interface, language), *interface.names * (interface.shape == "function")]
-    if call := _literal_call(variables.get(text(actual), actual), names, variables, language):
-        if isinstance(expected, str):
-            return Claim(call=call, raises=expected)
-        if values_of([expected := variables.get(text(expected), expected)], language):
-            return Claim(call=call, expected=text(expected))
-    return None
+    call = _literal_call(actual, names, variables, language)
+    if not call or not all(_only_names(step, actual, language) for step in before):
+        return None
+    if isinstance(expected, str):
+        return Claim(call=call, raises=expected)
+    expected = variables.get(text(expected), expected)
+    return Claim(call=call, expected=text(expected)) if values_of([expected], language) else None
+
+
+def _only_names(step: Node, call: Node, language: Language) -> bool:
+    """Whether a statement does no more than give a name to a literal, or to the result of the call."""
+    values = [value for value in _variables(step).values() if text(value) != text(call)]
+    assigns = any(part.type in _ASSIGNMENTS for part in (step, *children(step)))
+    return is_docstring(step) or (
+        assigns and bool(_variables(step)) and values_of(values, language) is not None
+    )
 
 
 def constants(code: str, language: Language) -> list[object]:
@@ -92,7 +100,7 @@ def constants(code: str, language: Language) -> list[object]:
 
 
 def _variables(root: Node) -> dict[str, Node]:
-    """The value of each variable that is set once, and is never indexed or asked to change."""
+    """The value of each variable that is set once, and has no part set."""
     pairs = []
     for node in walk(root):
         if node.type in _ASSIGNMENTS and (value := field(node, "right") or field(node, "value")):
@@ -100,14 +108,14 @@ def _variables(root: Node) -> dict[str, Node]:
             pairs.append(
                 (text(field(node, "left") or field(node, "name")), children(value)[0] if single else value)
             )
-    times = Counter(name.partition("[")[0] for name, _ in pairs)
+    times = Counter(name.partition("[")[0].partition(".")[0] for name, _ in pairs)
     return {name: value for name, value in pairs if times[name] == 1}
 
 
 def _literal_call(
     node: Node, names: Sequence[str], variables: dict[str, Node], language: Language
 ) -> str | None:
-    if node.type not in _CALLS or (name := text(field(node, "function"))) not in names:
+    if node.type not in CALLS or (name := text(field(node, "function"))) not in names:
         return None
     given = [variables.get(text(part), part) for part in children(field(node, "arguments"))]
     return None if values_of(given, language) is None else f"{name}({', '.join(map(text, given))})"

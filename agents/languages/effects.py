@@ -2,12 +2,9 @@
 
 import re
 from collections.abc import Iterable
-from typing import TYPE_CHECKING
 
+from agentcoder.agents.languages.language import Language
 from agentcoder.agents.languages.syntax import field, text, walk
-
-if TYPE_CHECKING:
-    from agentcoder.agents.languages.language import Language
 
 NETWORK = "uses the network"
 WINDOW = "opens a window"
@@ -20,15 +17,15 @@ _REPLACED = re.compile(
     r"""(?:patch|setattr)\(\s*['"]([\w.]+)['"]|(?:patch\.object|setattr|mock\.method)\(\s*([\w.]+),\s*['"](\w+)['"]"""
     r"|\b(global(?:This)?)\.(\w+) = "
 )
+_IMPORTS = ("import_statement", "import_from_statement", "import_declaration")
 _ONLY_INPUT = re.compile(r"\b(?:input|print|std(?:in|out|err)|argv|console\.\w+)$")
 
 
-def effects(code: str, language: "Language") -> tuple[str, ...]:
+def effects(code: str, language: Language) -> tuple[str, ...]:
     """Told by what the code imports and calls."""
-    imports = [unit for unit in language.units(code) if unit.role == "import"]
-    reached = {line for unit in imports for line in language.imports(unit.node).values()}
-    calls = (node for node in walk(language.parse(code)) if field(node, "arguments"))
-    reached |= {text(node)[:200] for node in calls}
+    nodes = list(walk(language.parse(code)))
+    reached = {line for node in nodes if node.type in _IMPORTS for line in language.imports(node).values()}
+    reached |= {text(node)[:200] for node in nodes if field(node, "arguments")}
     patterns = language.effects.items()
     return tuple(effect for effect, pattern in patterns if any(re.match(pattern, one) for one in reached))
 

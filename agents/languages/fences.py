@@ -1,14 +1,15 @@
-"""Fenced blocks as models and people type them: open, inline, indented, or with fences inside. Lines end in LF."""
+"""Fenced blocks as models and people type them: open, inline, indented or nested. Lines end in LF."""
 
 import re
-import textwrap
 from dataclasses import dataclass
+from itertools import dropwhile
 
 _OPENING = re.compile(r"`{3,}|^[ \t]*~{3,}(?=[\w+#/-]*[ \t]*$)", re.M)
 _PATH = r"[\w./-]*\w\.[A-Za-z]\w*"
+_ODD_PATH = r"\w[\w./()@+ -]{0,200}\.(?:py|[cm]?[jt]s|go)"
 _TAG = re.compile(
     r"[ \t]*\{?\.?(?P<tag>[A-Za-z][\w+#/-]{0,20})\}?"
-    rf"(?:[: ][ \t]*(?:\w+=)?(?:\"(?P<quoted>[^\"\n]+)\"|(?P<path>{_PATH})))?[ \t]*(?:\n|\Z)"
+    rf"(?:[: ][ \t]*(?:\w+=)?(?:\"(?P<quoted>[^\"\n]+)\"|(?P<path>{_PATH}|{_ODD_PATH})))?[ \t]*(?:\n|\Z)"
     rf"|(?P<alone>{_PATH})[ \t]*\n"
 )
 _TAG_BEFORE_CODE = re.compile(r"(?P<tag>python3?|py|javascript|js|typescript|ts|golang) +(?=[\w#/@])", re.I)
@@ -16,6 +17,7 @@ _STRING_OR_FENCE = re.compile(
     r"""(?P<long>\"\"\"|''')|"(?:\\.|[^"\\\n]){0,400}"|(?<!\w)[rbf]{0,2}'(?:\\.|[^'\\\n]){0,400}'"""
     r"|(?P<fence>`{3,}|~{3,})"
 )
+_HEADING = re.compile(rf"[\W_]*?(?:[Ff]ile:\W*)?({_PATH})[\W_]*")
 _LINE_FENCE = re.compile(r"^[ \t]*`{3,}(\w*)", re.M)
 
 
@@ -38,13 +40,12 @@ def fenced(code: str, tag: str = "") -> str:
 def blocks(text: str) -> list[Block]:
     found, position = [], 0
     while opening := _OPENING.search(text, position):
-        above = text[max(position, opening.start() - 200) : opening.start()].rstrip().rpartition("\n")[2]
-        heading = re.fullmatch(rf"[\W_]*?(?:[Ff]ile:\W*)?({_PATH})[\W_]*", above)
+        heading = _HEADING.fullmatch(_line_before(text, opening.start(), position, skip_blanks=True))
         info = _TAG.match(text, opening.end()) or _TAG_BEFORE_CODE.match(text, opening.end())
         start, said = (info.end(), info.groupdict()) if info else (opening.end(), {})
         end, position = _closing(text, start, opening[0].strip())
         path = said.get("quoted") or said.get("path") or said.get("alone") or (heading[1] if heading else "")
-        if code := textwrap.dedent(text[start:end]).lstrip("\n").rstrip():
+        if code := _dedented(text[start:end]):
             tag = (said.get("tag") or "").lower()
             found.append(Block(tag, code, path, opening.start(), position, closed=end < len(text)))
     return found
@@ -57,19 +58,33 @@ def prose(text: str) -> str:
     return "\n\n".join(filter(None, runs))
 
 
+def _line_before(text: str, position: int, least: int, *, skip_blanks: bool = False) -> str:
+    before = text[max(least, position - 200) : position]
+    return (before.rstrip() if skip_blanks else before).rpartition("\n")[2]
+
+
+def _dedented(code: str) -> str:
+    """Unlike `textwrap.dedent`, it leaves the spaces on an empty line, which may be in a string."""
+    lines = list(dropwhile(lambda line: not line.strip(), code.rstrip().split("\n")))
+    margin = min((line[: -len(line.lstrip(" \t"))] for line in lines if line.strip()), key=len, default="")
+    return "\n".join(line.removeprefix(margin) for line in lines)
+
+
 def _closing(text: str, start: int, opening: str) -> tuple[int, int]:
     """Where a block's code ends, and where the text goes on."""
     position = start
     while found := _STRING_OR_FENCE.search(text, position):
         position = found.end()
-        if found["long"]:
+        if found["long"] and len(opening) == 3:  # whoever chose a longer fence knew what it holds
             position = _after_long_string(text, position, found["long"])
         elif found["fence"] and found["fence"].startswith(opening):
-            before = text[max(start, found.start() - 200) : found.start()].rpartition("\n")[2]
+            before = _line_before(text, found.start(), start).strip()
             after = text[position : position + 200].partition("\n")[0]
-            if not before.strip() and _TAG.fullmatch(after):
+            if not before and _TAG.fullmatch(after):
                 return found.start(), found.start()  # the next block opens, so this one was left open
-            if not (after.strip() and before.lstrip().startswith(("#", "//", "*"))):
+            in_comment = before.startswith(("#", "//", "*")) and after.strip()
+            in_pattern = before.endswith(("/", "^", "(")) and after[:1].strip()
+            if not (in_comment or in_pattern):
                 return found.start(), position
     return len(text), len(text)
 

@@ -10,7 +10,16 @@ import tree_sitter
 from tree_sitter import Node
 
 from agentcoder.agents.files import Files
-from agentcoder.agents.languages.syntax import Role, Unit, children, field, rows, rows_in_strings, text, walk
+from agentcoder.agents.languages.syntax import (
+    Description,
+    Unit,
+    children,
+    field,
+    rows,
+    rows_in_strings,
+    text,
+    walk,
+)
 from agentcoder.agents.spec import Claim, Interface
 from agentcoder.sandbox.protocol import Bundle
 
@@ -21,7 +30,7 @@ _LONGEST_SOURCE = 400_000
 class Suite:
     """The parts of a test file, as their authors wrote them."""
 
-    imports: Mapping[str, str]  # each by the one name that it gives
+    imports: Sequence[tuple[str, str]]  # each name, with a statement that gives it alone
     helpers: Sequence[str]
     tests: Sequence[str]
     free: frozenset[str]  # the names that they use and do not define
@@ -42,13 +51,14 @@ class Language(ABC):
     slips: re.Pattern[str]  # failures that show a test to be broken, unless they come from the code
     effects: Mapping[str, str]  # what a reader should know before running code, and the pattern that shows it
     script_runner: str  # the helper through which tests run a script
-    script_call: str  # a call that runs the script, and gives or prints its output
+    script_call: str  # a call that runs the script, and prints its output
+    no_statement: str  # what can stand where a statement must
+    refuses_unused_imports = False
 
     # Reading
 
     @abstractmethod
-    def describe(self, node: Node) -> tuple[Role, str, set[str]]:
-        """What a statement is, its name, and the names that it defines."""
+    def describe(self, node: Node) -> Description: ...
 
     @abstractmethod
     def imports(self, node: Node) -> dict[str, str]:
@@ -66,6 +76,18 @@ class Language(ABC):
         """The file that a paste stands for, and the imports that it leaves to its platform."""
         return code, ()
 
+    def module_system(self, code: str) -> str:
+        """In words, how other files load this one."""
+        return "a module"
+
+    def exports(self, code: str) -> dict[str, str]:
+        """Where a file must say what it offers: each such name, and the one under which others get it."""
+        return {}
+
+    def reserved(self, files: Files) -> set[str]:
+        """The names that the user's own tests define in the scope of a new test file."""
+        return set()
+
     # Writing
 
     @abstractmethod
@@ -74,6 +96,10 @@ class Language(ABC):
     @abstractmethod
     def bodies_for(self, function: Node) -> tuple[str, ...]:
         """Bodies that do nothing: one that only declares the function, then some that run."""
+
+    def unset(self, variables: Unit) -> str:
+        """A statement that defines the same variables, with no values."""
+        return ""
 
     @abstractmethod
     def literals(self, values: Sequence[object], function: Node | None, *, results: bool = False) -> str:
@@ -101,20 +127,23 @@ class Language(ABC):
         return _units(self, code)
 
     def members(self, unit: Unit) -> list[Unit]:
+        """Those of a class."""
+        if unit.role not in ("class", "test"):
+            return []
         inner = (node for node in walk(unit.node, stop_at=self.functions) if "class" in node.type)
         body = next((body for node in inner if (body := field(node, "body"))), None)
         return self.units_in(body) if body else []
 
     def units_in(self, parent: Node) -> list[Unit]:
         units, above, taken = [], list[Node](), -1
-        for node in parent.named_children:
+        for node in [*_comments_before(parent), *parent.named_children]:
             if above and rows(above[-1]).stop < rows(node).start - 1:
                 above = []
-            if node.type != "comment":
+            if node.type not in ("comment", "hash_bang_line"):
                 role, name, binds = self.describe(node)
                 units.append(Unit(node, role, name, frozenset(binds), "\n".join(map(text, above))))
                 above, taken = [], rows(node)[-1]
-            elif rows(node).start > taken:
+            elif node.type == "comment" and rows(node).start > taken:
                 above.append(node)
         return units
 
@@ -141,6 +170,12 @@ class Language(ABC):
         kept = rows_in_strings(self.parse(code))
         lines = enumerate(code.split("\n"))
         return "\n".join(line if row in kept or not line.strip() else margin + line for row, line in lines)
+
+
+def _comments_before(block: Node) -> list[Node]:
+    """Python's grammar puts the comments above a block's first statement outside that block."""
+    siblings = block.parent.children if block.parent else []
+    return [node for node in siblings if node.type == "comment" and node.start_byte < block.start_byte]
 
 
 @lru_cache(maxsize=512)

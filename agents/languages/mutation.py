@@ -10,14 +10,25 @@ from tree_sitter import Node
 
 from agentcoder.agents.languages.language import Language
 from agentcoder.agents.languages.outline import is_main_guard
-from agentcoder.agents.languages.syntax import DEFINITIONS, children, edited, field, replaced, text, walk
+from agentcoder.agents.languages.syntax import (
+    CALLS,
+    DEFINITIONS,
+    Unit,
+    children,
+    edited,
+    field,
+    identifiers,
+    is_docstring,
+    text,
+    walk,
+)
 
 _GOLDEN_RATIO = 0.6180339887  # its multiples fill an interval evenly, however early one stops
 _PAIRS = {
     "<": "<=", ">": ">=", "==": "!=", "===": "!==", "&&": "||", "and": "or", "in": "not in", "is": "is not",
     "+": "-", "+=": "-=", "++": "--", "<<": ">>", "&": "|", "true": "false", "True": "False",
-    "break": "continue", "min": "max", "any": "all", "lower": "upper", "startswith": "endswith", "floor": "ceil",
-    "toLowerCase": "toUpperCase", "ToLower": "ToUpper",
+    "break": "continue", "min": "max", "any": "all", "lower": "upper", "startswith": "endswith",
+    "floor": "ceil", "toLowerCase": "toUpperCase", "ToLower": "ToUpper",
 }  # fmt: skip
 _CHANGED = _PAIRS | {new: old for old, new in _PAIRS.items()}
 _CHANGED |= {"*": "+", "/": "*", "//": "*", "%": "*", "*=": "+=", "**": "*", "^": "|", "strip": "lstrip"}
@@ -38,7 +49,7 @@ def mutants(code: str, language: Language, lines: Container[int], most: int) -> 
     by_line: dict[int, list[tuple[Node, str]]] = defaultdict(list)
     for unit in language.units(code):
         nodes = walk(unit.node, stop_at=_NO_BEHAVIOUR) if not unit.node.has_error else ()
-        for node, new in (change for node in nodes for change in _changes(node, language)):
+        for node, new in (change for part in nodes for change in _changes(part, language)):
             if (line := node.start_point[0] + 1) in lines and not (is_main_guard(unit) and new == "!="):
                 by_line[line].append((node, new))
     places = sorted(by_line)
@@ -61,54 +72,69 @@ def _changes(node: Node, language: Language) -> Iterator[tuple[Node, str]]:
     elif node.type in _OPERATIONS:
         tokens = (token for token in node.children if not token.is_named and token.type in _CHANGED)
         yield from ((token, _CHANGED[token.type]) for token in tokens)
-    elif node.type in ("call", "call_expression") and (function := field(node, "function")):
+    elif node.type in CALLS and (function := field(node, "function")):
         name = (children(function) or [function])[-1]
         if text(name) in _CHANGED:
             yield name, _CHANGED[text(name)]
         elif text(name) == "sorted" and len(children(field(node, "arguments"))) == 1:
             yield name, "list"
         elif node.parent and node.parent.type == "expression_statement":
-            yield node.parent, "pass" if language.comment == "#" else ";"
+            yield node.parent, language.no_statement
 
 
 @lru_cache(maxsize=256)
 def hollows(code: str, language: Language) -> tuple[str, str]:
     """The code with every body emptied, in two ways. A test that passes on both proves nothing."""
-    units = language.units(code)
+    return _hollow(code, language, 1), _hollow(code, language, 2)
+
+
+def _hollow(code: str, language: Language, variant: int) -> str:
+    units, changes = language.units(code), list[tuple[Node, str]]()
     own = {unit.name for unit in units if unit.role in DEFINITIONS}
+    gone: set[str] = set()  # variables that have lost their values
+    for unit in units:
+        if unit.role in ("other", "assertion") and not _can_stay(unit, own, gone, language):
+            changes.append((unit.node, language.unset(unit) if unit.binds else ""))
+            gone |= unit.binds or _assigned(unit.node)
+        for node in walk(unit.node, stop_at=language.functions):
+            if node.type == "decorator" and {*map(text, identifiers(node))} & (own | gone):
+                changes.append((node, ""))
+            elif node.type in language.functions and (body := field(node, "body")):
+                changes.append((body, language.bodies_for(node)[variant]))
+    hollow = edited(code, changes)
+    return _without_unused_imports(hollow, language) if language.refuses_unused_imports else hollow
 
-    def emptied(variant: int) -> Iterator[str]:
-        for unit in units:
-            functions = language.outermost(unit.node)
-            # A statement that uses emptied code would fail at import, and with it even a void test.
-            calls = (
-                n for n in walk(unit.node, stop_at=language.functions) if n.type.startswith(("call", "new"))
-            )
-            if unit.role in ("other", "assertion", "test") and (
-                any(own & {text(part) for part in walk(call)} for call in calls)
-                or not (unit.binds or "export" in unit.text)
-            ):
-                continue
-            marks = [
-                (node, "")
-                for node in children(unit.node)
-                if node.type == "decorator" and text(node)[1:].partition("(")[0] in own
-            ]
-            bodies = [
-                (body, language.bodies_for(one)[variant]) for one in functions if (body := field(one, "body"))
-            ]
-            yield replaced(unit.node, [*marks, *bodies])
 
-    first, second = (language.pasted("\n".join(emptied(variant)) + "\n")[0] for variant in (1, 2))
-    return first, second
+def _can_stay(statement: Unit, own: set[str], gone: set[str], language: Language) -> bool:
+    """What only acts is logic too. What calls emptied code would fail, and with it even a void test."""
+    nodes = list(walk(statement.node, stop_at=language.functions))
+    calls = [node for node in nodes if node.type in (*CALLS, "new_expression")][:100]
+    if is_main_guard(statement) or any(text(name) in own for call in calls for name in identifiers(call)):
+        return False
+    if language.exports(statement.text) and not statement.binds:
+        return True
+    defines = any(node.type.startswith("import") or node.type.endswith("_definition") for node in nodes)
+    return bool(statement.binds or defines) and not statement.needs & gone
+
+
+def _assigned(statement: Node) -> set[str]:
+    return {text(field(node, "left")) for node in walk(statement) if node.type == "assignment"}
+
+
+def _without_unused_imports(code: str, language: Language) -> str:
+    units = language.units(code)
+    used = {"_"}.union(*(unit.needs for unit in units if unit.role != "import"))
+    imports = {unit.node: language.imports(unit.node) for unit in units if unit.role == "import"}
+    needed = {
+        node: [lines[name] for name in lines if name in used] for node, lines in imports.items() if lines
+    }
+    return edited(code, [(node, "\n".join(lines)) for node, lines in needed.items()])
 
 
 @lru_cache(maxsize=256)
 def fingerprint(code: str, language: Language) -> str:
     """Equal for programs that differ only in comments, documentation and layout."""
-    root = language.parse(code)
-    loose = (node for node in walk(root) if node.type == "expression_statement")
-    documentation = [(node, "") for node in loose if [part.type for part in children(node)] == ["string"]]
+    documentation = [(node, "") for node in walk(language.parse(code)) if is_docstring(node)]
     nodes = [node for node in walk(language.parse(edited(code, documentation))) if node.type not in _LAYOUT]
     tokens = [
         f"{node.type}{len(children(node))}"
@@ -121,6 +147,12 @@ def fingerprint(code: str, language: Language) -> str:
 
 def renamed(code: str, old: str, new: str, language: Language) -> str:
     """Members and strings keep their spelling."""
-    nodes = (node for node in walk(language.parse(code)) if text(node) == old and not node.child_count)
-    kinds = ("identifier", "type_identifier", "shorthand_property_identifier")
-    return edited(code, [(n, new) for n in nodes if n.type in kinds and field(n.parent, "attribute") != n])
+    methods = (
+        one
+        for unit in language.units(code)
+        for member in language.members(unit)
+        for one in language.outermost(member.node)
+    )
+    members = {field(method, "name") for method in methods}
+    names = (node for node in identifiers(language.parse(code)) if node not in members)
+    return edited(code, [(node, new) for node in names if text(node) == old])

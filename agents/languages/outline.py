@@ -1,7 +1,7 @@
 """What code shows of itself without its logic: signatures, types and documentation."""
 
 import re
-from collections.abc import Container, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from functools import lru_cache
 
 from tree_sitter import Node
@@ -11,7 +11,10 @@ from agentcoder.agents.languages.naming import snake_case
 from agentcoder.agents.languages.syntax import (
     DEFINITIONS,
     Unit,
+    children,
     field,
+    identifiers,
+    is_docstring,
     needed_by,
     replaced,
     text,
@@ -21,24 +24,17 @@ from agentcoder.agents.languages.syntax import (
 from agentcoder.agents.languages.text import one_line
 from agentcoder.agents.spec import Interface
 
-_PLACEHOLDER = re.compile(r"pass|\.\.\.|[rbu]?['\"].*['\"]|(?:import|from) .*", re.DOTALL)
+_PLACEHOLDER = re.compile(r"(?:pass|\.\.\.|(?:import|from) .*);?")
 _GIVES_UP = re.compile(r"raise\b|throw\b|panic\(")
+_BODILESS = re.compile(r"(?m)^((?:export |async ){0,2}(?:def|function|func) .*[^{}:;,(\s]);?$")
+_STARTERS = ("main", "init")
 
 
 def is_empty(function: Node, language: Language) -> bool:
     """Whether it only waits to be filled in."""
-    steps = [step for step in language.statements(function) if not _is_placeholder(step)]
+    steps = language.statements(function)
+    steps = [step for step in steps if not (is_docstring(step) or _PLACEHOLDER.fullmatch(text(step)))]
     return not steps or (len(steps) == 1 and bool(_GIVES_UP.match(text(steps[0]))))
-
-
-def _is_placeholder(step: Node) -> bool:
-    return (
-        step.named_child_count <= 2
-        and bool(_PLACEHOLDER.fullmatch(text(step)))
-        and not any(
-            "call" in node.type or "operator" in node.type for node in walk(step, stop_at=("string",))
-        )
-    )
 
 
 def is_unfinished(unit: Unit, language: Language) -> bool:
@@ -57,47 +53,86 @@ def completed(code: str, language: Language) -> str:
     if not language.parse(code).has_error:
         return code
     bare = re.sub(r"\{\s*\.\.\.\s*\}", "{}", code).rstrip()
-    header = re.compile(r"(?m)^((?:export |async )*(?:def|function|func) .*[^{}:;,(\s]);?$")
-    tries = (bare, bare + "\n}", bare + "\n}\n}", header.sub(r"\1:", bare), header.sub(r"\1 {}", bare))
+    endings = [bare + ending for ending in ("", "\n}", "\n}\n}", ":")]
+    tries = (*endings, _BODILESS.sub(r"\1:", bare), _BODILESS.sub(r"\1 {}", bare))
     return next((whole + "\n" for whole in tries if not language.parse(whole).has_error), code)
 
 
 def outline(code: str, language: Language) -> str:
     """Definitions without their bodies, beside the imports and aliases that they mention."""
-    units = language.units(completed(code, language))
-    declared = {unit: _declared(unit, language) for unit in units if unit.role in (*DEFINITIONS, "type")}
-    mentioned = {name for shown in declared.values() for unit in language.units(shown) for name in unit.needs}
-    plain = [unit for unit in units if unit not in declared and not language.outermost(unit.node)]
-    shown = {unit: unit.text for unit in needed_by(mentioned, plain)} | declared
-    if units and units[0].role == "other" and _is_placeholder(units[0].node):
-        shown[units[0]] = units[0].text  # the module's documentation
+    code = completed(code.removeprefix("\ufeff").replace("\r\n", "\n"), language)
+    units, broken = language.units(code), language.parse(code).has_error
+    # After a stray bracket, the rest of a body parses as if it stood outside. Only its margin tells.
+    units = [unit for unit in units if not (broken and unit.node.start_point[1])]
+    shown = {unit: _declared(unit, language) for unit in units if unit.role in (*DEFINITIONS, "type")}
+    mentioned = {name for part in shown.values() for name in _mentioned(part, language)}
+    plain = [unit for unit in units if unit not in shown and not language.outermost(unit.node)]
+    shown |= {one: one.text for one in needed_by(mentioned, plain) if not one.node.has_error}
+    if units and is_docstring(units[0].node):
+        shown[units[0]] = units[0].text
     parts = (shown[unit] + ("\n" if unit.role == "import" else "\n\n") for unit in units if shown.get(unit))
-    return "".join(parts).replace("\r\n", "\n").strip()
+    return "".join(parts).strip()
+
+
+def _mentioned(declaration: str, language: Language) -> set[str]:
+    """The names that it takes from elsewhere. Those of its parameters and fields are its own."""
+    root, own = language.parse(declaration), set()
+    for node in walk(root):
+        if node.type.endswith("parameters"):
+            own |= {next(identifiers(slot), None) for slot in children(node)}
+        own |= {field(node, "left")} if node.type == "assignment" else set()
+    return {text(node) for node in identifiers(root) if node not in own}
 
 
 def _declared(unit: Unit, language: Language) -> str:
-    functions = [one for one in language.outermost(unit.node) if not is_empty(one, language)]
-    bodies = {body: language.bodies_for(one)[0] for one in functions if (body := field(one, "body"))}
-    outside = list(_outside(unit.node, bodies))
-    if any(node.is_error for node in outside):
-        return ""  # the parser may have taken a part of the body for the header
-    remarks = {node: "" for node in outside if node.type == "comment" and _is_code(text(node), language)}
-    comments = [line for line in unit.comments.split("\n") if not _is_code(line, language)]
-    return "\n".join([*comments, replaced(unit.node, (bodies | remarks).items())]).strip()
-
-
-def _outside(root: Node, bodies: Container[Node]) -> Iterator[Node]:
-    stack = [root]
+    """Empty where the parser may have taken a part of a body for a header."""
+    changes = dict(_hidden(unit, language))
+    stack = [unit.node]
     while stack:
-        if (node := stack.pop()) not in bodies:
-            yield node
+        if (node := stack.pop()).is_error:
+            return ""
+        if node.type == "comment" and node not in changes:
+            changes[node] = _documentation(text(node), language)
+        elif node not in changes:
             stack += node.children
+    shown = re.sub(r"(?m)^[ \t]+\n", "", replaced(unit.node, changes.items()))
+    return f"{_documentation(unit.comments, language)}\n{shown}".strip()
+
+
+def _hidden(unit: Unit, language: Language) -> Iterator[tuple[Node, str]]:
+    """Each part of a definition that is logic, and what stands in its place."""
+    for function in language.outermost(unit.node):
+        if (body := field(function, "body")) and (function.has_error or not is_empty(function, language)):
+            yield body, language.bodies_for(function)[0]
+            colon = next((part.end_byte for part in function.children if part.type == ":"), body.start_byte)
+            yield from ((c, "") for c in function.children if c.type == "comment" and c.start_byte >= colon)
+    members = language.members(unit)
+    for member in members:
+        declares = member.names or member.node.type == "decorator" or is_docstring(member.node)
+        strayed = member.node.start_point[1] != members[0].node.start_point[1] and unit.node.has_error
+        if strayed or not (declares or _PLACEHOLDER.fullmatch(member.text)):
+            yield member.node, language.no_statement
+
+
+def _documentation(comments: str, language: Language) -> str:
+    """Without commented-out code, which is an implementation too."""
+    kept, in_code = [], False
+    for comment in map(text, language.parse(comments).named_children):
+        if comment.startswith(language.comment):
+            indented = comment.removeprefix(language.comment).startswith(("  ", "\t", " \t"))
+            in_code = _is_code(comment, language) or (in_code and indented)
+        else:
+            lines = comment.removeprefix("/*").split("\n")
+            in_code = not comment.startswith("/**") and any(_is_code(line, language) for line in lines)
+        if not in_code:
+            kept.append(comment)
+    return "\n".join(kept)
 
 
 def _is_code(comment: str, language: Language) -> bool:
-    """Commented-out code is an implementation. A call is more likely an example."""
-    line = comment.strip().removeprefix(language.comment).strip()
-    return bool(language.starts.match(line)) and not re.match(r"[\w.]+\(|assert", line)
+    """A call is more likely an example."""
+    line = comment.strip().removeprefix(language.comment).strip()[:300]
+    return bool(language.starts.match(line)) and not re.match(r"[\w.]+\(|assert|>>>", line)
 
 
 def interface_of(code: str, language: Language, prose: str = "") -> Interface | None:
@@ -109,25 +144,28 @@ def interface_of(code: str, language: Language, prose: str = "") -> Interface | 
     units = [unit for unit in language.units(completed(code, language)) if unit.role in DEFINITIONS]
     parts: dict[str, list[Unit]] = {}
     for unit in units:
-        parts.setdefault(unit.name, []).append(unit)
-    callable_names = [n for n, own in parts.items() if any(language.outermost(unit.node) for unit in own)]
-    if not set(parts) - {"main", "init"}:
+        for name in sorted(unit.binds) or [unit.name]:
+            parts.setdefault(name, []).append(unit)
+    if not parts.keys() - {*_STARTERS}:
         return None
     used = {name for unit in units if unit.name != "main" for name in unit.needs - {unit.name}}
-    constructors = {f"New{unit.name}" for unit in units if unit.role == "method"}
-    mentioned = words(prose)
+    set_up = {*_STARTERS, *(f"New{unit.name}" for unit in units if unit.role == "method")}
+    mentioned, exported = words(prose), language.exports(code)
+
+    def is_public(name: str) -> bool:
+        return name in exported if exported else not (name.startswith("_") or name in _STARTERS)
 
     def rank(name: str) -> tuple[bool, ...]:
+        ordinary = name not in set_up and any(language.outermost(unit.node) for unit in parts[name])
         unfinished = any(is_unfinished(unit, language) for unit in parts[name])
-        ordinary = name not in ("main", "init", *constructors) and name in callable_names
-        return ordinary, unfinished, name in mentioned, name not in used, not name.startswith("_")
+        return ordinary, unfinished, name in mentioned, name in exported, name not in used, is_public(name)
 
-    name = max(parts, key=rank)
+    entry = max(parts, key=rank)
     return Interface(
-        shape="function" if parts[name][0].role == "function" else "class",
-        name=name,
-        names=tuple(n for n in parts if n == name or not (n.startswith("_") or n in ("main", "init"))),
-        signature=_signature(name, parts[name], language),
+        shape="function" if all(unit.role == "function" for unit in parts[entry]) else "class",
+        name=entry,
+        names=tuple(name for name in parts if name == entry or is_public(name)),
+        signature=_signature(entry, parts[entry], language),
         declaration=outline(code, language) + "\n",
     )
 
@@ -171,16 +209,27 @@ def declared(interface: Interface, name: str, language: Language) -> Node | None
 
 def _signature(name: str, parts: Sequence[Unit], language: Language) -> str:
     functions = [function for part in parts for function in language.outermost(part.node)]
-    if parts[0].role != "function":
-        members = [text(field(function, "name")) for function in functions]
-        public = dict.fromkeys(one for one in members if one != "constructor" and one[:1].isalpha())
+    if any(part.role != "function" for part in parts):
+        members = [name_of(function).rpartition(".")[2] for function in functions]
+        public = dict.fromkeys(
+            one for one in members if one not in ("constructor", name) and one[:1].isalpha()
+        )
         kind = "class" if parts[0].role == "class" else "type"
         return one_line(f"{kind} {name}" + (f": {', '.join(public)}" if public else ""))
-    cut = [part for key in ("name", "body") if (part := field(functions[0], key))]
-    cut += [part for part in functions[0].children if part.type == "comment"]
-    header = replaced(functions[0], [(part, "") for part in cut]).strip()
+    function = next((one for one in functions if name_of(one) == name), functions[0])
+    cut = [part for key in ("name", "body") if (part := field(function, key))]
+    cut += [part for part in walk(function) if part.type == "comment"]
+    header = replaced(function, [(part, "") for part in cut]).strip()
     rest = re.sub(
-        r"^(?:async\b\s*)?(?:def\b|lambda\b|function\b\s*\*?|func\b)?\s*|\s*(?:=>|[:;])$", "", header
+        r"^(?:async\b ?)?(?:def\b|lambda\b|function\b ?\*?|func\b)? ?| ?(?:=>|[:;])$",
+        "",
+        " ".join(header.split()),
     )
-    rest = re.sub(r"(?<=\()\s+|,?\s+(?=\))", "", rest if rest[:1] in "(<[" else f"({rest})")
+    rest = re.sub(r"(?<=\() |,? (?=\))", "", rest if rest[:1] in ("(", "<", "[") else f"({rest})")
     return one_line(f"{'async ' * header.startswith('async')}{name}{rest}", 400)
+
+
+def name_of(function: Node) -> str:
+    """Its own, or that of the variable or the key which it is the value of."""
+    places = (field(function.parent, key) for key in ("name", "key", "left"))
+    return text(field(function, "name") or next(filter(None, places), None))

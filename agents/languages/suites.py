@@ -7,135 +7,158 @@ from functools import lru_cache
 from agentcoder.agents.files import Files
 from agentcoder.agents.languages.calls import claim_in, function_of
 from agentcoder.agents.languages.language import Language, Suite
+from agentcoder.agents.languages.literals import quoted
 from agentcoder.agents.languages.naming import kind_named, title_of, unique
 from agentcoder.agents.languages.outline import is_main_guard
-from agentcoder.agents.languages.syntax import Unit, needed_by, replaced, text, words
+from agentcoder.agents.languages.syntax import Unit, edited, field, needed_by, rows, text, walk, words
 from agentcoder.agents.languages.text import one_line
 from agentcoder.agents.spec import Case, CaseKind, Claim, Example, Interface
 from agentcoder.sandbox.protocol import Bundle
 
 _MOST_UNITS = 500
+_LONGEST_HEADING = 7  # words
+_NO_SET_UP = re.compile(r"print\b|console\.|[\w.]*\bmain\(|[rbu]?['\"]")
 
 
 @lru_cache(maxsize=256)  # an evaluation reads the same replies for each seed
 def cases_in(
     source: str, interface: Interface, language: Language, known: tuple[str, ...] = ()
 ) -> tuple[Case, ...]:
-    """The whole tests that reach the interface. `known` is the support of tests that came before.
-
-    Whatever defines or imports the interface is left out: a suite must not bring its own solution.
-    """
-    subjects = set(interface.names or (language.script_runner,))
-    written = language.units(source.replace("\r\n", "\n"))[:_MOST_UNITS]
-    units = [
-        unit
-        for unit in written
-        if not (
-            unit.node.has_error
-            or is_main_guard(unit)
-            or subjects & {*unit.binds, unit.name * (unit.role == "method")}
-        )
-    ]
-    taken = {name for unit in units for name in unit.binds}
-    earlier = [unit for part in known for unit in language.units(part) if not unit.binds & taken]
-    reader = _Reader(interface, language, subjects, [*earlier, *units])
-    found = {case.essence: case for case in reversed(list(reader.cases()))}
-    return tuple(reversed(found.values()))
+    """The whole tests that reach the interface. `known` is the support of tests that came before."""
+    cases: dict[object, Case] = {}
+    for case in _Reader(source.replace("\r\n", "\n"), interface, language, known).cases():
+        cases.setdefault(case.essence, case)
+    return tuple(cases.values())
 
 
 class _Reader:
-    def __init__(
-        self, interface: Interface, language: Language, subjects: set[str], units: list[Unit]
-    ) -> None:
-        self._interface, self._language, self._subjects, self._units = interface, language, subjects, units
-        ignored = {unit.name for unit in units if unit.role == "test"} | {"main", "print", "console"}
-        self._pool = [unit for unit in units if unit.role not in ("test", "assertion")]
-        self._loose = [
-            u for u in self._pool if u.role == "other" and not ignored & words(u.text.partition("(")[0])
-        ]
+    def __init__(self, source: str, interface: Interface, language: Language, known: Sequence[str]) -> None:
+        self._interface, self._language = interface, language
+        self._subjects = set(interface.names or (language.script_runner,))
+        own = [unit for unit in language.units(source)[:_MOST_UNITS] if self._is_usable(unit)]
+        taken = {name for unit in own for name in unit.binds}
+        earlier = [unit for part in known for unit in language.units(part) if not unit.binds & taken]
+        self._units = [*earlier, *own]
+        self._helpers = [unit for unit in self._units if unit.role not in ("test", "assertion")]
+        self._variables = {name for unit in self._helpers if unit.role == "other" for name in unit.binds}
+        self._actions = [unit for unit in self._helpers if unit.role == "other" and not unit.binds]
+        self._shared = [unit for unit in self._helpers if unit.role == "hook" or self._is_setting(unit)]
+        self._kind: CaseKind = "basic"
 
     def cases(self) -> Iterator[Case]:
-        kind: CaseKind = "basic"
         for unit in self._units:
-            heading = kind_named(unit.comments) if len(unit.comments.split()) < 8 else None
-            kind = heading or kind
+            self._heed_heading(unit)
             if unit.role == "test":
-                shared = [
-                    one for one in self._pool if one.role == "hook" or (one in self._loose and not one.binds)
-                ]
-                yield from self._tests(unit, kind, shared, self._pool)
+                yield from self._tests(unit, self._helpers)
             elif unit.role == "assertion":
-                source = self._language.test(
-                    title_of(unit.text), "\n".join(one.text for one in self._steps(unit))
-                )
-                pool = [one for one in self._pool if one.role != "other"]
-                yield from self._tests(self._language.units(source)[0], kind, [], pool)
+                steps = "\n".join(step.text for step in self._steps(unit))
+                test = self._language.units(self._language.test(title_of(unit.text), steps))[0]
+                helpers = [one for one in self._helpers if one.role != "other" or self._is_shared_value(one)]
+                yield from self._tests(test, helpers)
+
+    def _is_usable(self, unit: Unit) -> bool:
+        """Whatever defines or imports the interface is left out: a suite must not bring its own solution."""
+        defines = self._subjects & {*unit.binds, unit.name if unit.role == "method" else ""}
+        idle = is_main_guard(unit) or (unit.role == "other" and _NO_SET_UP.match(unit.text))
+        return not (defines or idle or unit.node.has_error or unit.role == "group")
+
+    def _is_setting(self, unit: Unit) -> bool:
+        """Whether a statement such as `random.seed(0)` is for all tests, and runs none of them."""
+        if unit not in self._actions:
+            return False
+        tests = {one.name for one in self._units if one.role == "test"}
+        reached = words(unit.text).union(*(one.needs for one in needed_by(unit.needs, self._helpers)))
+        return not reached & (self._subjects | tests | self._variables)
+
+    def _is_shared_value(self, unit: Unit) -> bool:
+        """Whether a helper needs the statement, so that it cannot move into a test."""
+        helpers = (one for one in self._helpers if one.role != "other")
+        return "require(" in unit.text or any(unit.binds & one.needs for one in helpers)
+
+    def _heed_heading(self, unit: Unit) -> None:
+        if len(unit.comments.split()) <= _LONGEST_HEADING:
+            self._kind = kind_named(unit.comments) or self._kind
 
     def _steps(self, assertion: Unit) -> list[Unit]:
         """An assertion outside any test, after the statements that set up its variables."""
-        steps, wanted = [assertion], set(assertion.needs)
-        before = self._units[: self._units.index(assertion)]
-        variables = {name for unit in before if unit.role == "other" for name in unit.binds}
-        for unit in reversed(before):
+        steps, wanted = [assertion], assertion.needs & self._variables
+        for unit in reversed(self._units[: self._units.index(assertion)]):
             # An object remembers the calls that earlier assertions made on it.
-            acts = unit in self._loose or (unit.role == "assertion" and self._interface.shape == "class")
-            if acts and wanted & variables & (unit.binds or unit.needs):
+            acts = unit.role == "other" or (unit.role == "assertion" and self._interface.shape == "class")
+            if acts and wanted & (unit.binds or unit.needs) and "require(" not in unit.text:
                 steps.insert(0, unit)
                 rebinds = unit.binds - words(unit.text.partition("=")[2])
-                wanted = (wanted | unit.needs) - rebinds
+                wanted = (wanted | unit.needs & self._variables) - rebinds
         return steps
 
-    def _tests(self, unit: Unit, kind: CaseKind, shared: list[Unit], pool: list[Unit]) -> Iterator[Case]:
+    def _tests(self, unit: Unit, helpers: list[Unit]) -> Iterator[Case]:
+        """A function as one case, or a class as one for each method."""
         methods = [member for member in self._language.members(unit) if member.role == "test"]
-        group = re.sub(r"\n\s*\n", "\n\n", replaced(unit.node, [(one.node, "") for one in methods])).rstrip()
+        group = _without(unit, methods) if methods else ""
         for test in methods or [unit]:
-            source = " " * test.node.start_point[1] + test.text if methods else test.text
-            own = f"{group}\n{source}" if methods else source
-            names = words(own).union(*(one.needs for one in shared))
-            needed = {*needed_by(names, pool), *shared}
-            if not self._subjects & names.union(*(one.needs for one in needed)):
-                continue
-            function = next(iter(self._language.outermost(test.node)), test.node)
-            claim = claim_in(function, self._language.parse(own), self._interface, self._language)
-            steps = self._language.statements(function)
-            brief = text(steps[0]).removeprefix("assert ") if len(steps) == 1 else ""
-            yield Case(
-                name=test.name,
-                kind=kind_named(test.name.replace(self._interface.name, "")) or kind,
-                source=source,
-                support=tuple(
-                    part for one in pool if one in needed for part in self._support(one, names, needed)
-                ),
-                group=group if methods else "",
-                shown=_shown(claim)
-                if claim
-                else brief
-                if brief and "\n" not in brief and len(brief) < 200
-                else test.name,
-                claim=claim,
-            )
+            self._heed_heading(test)
+            source = _margin(test, unit) + test.text
+            support, names = self._support(words(f"{group}\n{source}"), helpers)
+            if self._subjects & names:
+                yield self._case(test, source, group, support)
 
-    def _support(self, unit: Unit, names: set[str], needed: set[Unit]) -> list[str]:
-        if unit.role != "import":
-            return [unit.text]
-        used = names.union(*(one.needs for one in needed if one.role != "import"))
-        return [line for name, line in self._language.imports(unit.node).items() if name in used]
+    def _support(self, names: set[str], helpers: list[Unit]) -> tuple[tuple[str, ...], set[str]]:
+        """What a test with these names needs from its file, and all the names that it reaches so."""
+        names = names.union(*(unit.needs for unit in self._shared))
+        variables = {name for unit in needed_by(names, helpers) for name in unit.binds} & self._variables
+        actions = [unit for unit in self._actions if unit.needs & variables and unit in helpers]
+        names = names.union(*(unit.needs for unit in actions))
+        needed = {*needed_by(names, helpers), *actions, *self._shared}
+        names = names.union(*(unit.needs for unit in needed if unit.role != "import"))
+        support: list[str] = []
+        for unit in (unit for unit in self._helpers if unit in needed):
+            if unit.role == "import":
+                support += [line for name, line in self._language.imports(unit.node).items() if name in names]
+            else:
+                support.append(unit.text)
+        return tuple(support), names
+
+    def _case(self, test: Unit, source: str, group: str, support: tuple[str, ...]) -> Case:
+        language = self._language
+        function = next(reversed(language.outermost(test.node)), test.node)
+        claim = claim_in(function, language.parse(f"{group}\n{source}"), self._interface, language)
+        steps = language.statements(function)
+        only = text(steps[0]).removeprefix("assert ") if len(steps) == 1 else ""
+        return Case(
+            name=test.name,
+            kind=kind_named(test.name.replace(self._interface.name, "")) or self._kind,
+            source=source,
+            support=support,
+            group=group,
+            shown=_shown(claim) if claim else only if only and only == one_line(only) else test.name,
+            claim=claim,
+        )
+
+
+def _margin(member: Unit, unit: Unit) -> str:
+    line = unit.text.split("\n")[rows(member.node).start - rows(unit.node).start]
+    return line[: len(line) - len(line.lstrip())]
+
+
+def _without(unit: Unit, methods: Sequence[Unit]) -> str:
+    """A class without these methods and the comments above them."""
+    gone: set[int] = set()
+    for method in methods:
+        own = rows(method.node)
+        gone.update(range(own.start - len(method.comments.splitlines()), own.stop))
+    lines = enumerate(unit.text.split("\n"), rows(unit.node).start)
+    return re.sub(r"\n{3,}", "\n\n", "\n".join(line for row, line in lines if row not in gone)).rstrip()
 
 
 def case_of(claim: Claim, kind: CaseKind, interface: Interface, language: Language, title: str = "") -> Case:
-    units = language.units(claim.call)
-    before = units[:-1]
-    call = units[-1].text.removesuffix(";") if before else claim.call
-    check = language.assertion(
-        claim.model_copy(update={"call": call}), function_of(call, interface, language)
-    )
+    *before, last = [unit.text for unit in language.units(claim.call)] or [claim.call]
+    call = last.removesuffix(";") if before else claim.call
+    function = function_of(call, interface, language)
+    check = language.assertion(claim.model_copy(update={"call": call}), function)
     lead = {"example": ["example"], "recorded": ["today"]}.get(kind, [])
-    source = language.test(
-        [*lead, *title_of(title or call)], "\n".join([*(one.text for one in before), check])
-    )
-    return Case(
-        name=language.units(source)[0].name, kind=kind, source=source, shown=_shown(claim), claim=claim
-    )
+    source = language.test([*lead, *title_of(title or call)], "\n".join([*before, check]))
+    name = language.units(source)[0].name
+    return Case(name=name, kind=kind, source=source, shown=_shown(claim), claim=claim)
 
 
 def example_case(example: Example | Claim, interface: Interface, language: Language) -> Case | None:
@@ -162,9 +185,13 @@ def support_of(cases: Sequence[Case]) -> tuple[str, ...]:
 def clash(case: Case, others: Sequence[Case], language: Language) -> str | None:
     """A name that the case's helpers and those of the others use for different things."""
 
+    def meaning(unit: Unit) -> str:
+        """Two imports of one name differ where one gives a module, and the other a part of it."""
+        return unit.text.split()[0] if unit.role == "import" else " ".join(unit.text.split())
+
     def meanings(cases: Sequence[Case]) -> set[tuple[str, str]]:
-        units = (unit for part in support_of(cases) for unit in language.units(part) if unit.role != "import")
-        return {(name, " ".join(unit.text.split())) for unit in units for name in unit.binds}
+        units = (unit for part in support_of(cases) for unit in language.units(part))
+        return {(name, meaning(unit)) for unit in units for name in unit.binds}
 
     theirs = meanings(others)
     taken = {name for name, _ in theirs}
@@ -174,45 +201,59 @@ def clash(case: Case, others: Sequence[Case], language: Language) -> str | None:
 def bundle(
     files: Files, interface: Interface, cases: Sequence[Case], language: Language
 ) -> tuple[Bundle, list[str]]:
-    """The files to run and to deliver, and each case's name in them. A second test of one name is numbered."""
+    """The files to run and to deliver, and each case's name in them. Namesakes are numbered."""
     support = [unit for part in support_of(cases) for unit in language.units(part)]
-    imports = {
-        name: line
-        for unit in reversed(support)
-        if unit.role == "import"
-        for name, line in language.imports(unit.node).items()
-    }
-    helpers = [unit for unit in support if unit.role != "import"]
-    defined = {*imports, *(name for unit in helpers for name in unit.binds)}
-    names: list[str] = []
-    classes: dict[str, str] = {}
-    tests: dict[str, str] = {}
-    for case in cases:
-        if case.group and case.group not in classes:
-            own = language.units(f"{case.group}\n{case.source}")[0].name
-            classes[case.group] = unique(own, {*classes.values(), *defined})
-            tests[case.group] = case.group.replace(own, classes[case.group], 1)
-        prefix = f"{classes[case.group]}::" if case.group else ""
-        names.append(unique(prefix + case.name, {*names, *defined}))
-        source = case.source
-        if (name := names[-1].removeprefix(prefix)) != case.name:
-            source = re.sub(
-                rf"(?<!\w){re.escape(case.name)}(?=[('\"`])", name.replace("\\", r"\\"), source, count=1
-            )
-        key = case.group or names[-1]
-        tests[key] = f"{tests[key]}\n\n{source}" if key in tests else source
-    texts = [unit.text for unit in helpers]
-    used = {
-        name for part in (*texts, *tests.values()) for unit in language.units(part) for name in unit.needs
-    }
-    suite = Suite(imports, texts, list(tests.values()), frozenset(used - defined))
+    imports = [
+        pair for unit in support if unit.role == "import" for pair in language.imports(unit.node).items()
+    ]
+    reserved = language.reserved(files)
+    helpers = [unit for unit in support if unit.role != "import" and not unit.names & reserved]
+    defined = {name for unit in support for name in unit.binds} | reserved
+    tests, names = _tests(cases, defined, language)
+    units = [*helpers, *(unit for test in tests for unit in language.units(test))]
+    free = {name for unit in units for name in unit.needs} - defined
+    suite = Suite(imports, [unit.text for unit in helpers], tests, frozenset(free))
     return language.bundle(files, interface, suite), names
 
 
+def _tests(cases: Sequence[Case], defined: set[str], language: Language) -> tuple[list[str], list[str]]:
+    """The tests, with methods back in their classes, and the name of each case."""
+    taken, names = set(defined), []
+    classes: dict[str, str] = {}  # the name of each group
+    parts: dict[str, str] = {}  # by that name, or by the test's own
+
+    def free(name: str) -> str:
+        taken.add(name := unique(name, taken))
+        return name
+
+    for case in cases:
+        if case.group and case.group not in classes:
+            own = language.units(f"{case.group}\n{case.source}")[0].name
+            classes[case.group] = free(own)
+            parts[classes[case.group]] = re.sub(rf"\b{re.escape(own)}\b", classes[case.group], case.group)
+        owner = classes.get(case.group, "")
+        prefix = f"{owner}::" if owner else ""
+        names.append(free(prefix + case.name))
+        source = _renamed(case, names[-1].removeprefix(prefix), language)
+        if owner:
+            parts[owner] += ("\n" if parts[owner].endswith(":") else "\n\n") + source
+        else:
+            parts[names[-1]] = source
+    return list(parts.values()), names
+
+
+def _renamed(case: Case, name: str, language: Language) -> str:
+    """A test has a function's name, or else a title."""
+    root = language.parse(case.source)
+    if name == case.name:
+        return case.source
+    for function in language.outermost(root):
+        if (own := field(function, "name")) and text(own) == case.name:
+            return edited(case.source, [(own, name)])
+    titles = [(node, quoted(name)) for node in walk(root) if node.type in ("string", "template_string")]
+    return edited(case.source, titles[:1])
+
+
 def _shown(claim: Claim) -> str:
-    call = (
-        "; ".join(line.strip().removesuffix(";") for line in claim.call.split("\n"))
-        if len(claim.call) < 2000
-        else claim.call
-    )
+    call = "; ".join(line.strip().removesuffix(";") for line in claim.call[:2000].split("\n"))
     return one_line(f"{call} {claim.result if claim.raises else f'== {claim.expected}'}")

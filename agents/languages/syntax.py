@@ -8,9 +8,24 @@ from typing import Literal
 
 from tree_sitter import Node
 
-Role = Literal["import", "function", "class", "method", "type", "test", "assertion", "hook", "other"]
+Role = Literal[
+    "import",
+    "function",
+    "class",
+    "method",  # one that stands outside its type
+    "type",
+    "test",
+    "group",  # tests in a form that cannot be run one by one, such as `describe`
+    "assertion",  # outside any test
+    "hook",  # runs around every test
+    "other",
+]
+Description = tuple[Role, str, set[str]]  # what a statement is, its name, and the names that it defines
+CALLS = ("call", "call_expression")
 DEFINITIONS = ("function", "class", "method")
 _STRINGS = ("string", "template_string", "raw_string_literal")
+_MEMBERS = ("property_identifier", "private_property_identifier", "field_identifier")
+_LABELS = {"attribute": "attribute", "keyword_argument": "name"}
 
 
 def text(node: Node | None) -> str:
@@ -46,22 +61,37 @@ def rows_in_strings(root: Node) -> set[int]:
     return {row for node in walk(root, stop_at=_STRINGS) if node.type in _STRINGS for row in rows(node)[1:]}
 
 
+def is_docstring(node: Node) -> bool:
+    return node.type == "expression_statement" and [part.type for part in children(node)] == ["string"]
+
+
+def identifiers(root: Node) -> Iterator[Node]:
+    """Where names stand below a node, but for those of members and of keyword arguments."""
+    labels = set()
+    for node in walk(root):
+        if node.type in _LABELS:
+            labels.add(field(node, _LABELS[node.type]))
+        elif node.type.endswith("identifier") and node.type not in _MEMBERS and node not in labels:
+            yield node
+
+
 def replaced(node: Node, changes: Iterable[tuple[Node, str]]) -> str:
     """The node's text with parts replaced. A change within another is left out."""
-    source, parts, position = node.text or b"", [], 0
-    for part, new in sorted(changes, key=lambda change: (change[0].start_byte, -change[0].end_byte)):
-        if (start := part.start_byte - node.start_byte) >= position:
-            parts += [source[position:start], new.encode(errors="replace")]
-            position = part.end_byte - node.start_byte
-    return b"".join([*parts, source[position:]]).decode(errors="replace")
+    return _spliced(node.text or b"", node.start_byte, changes)
 
 
 def edited(code: str, changes: Iterable[tuple[Node, str]]) -> str:
     """The same for a whole file, whose root node leaves out the white space at its start."""
-    source = code.encode(errors="replace")
-    for part, new in sorted(changes, key=lambda change: -change[0].start_byte):
-        source = source[: part.start_byte] + new.encode(errors="replace") + source[part.end_byte :]
-    return source.decode(errors="replace")
+    return _spliced(code.encode(errors="replace"), 0, changes)
+
+
+def _spliced(source: bytes, offset: int, changes: Iterable[tuple[Node, str]]) -> str:
+    parts, position = [], 0
+    for part, new in sorted(changes, key=lambda change: (change[0].start_byte, -change[0].end_byte)):
+        if (start := part.start_byte - offset) >= position:
+            parts += [source[position:start], new.encode(errors="replace")]
+            position = part.end_byte - offset
+    return b"".join([*parts, source[position:]]).decode(errors="replace")
 
 
 def words(source: str) -> set[str]:
@@ -84,14 +114,16 @@ class Unit:
 
     @cached_property
     def needs(self) -> set[str]:
-        """The names that it mentions, but for those of members."""
-        names = (node for node in walk(self.node) if node.type.endswith("identifier"))
-        members = ("property_identifier", "field_identifier")
-        return {text(n) for n in names if n.type not in members and field(n.parent, "attribute") != n}
+        """The names that it mentions."""
+        return set(map(text, identifiers(self.node)))
 
-    @property
-    def documented(self) -> str:
-        return f"{self.comments}\n{self.text}".lstrip("\n")
+    @cached_property
+    def names(self) -> frozenset[str]:
+        """What tells it from its neighbours, where anything does."""
+        if self.role == "method":
+            assigned = field(next(iter(children(self.node)), None), "left", "property")
+            return frozenset({f"{self.name}.{text(field(self.node, 'name') or assigned)}"})
+        return self.binds or frozenset({self.name} if self.name else ())
 
 
 def needed_by(names: Iterable[str], pool: Sequence[Unit]) -> list[Unit]:

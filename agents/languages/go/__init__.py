@@ -13,11 +13,12 @@ from agentcoder.agents.languages.go import layout
 from agentcoder.agents.languages.go.values import source_of, value_of
 from agentcoder.agents.languages.language import Language, Suite
 from agentcoder.agents.languages.naming import file_stem
-from agentcoder.agents.languages.syntax import Role, children, field, text, walk
+from agentcoder.agents.languages.syntax import Description, children, field, text, walk
 from agentcoder.agents.spec import Claim, Interface
 from agentcoder.sandbox.protocol import Bundle
 
 _COMPARABLE = re.compile(r"u?int\d*|string|bool|byte|rune")
+_MUST_PANIC = 'defer func() {\n\tif recover() == nil {\n\t\tt.Fatal("got no panic")\n\t}\n}()'
 _UNLIKELY = {
     "bool": "true",
     "string": '"hollow"',
@@ -37,7 +38,8 @@ class Go(Language):
     functions = frozenset({"function_declaration", "method_declaration", "func_literal"})
     starts = re.compile(
         r"package \w+$|import [(\"]|func (?:\(.*\) )?\w+[(\[]|type \w+\S* (?:struct|interface|[\[*=])"
-        r"|(?:var|const) (?:\(|\w+ [\w\[\]*]* ?=)|[})]$|\w+(?:, \w+)* := |(?:for|if) .*\{$|return\b.*[-+*/(\[]"
+        r"|(?:var|const) (?:\(|\w+ [\w\[\]*]* ?=)|[})]$|\w+(?:, \w+)* := |(?:for|if) .*\{$"
+        r"|return\b.*[-+*/(\[]"
     )
     reads_input = re.compile(r"\bos\.(?:Args|Stdin)|\bflag\.|\bfmt\.Scan")
     typed = re.compile(r"func \w+")
@@ -45,6 +47,8 @@ class Go(Language):
     slips = re.compile(r"\S+_test\.go:\d+:\d+: |go test found no test")
     script_runner = "runScript"
     script_call = "main()"
+    no_statement = ";"
+    refuses_unused_imports = True
     effects = {  # noqa: RUF012
         effects.NETWORK: r'import .*"net/(?:http|smtp|rpc)"|net\.(?:Dial|Listen|Lookup)',
         effects.WINDOW: r"import .*(?:fyne\.io|gioui\.org|ebiten)",
@@ -53,7 +57,7 @@ class Go(Language):
         effects.WRITES: r"(?:os|ioutil)\.(?:WriteFile|Create|OpenFile|Mkdir|Rename)",
     }
 
-    def describe(self, node: Node) -> tuple[Role, str, set[str]]:
+    def describe(self, node: Node) -> Description:
         name = text(field(node, "name"))
         match node.type:
             case "package_clause":
@@ -68,10 +72,11 @@ class Go(Language):
             case "method_declaration":
                 owner = re.sub(r"^\*|\[.*", "", "".join(kind for _, kind in _slots(field(node, "receiver"))))
                 return "method", owner, set()
-        specs = [
-            part for part in walk(node, stop_at=self.functions) if part.type.endswith(("_spec", "_alias"))
+        parts = walk(node, stop_at=self.functions)
+        specs = [part for part in parts if part.type.endswith(("_spec", "_alias"))]
+        names = [
+            text(part) for spec in specs for part in spec.children_by_field_name("name") if part.is_named
         ]
-        names = [text(part) for spec in specs for part in spec.children_by_field_name("name")]
         if node.type in ("type_declaration", "const_declaration"):
             return "type", "".join(names[:1]), set(names)
         return "other", "", set(names)
@@ -89,12 +94,22 @@ class Go(Language):
     def pasted(self, code: str) -> tuple[str, tuple[str, ...]]:
         return layout.whole_file(code, self), ()
 
+    def module_system(self, code: str) -> str:
+        return f"in the package `{layout.package_of(code)}`"
+
+    def reserved(self, files: Files) -> set[str]:
+        tests = (code for path, code in files.texts.items() if self.test_files.search(path))
+        own = (code for code in tests if layout.package_of(code) == layout.package_of(files.code))
+        return {
+            name for code in own for unit in self.units(code) if unit.role != "import" for name in unit.names
+        }
+
     def file_name(self, entry_point: str) -> str:
         """Go reads an ending such as `_linux` or `_js` as a condition for building the file."""
         return file_stem(file_stem(entry_point).replace("_", "")).replace("_", "") + ".go"
 
     def bodies_for(self, function: Node) -> tuple[str, ...]:
-        """Go has no value that equals nothing, so unlikely ones stand for it, and a panic where there is none."""
+        """Go has no value that equals nothing: unlikely ones stand for it, or else a panic."""
         results = _results(function)
         unlikely = [_unlikely(kind) for kind in results]
         other = (
@@ -116,28 +131,23 @@ class Go(Language):
 
     def assertion(self, claim: Claim, function: Node | None) -> str:
         results = _results(function) if function else ["any"]
-        fails, call, want = results[-1:] == ["error"], claim.call, claim.expected
-        got = (
-            [f"got{index + 1}" for index in range(len(results) - fails)]
-            if len(results) - fails != 1
-            else ["got"]
-        )
+        fails = results[-1:] == ["error"]
+        values = results[:-1] if fails else results
         if claim.raises and fails:
-            return f'if {"_, " * len(got)}err := {call}; err == nil {{\n\tt.Fatal("got no error")\n}}'
-        if claim.raises:
             return (
-                f'defer func() {{\n\tif recover() == nil {{\n\t\tt.Fatal("got no panic")\n\t}}\n}}()\n{call}'
+                f'if {"_, " * len(values)}err := {claim.call}; err == nil {{\n\tt.Fatal("got no error")\n}}'
             )
-        lines = [f"{', '.join([*got, *['err'] * fails]) or 'got'} := {call}"]
-        lines += ["if err != nil {\n\tt.Fatal(err)\n}"] * fails
-        if len(got) > 1:
-            lines.append(f"got := []any{{{', '.join(got)}}}")
-            want = f"[]any{{{want}}}"
-        if len(got) == 1 and _COMPARABLE.fullmatch(kind := results[0]):
-            check = f"want := {want if kind in ('int', 'string', 'bool') else f'{kind}({want})'}; got != want"
-        else:
-            check = f"want := {'any(nil)' if want == 'nil' else want}; !matches(got, want)"
-        lines += [f'if {check} {{\n\tt.Fatalf("got %#v, want %#v", got, want)\n}}'] * bool(got or not fails)
+        if claim.raises:
+            return f"{_MUST_PANIC}\n{claim.call}"
+        got = ["got"] if len(values) == 1 else [f"got{number + 1}" for number in range(len(values))]
+        receivers = ", ".join([*got, "err"] if fails else got)
+        lines = [f"{receivers} := {claim.call}" if receivers else claim.call]
+        if fails:
+            lines.append("if err != nil {\n\tt.Fatal(err)\n}")
+        if len(values) > 1:
+            lines += [f"got := []any{{{', '.join(got)}}}", _comparison(f"[]any{{{claim.expected}}}", "")]
+        elif values:
+            lines.append(_comparison(claim.expected or "nil", values[0]))
         return "\n".join(lines)
 
     def test(self, title: Sequence[str], statements: str) -> str:
@@ -146,6 +156,14 @@ class Go(Language):
 
     def bundle(self, files: Files, interface: Interface, suite: Suite | None) -> Bundle:
         return layout.bundle(self, files, interface, suite)
+
+
+def _comparison(want: str, kind: str) -> str:
+    if _COMPARABLE.fullmatch(kind):
+        check = f"want := {want if kind in ('int', 'string', 'bool') else f'{kind}({want})'}; got != want"
+    else:
+        check = f"want := {'any(nil)' if want == 'nil' else want}; !testMatches(got, want)"
+    return f'if {check} {{\n\tt.Fatalf("got %#v, want %#v", got, want)\n}}'
 
 
 def _slots(parameters: Node | None) -> list[tuple[str, str]]:

@@ -1,7 +1,7 @@
 """The test file around the tests. Go refuses both a missing import and an unused one."""
 
 import re
-from collections.abc import Mapping, Sequence
+from collections.abc import Container, Mapping
 
 from agentcoder.agents.files import Files
 from agentcoder.agents.languages.language import Language, Suite
@@ -19,8 +19,8 @@ _STANDARD = """
 _USUAL = {path.rpartition("/")[2]: f'import "{path}"' for path in _STANDARD.split()}
 _MODULE = "module solution\n\ngo 1.22\n"
 _MATCHES = """\
-// Like reflect.DeepEqual, but floats may be close, and nil is as good as empty.
-func matches(got, want any) bool {
+// testMatches is like reflect.DeepEqual, but floats may be close, and nil is as good as empty.
+func testMatches(got, want any) bool {
 	g, w := reflect.ValueOf(got), reflect.ValueOf(want)
 	holds := func(v reflect.Value) bool {
 		return v.Kind() == reflect.Slice || v.Kind() == reflect.Array || v.Kind() == reflect.Map
@@ -33,14 +33,14 @@ func matches(got, want any) bool {
 			return false
 		}
 		for i := 0; w.Kind() != reflect.Map && i < w.Len(); i++ {
-			if !matches(g.Index(i).Interface(), w.Index(i).Interface()) {
+			if !testMatches(g.Index(i).Interface(), w.Index(i).Interface()) {
 				return false
 			}
 		}
 		if w.Kind() == reflect.Map {
 			for _, key := range w.MapKeys() {
 				if !key.Type().AssignableTo(g.Type().Key()) || !g.MapIndex(key).IsValid() ||
-					!matches(g.MapIndex(key).Interface(), w.MapIndex(key).Interface()) {
+					!testMatches(g.MapIndex(key).Interface(), w.MapIndex(key).Interface()) {
 					return false
 				}
 			}
@@ -77,68 +77,56 @@ def bundle(language: Language, files: Files, interface: Interface, suite: Suite 
     path = free_path(files.main.removesuffix(".go"), "_test.go", files.texts)
     texts = {"go.mod": _MODULE} | files.texts
     if suite:
-        provided = {"matches": _MATCHES, language.script_runner: _RUN_SCRIPT}
+        provided = {"testMatches": _MATCHES, language.script_runner: _RUN_SCRIPT}
         parts = [*suite.tests, *suite.helpers, *(provided[name] for name in provided if name in suite.free)]
-        texts[path] = _file(_package(files.code) or "solution", parts, suite.imports, language)
+        body, known = "\n\n".join(parts), dict(reversed(suite.imports))
+        imports = _imports(_USUAL | known, _packages_in(body, known, language))
+        texts[path] = _file(package_of(files.code) or "solution", imports, body)
     return Bundle(files=texts, code_file=files.main, test_file=path)
 
 
 def whole_file(code: str, language: Language) -> str:
-    """A fragment, or emptied code, with the package and the imports that it needs. A whole file stays."""
-    units = language.units(code)
-    known = {
-        name: line
-        for unit in units
-        if unit.role == "import"
-        for name, line in language.imports(unit.node).items()
-    }
-    if _package(code) and _used(code, known, language) >= known.keys() - {"_", "."}:
+    """A fragment below the package clause and the imports that it lacks. A whole file stays as it is."""
+    if package_of(code):
         return code
-    parts = [unit.documented for unit in units if unit.role != "import"]
-    package = _package(code) or ("main" if any(unit.name == "main" for unit in units) else "solution")
-    return _file(package, parts, known, language)
+    units, body = language.units(code), code.strip("\n")
+    if units and all(unit.role == "other" for unit in units) and not all(unit.binds for unit in units):
+        body = "func main() {\n" + language.indented(body, "\t") + "\n}"
+    units = language.units(body)
+    lacking = _packages_in(body, (), language) - {name for unit in units for name in unit.binds}
+    package = "main" if any(unit.name == "main" for unit in units) else "solution"
+    return _file(package, _imports(_USUAL, lacking), body)
 
 
-def _package(code: str) -> str | None:
+def package_of(code: str) -> str | None:
     found = re.search(r"(?m)^\ufeff?package (\w+)", code)
     return found[1] if found else None
 
 
-def _file(package: str, parts: Sequence[str], known: Mapping[str, str], language: Language) -> str:
-    body, every = "\n\n".join(parts), _USUAL | dict(known)
-    specs = sorted(
-        every[name].removeprefix("import ") for name in _used(body, known, language) & every.keys()
-    )
-    imports = (
-        f"import {specs[0]}" if len(specs) == 1 else "import (\n" + "".join(f"\t{s}\n" for s in specs) + ")"
-    )
-    return "\n\n".join(filter(None, [f"package {package}", imports if specs else "", body])) + "\n"
+def _file(package: str, imports: str, body: str) -> str:
+    return "\n\n".join(filter(None, [f"package {package}", imports, body])) + "\n"
 
 
-def _used(code: str, known: Mapping[str, str], language: Language) -> set[str]:
+def _imports(lines: Mapping[str, str], names: set[str]) -> str:
+    specs = sorted(lines[name].removeprefix("import ") for name in names & lines.keys())
+    if len(specs) > 1:
+        return "import (\n" + "".join(f"\t{spec}\n" for spec in specs) + ")"
+    return f"import {specs[0]}" if specs else ""
+
+
+def _packages_in(code: str, imported: Container[str], language: Language) -> set[str]:
     """The names before a dot that are no variables of their own function."""
-    used = set()
+    found = set()
     for unit in language.units(code):
-        nodes = list(walk(unit.node))
-        owners = {
-            text(field(n, "operand") or field(n, "package"))
-            for n in nodes
-            if n.type in ("selector_expression", "qualified_type")
-        }
-        variables = {
-            text(part)
-            for n in nodes
-            for part in children(field(n, "left"))
-            if n.type in ("short_var_declaration", "range_clause")
-        }
-        variables |= {
-            text(part)
-            for n in nodes
-            if n.type in ("var_spec", "parameter_declaration")
-            for part in n.children_by_field_name("name")
-        }
+        owners, variables = set(), set[str]()
+        for node in walk(unit.node):
+            if node.type in ("selector_expression", "qualified_type"):
+                owners.add(text(field(node, "operand") or field(node, "package")))
+            elif node.type in ("short_var_declaration", "range_clause"):
+                variables.update(map(text, children(field(node, "left"))))
+            elif node.type in ("var_spec", "parameter_declaration"):
+                variables.update(map(text, node.children_by_field_name("name")))
         # In `url, err := url.Parse(text)` the name is both a variable and a package.
-        used |= {
-            name for name in owners if name not in variables or (name in known and f":= {name}." in unit.text)
-        }
-    return used
+        both = {name for name in owners & variables if name in imported and f":= {name}." in unit.text}
+        found |= (owners - variables) | both
+    return found

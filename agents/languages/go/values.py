@@ -1,6 +1,5 @@
 """Go's literals, to plain values and back."""
 
-import math
 import re
 from collections.abc import Iterable
 
@@ -17,6 +16,8 @@ _RANGES = {
     "byte": range(256),
     "rune": range(-(2**31), 2**31),
 }
+_FLOATS = {"float32": 3e38, "float64": 1.79e308}
+_BYTE_ESCAPE = re.compile(r"\\(?:[0-7a]|x[89a-fA-F])")  # these mean something else in Go
 _WORDS = {"true": True, "false": False, "nil": None}
 _ANY = ("any", "interface{}")
 _PLAIN_TYPE = re.compile(
@@ -31,9 +32,7 @@ def value_of(node: Node | None) -> object:
             return _WORDS[text(node)]
         case "int_literal" | "float_literal":
             return number(text(node))
-        case "interpreted_string_literal" | "rune_literal" if not re.search(
-            r"\\(?:[0-7a]|x[89a-fA-F])", text(node)
-        ):
+        case "interpreted_string_literal" | "rune_literal" if not _BYTE_ESCAPE.search(text(node)):
             return unquoted(text(node))
         case "raw_string_literal":
             return text(node)[1:-1]
@@ -70,9 +69,7 @@ def source_of(value: object, kind: str, *, nested: bool = False) -> str:
             pass
         case int() if value in _RANGES.get(kind, ()):
             return str(value)
-        case int() | float() if kind in ("float32", "float64") and abs(value) < (
-            3e38 if kind == "float32" else math.inf
-        ):
+        case int() | float() if abs(value) < _FLOATS.get(kind, 0):
             return repr(float(value))
         case str() if kind == "string":
             return quoted(value)

@@ -10,11 +10,13 @@ from tree_sitter import Node
 
 from agentcoder.agents.files import Files
 from agentcoder.agents.languages import effects
-from agentcoder.agents.languages.javascript import layout
+from agentcoder.agents.languages.calls import values_of
+from agentcoder.agents.languages.javascript import layout, modules
 from agentcoder.agents.languages.javascript.values import source_of, value_of
 from agentcoder.agents.languages.language import Language, Suite
 from agentcoder.agents.languages.naming import file_stem
-from agentcoder.agents.languages.syntax import Role, children, field, text, walk
+from agentcoder.agents.languages.outline import name_of
+from agentcoder.agents.languages.syntax import Description, Role, Unit, children, field, text, walk
 from agentcoder.agents.spec import Claim, Interface
 from agentcoder.sandbox.protocol import Bundle
 
@@ -38,58 +40,87 @@ class JavaScript(Language):
     )  # fmt: skip
     starts = re.compile(
         r"(?:export |async )*(?:function[ *]+[\w$]+ ?[(<]|(?:class|interface) \w+[^.]*\{|type \w+.*=|"
-        r"(?:const|let|var) (?:[\w$]+ ?[=:;]|[{\[]))|import .*['\"]|(?:for|if|while) ?\(|[\w$.]+(?:\(.*[{;]$| = )"
-        r"|[})\]]+;?$|return\b.*;$|/\*\*|export (?:default|\{)"
+        r"(?:const|let|var) (?:[\w$]+ ?[=:;]|[{\[]))|import .*['\"]|(?:for|if|while) ?\("
+        r"|[\w$.]+(?:\(.*[{;]$| = )|[})\]]+;?$|return\b.*;$|/\*\*|export (?:default|\{)"
     )
     reads_input = re.compile(r"\bprocess\.(?:argv|stdin)|\breadFileSync\((?:0|['\"]/dev/stdin)")
     typed = re.compile(r"(?!)")
-    test_files = re.compile(r"[.-]test\.[cm]?[jt]s$")
+    test_files = re.compile(r"[._-](?:test|spec)\.[cm]?[jt]s$")
     slips = re.compile(
-        r"ReferenceError|node:test found no test|TypeError: (?:t|assert|test|mock)\.[\w.]+ is not"
+        r"ReferenceError|node:test found no test|Error: Cannot find (?:module|package)"
+        r"|TypeError: (?:t|assert|test|it|mock)\.[\w.]+ is not"
     )
     script_runner = "runScript"
-    script_call = "const ran = runScript();\nran.stdout + ran.stderr"
+    script_call = "const ran = runScript();\nvoid process.stdout.write(ran.stdout + ran.stderr)"
+    no_statement = ";"
     effects = {  # noqa: RUF012
         effects.NETWORK: _IMPORTS.format("https?|http2|net|dgram|dns|tls|axios|express|ws|node-fetch|undici")
         + r"|(?:new |globalThis\.|window\.)?(?:fetch|WebSocket|XMLHttpRequest)\(",
         effects.WINDOW: _IMPORTS.format("electron|react-dom") + r"|(?:document|window)\.|alert\(",
         effects.PROGRAMS: _IMPORTS.format("child_process"),
         effects.DELETES: r"[\w.]*\b(?:rm|rmdir|unlink)(?:Sync)?\(",
-        effects.WRITES: r"[\w.]*\b(?:(?:writeFile|appendFile|mkdir|copyFile)(?:Sync)?|renameSync|createWriteStream)\(",
+        effects.WRITES: r"[\w.]*\b(?:(?:writeFile|appendFile|mkdir|copyFile)(?:Sync)?"
+        r"|renameSync|createWriteStream)\(",
         effects.EVALUATES: _IMPORTS.format("vm") + r"|(?:eval|(?:new )?Function)\(",
     }
 
-    def describe(self, node: Node) -> tuple[Role, str, set[str]]:
+    def describe(self, node: Node) -> Description:
         if node.type == "export_statement":
             node = field(node, "declaration") or field(node, "value") or node
         first = next(iter(children(node)), None)
         if node.type == "import_statement":
             return "import", "", set(self.imports(node))
         if node.type == "expression_statement" and first:
-            return self._expression(first)
+            return self._assignment(first) if first.type == "assignment_expression" else self._call(first)
+        if node.type in ("field_definition", "public_field_definition"):
+            name = text(field(node, "property") or field(node, "name"))
+            return self._named(name, field(node, "value")) or ("other", "", {name})
+        if node.type in ("method_signature", "abstract_method_signature"):
+            return "function", text(field(node, "name")), {text(field(node, "name"))}
         if node.type in ("lexical_declaration", "variable_declaration"):
             names = {name for part in children(node) for name in _names(field(part, "name"))}
             return self._named(text(field(first, "name")), field(first, "value")) or ("other", "", names)
         if node.type in ("interface_declaration", "type_alias_declaration", "enum_declaration"):
             return "type", text(field(node, "name")), {text(field(node, "name"))}
-        return self._named(text(field(node, "name")), node) or ("other", "", set())
+        return self._named(text(field(node, "name")), node) or (self._loose(node), "", set())
 
-    def _named(self, name: str, value: Node | None) -> tuple[Role, str, set[str]] | None:
+    def _named(self, name: str, value: Node | None) -> Description | None:
         if name and value and (value.type in self.functions or "class" in value.type):
             return "function" if value.type in self.functions else "class", name, {name}
         return None
 
-    def _expression(self, node: Node) -> tuple[Role, str, set[str]]:
-        if exported := re.fullmatch(r"(?:module\.)?exports(?:\.([\w$]+))?", text(field(node, "left"))):
-            value = field(node, "right")
+    def _assignment(self, node: Node) -> Description:
+        target, value = text(field(node, "left")), field(node, "right")
+        if owner := re.fullmatch(r"([\w$]+)\.prototype\.[\w$]+", target):
+            return "method", owner[1], set()
+        if exported := modules.EXPORTS.fullmatch(target):
+            parts = children(value) if value and value.type == "object" else []
+            functions = [
+                one for part in parts if (one := field(part, "value") or part).type in self.functions
+            ]
+            if names := [name_of(one) for one in functions]:
+                return "function", names[0], set(names)
             return self._named(exported[1] or text(field(value, "name")), value) or ("other", "", set())
+        return "other", "", set()
+
+    def _call(self, node: Node) -> Description:
         call = _awaited(node)
         callee, given = text(field(call, "function")), children(field(call, "arguments"))
-        if callee in ("test", "it") and given and given[0].type == "string":
-            return "test", str(value_of(given[0])), set()
+        if callee in ("test", "it") and isinstance(title := (values_of(given[:1], self) or [None])[0], str):
+            return "test", title, set()
         if re.fullmatch(r"(?:test\.)?(?:before|after)(?:Each)?", callee):
             return "hook", "", set()
-        return "assertion" if re.fullmatch(r"assert[\w.]*", callee) else "other", "", set()
+        return self._loose(node), "", set()
+
+    def _loose(self, node: Node) -> Role:
+        """A statement that defines nothing, such as a loop, may hold tests or assertions."""
+        callees = (
+            text(field(part, "function"))[:40] for part in walk(node) if part.type == "call_expression"
+        )
+        called = {callee.partition(".")[0] for callee in callees}
+        if called & {"test", "it", "describe", "suite", "expect"}:
+            return "group"
+        return "assertion" if "assert" in called else "other"
 
     def imports(self, node: Node) -> dict[str, str]:
         found, source = {}, text(field(node, "source"))
@@ -104,9 +135,7 @@ class JavaScript(Language):
         return value_of(node)
 
     def asserted(self, statement: Node) -> tuple[Node, Node | str] | None:
-        call = _awaited(
-            statement.named_children[0] if statement.type == "expression_statement" else statement
-        )
+        call = _awaited(statement)
         method, given = text(field(call, "function")), children(field(call, "arguments"))
         if (
             re.fullmatch(r"assert\.(?:deep|deepStrict|strict)?[eE]qual|assertClose", method)
@@ -118,6 +147,12 @@ class JavaScript(Language):
             return (body, error) if error in _ERRORS else None
         return None
 
+    def module_system(self, code: str) -> str:
+        return modules.system_of(self, code)
+
+    def exports(self, code: str) -> dict[str, str]:
+        return modules.exports_of(self, code)
+
     def file_name(self, entry_point: str) -> str:
         return file_stem(entry_point).replace("_", "-") + self.extensions[0]
 
@@ -125,6 +160,9 @@ class JavaScript(Language):
         if text(field(function, "name")) == "constructor":
             return "{}", *["{ super(); }" if "super(" in text(function) else "{}"] * 2
         return "{}", "{ return undefined; }", "{ return globalThis; }"
+
+    def unset(self, variables: Unit) -> str:
+        return f"{'export ' * variables.text.startswith('export')}let {', '.join(sorted(variables.binds))};"
 
     def literals(self, values: Sequence[object], function: Node | None, *, results: bool = False) -> str:
         slots = [text(slot) for slot in children(field(function, "parameters"))]
@@ -168,18 +206,23 @@ class TypeScript(JavaScript):
     aliases = ("ts", "mts")
     extensions = (".ts", ".mts")
     grammar = tree_sitter.Language(tree_sitter_typescript.language_typescript())
-    typed = re.compile(r"(?:async )?function \w+(?:<.*?>)?\((?:\s*\w+\??: [^,()]+,?)*\s*\): ")
+    typed = re.compile(r"(?:async )?function \w+(?:<.*?>)?\((?>(?:\s*\w+\??: [^,()]++,?)*)\s*\): ")
 
 
 def _awaited(node: Node) -> Node:
-    while node.type in ("await_expression", "parenthesized_expression") and children(node):
+    while node.type in ("expression_statement", "await_expression", "parenthesized_expression") and children(
+        node
+    ):
         node = children(node)[0]
     return node
 
 
 def _names(pattern: Node | None) -> set[str]:
     """Default values are no part of a pattern."""
-    if pattern is None or pattern.type in _PATTERNS:
-        return {text(pattern)} - {""}
-    inner = field(pattern, "left") or field(pattern, "value")
-    return set[str]().union(*map(_names, [inner] if inner else children(pattern)))
+    names, stack = set(), [pattern] if pattern else []
+    while stack:
+        if (node := stack.pop()).type in _PATTERNS:
+            names.add(text(node))
+        inner = field(node, "left") or field(node, "value")
+        stack += [inner] if inner else children(node)
+    return names

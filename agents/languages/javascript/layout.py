@@ -2,23 +2,32 @@
 
 import json
 import re
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from pathlib import PurePosixPath
 
 from agentcoder.agents.files import Files
+from agentcoder.agents.languages.javascript.modules import DEFAULT, is_module
 from agentcoder.agents.languages.language import Language, Suite
 from agentcoder.agents.languages.naming import free_path
-from agentcoder.agents.languages.syntax import words
 from agentcoder.agents.spec import Interface
 from agentcoder.sandbox.protocol import Bundle
 
 _PACKAGE = '{\n  "type": "module",\n  "scripts": { "test": "node --test" }\n}\n'
+_MEMBERS = {
+    "child_process": "spawnSync",
+    "fs": "cpSync mkdtempSync readFileSync",
+    "module": "createRequire registerHooks stripTypeScriptTypes",
+    "os": "tmpdir",
+    "test": "after afterEach before beforeEach it mock",
+    "url": "fileURLToPath",
+}
 _PROVIDED = {
     "assert": 'import assert from "node:assert/strict";',
     "test": 'import test from "node:test";',
     **{
-        n: f'import {{ {n} }} from "node:test";'
-        for n in ("it", "mock", "before", "after", "beforeEach", "afterEach")
+        name: f'import {{ {name} }} from "node:{module}";'
+        for module in _MEMBERS
+        for name in _MEMBERS[module].split()
     },
 }
 _REQUIRE = "const require = createRequire(import.meta.url);"
@@ -36,100 +45,116 @@ function assertClose(actual: any, expected: any) {
 }"""
 _RUN_SCRIPT = """\
 function runScript(args = [], stdin = "") {
-  const script = require("node:url").fileURLToPath(new URL(FILE, import.meta.url));
+  const script = fileURLToPath(new URL(FILE, import.meta.url));
   const options = { input: stdin, encoding: "utf8" };
-  const ran = require("node:child_process").spawnSync(process.execPath, ["--no-warnings", script, ...args], options);
+  const ran = spawnSync(process.execPath, ["--no-warnings", script, ...args], options);
   process.stderr.write(ran.stderr);
   return { stdout: ran.stdout, stderr: ran.stderr, status: ran.status };
 }"""
 _OWN_FOLDER = """\
-test.beforeEach(() => {
-  const { copyFileSync, mkdtempSync } = require("node:fs");
-  process.chdir(mkdtempSync(`${require("node:os").tmpdir()}/script-`));
-  for (const name of DATA) copyFileSync(new URL(name, import.meta.url), name);
+beforeEach(() => {
+  process.chdir(mkdtempSync(`${tmpdir()}/script-`));COPIES
 });"""
+_COPIES = "\n  for (const name of DATA) cpSync(`${import.meta.dirname}/${name}`, name);"
+_AS_FUNCTION = """\
+// The file does not export these, so its text is run as a function.
+const { NAMES } = ((file) => {
+  const source = SOURCE.replace(/^#!.*/, "");
+  const run = new Function("require", "module", "exports", `${source}\\nreturn { NAMES };`);
+  return run(createRequire(file), { exports: {} }, {});
+})(new URL(FILE, import.meta.url));"""
+_EXPOSED = """\
+// The module does not export these, so they are added to its exports as it loads.
+const { NAMES } = await (async (file) => {
+  const hooks = registerHooks({
+    load(url, context, next) {
+      const loaded = next(url, context);
+      const source = `${loaded.source}\\nexport const exposed = { NAMES };`;
+      return url.includes("?exposed") ? { ...loaded, source } : loaded;
+    },
+  });
+  return (await import(`${file}?exposed`).finally(() => hooks.deregister())).exposed;
+})(FILE);"""
 
 
 def bundle(language: Language, files: Files, interface: Interface, suite: Suite | None) -> Bundle:
-    typed = language.name == "typescript"
-    sources = language.sources(files)
-    texts = dict(files.texts)
-    if all(_is_module(code, language) for code in sources.values()):
+    texts, sources = dict(files.texts), language.sources(files)
+    if all(is_module(language, code) for code in sources.values()):
         texts.setdefault("package.json", _PACKAGE)
-    ending = ("." if texts.get("package.json") == _PACKAGE else ".m") + ("ts" if typed else "js")
+    ending = language.extensions[0 if texts.get("package.json") == _PACKAGE else 1]
     stem = PurePosixPath(files.main).stem
     path = free_path(stem, f".test{ending}", texts) if suite else free_path("calls", ending, texts)
 
-    homes = dict.fromkeys(interface.names, files.main)
-    for home, code in reversed(sources.items()):
-        defined = {name for unit in language.units(code) if unit.role != "type" for name in unit.binds}
-        if home != files.main or interface.shape != "script":
-            homes |= dict.fromkeys(
-                defined & {*interface.names, *_exported(code, language)} - {"default"}, home
-            )
-    free = suite.free if suite else {*homes, *[language.script_runner] * (interface.shape == "script")}
+    homes = _homes(language, files, interface)
+    offered = {name for name, home in homes.items() if name in language.exports(sources[home])}
+    free = set(suite.free if suite else offered | {language.script_runner})
     wanted = {name: home for name, home in homes.items() if name in free or name == interface.name}
     head = [
-        line
-        for home in dict.fromkeys(wanted.values())
-        for line in _loading(home, sources[home], sorted(n for n in wanted if wanted[n] == home), language)
+        part
+        for home in sorted(set(wanted.values()))
+        for part in _loading(language, home, sources[home], sorted(n for n in wanted if wanted[n] == home))
     ]
-    if "assertClose" in free:
-        head.append(_CLOSE if typed else _CLOSE.replace(": any", ""))
-    if language.script_runner in free:
-        head.append(_RUN_SCRIPT.replace("FILE", _specifier(files.main)))
-        data = [f"./{name}" for name in files.texts if name not in sources and "/" not in name]
-        head += [_OWN_FOLDER.replace("DATA", json.dumps(data))] * bool(suite)
-    body = [*suite.helpers, *suite.tests] if suite else [f"export {{ {', '.join(sorted(free))} }};"]
-    needed = {*free, *(words("\n".join(head)) & {"assert", "test"} if suite else ())}
-    taken = {name for part in body for unit in language.units(part) for name in unit.binds}
-    imports = {name: line for name, line in _PROVIDED.items() if name in needed - taken - set(wanted)}
-    imports |= suite.imports if suite else {}
-    loads = [line for line in head if line.startswith("import ")]
-    head = [part for part in head if part not in loads]
-    if "require" not in taken and "require(" in "".join([*head, *body]):
-        imports["createRequire"] = 'import { createRequire } from "node:module";'
-        head.insert(0, _REQUIRE)
-    top = "\n".join([*_joined(imports.values()), *loads])
-    texts[path] = "\n\n".join(filter(None, [top, *head, *body])) + "\n"
+    head += _helpers(language, files, free - wanted.keys(), for_tests=bool(suite))
+    body = (
+        [*suite.helpers, *suite.tests] if suite else [f"export {{ {', '.join(sorted({*free, *wanted}))} }};"]
+    )
+    texts[path] = _file(language, dict(reversed(suite.imports)) if suite else {}, head, body)
     return Bundle(files=texts, code_file=files.main if suite else path, test_file=path)
 
 
-def _is_module(code: str, language: Language) -> bool:
-    return any(unit.node.type in ("export_statement", "import_statement") for unit in language.units(code))
+def _homes(language: Language, files: Files, interface: Interface) -> dict[str, str]:
+    """The file of each name that tests may use. Importing a script would run it."""
+    homes = dict.fromkeys({interface.name} & {*interface.names}, files.main)
+    for path, code in reversed(language.sources(files).items()):
+        if path != files.main or interface.shape != "script":
+            units = (unit for unit in language.units(code) if unit.role not in ("type", "import"))
+            defined = {name for unit in units for name in unit.binds}
+            homes |= dict.fromkeys({*language.exports(code), *defined.intersection(interface.names)}, path)
+    return homes
 
 
-def _exported(code: str, language: Language) -> dict[str, bool]:
-    """Each name that the file offers, and whether it is the file's one default."""
-    found: dict[str, bool] = {}
-    for unit in language.units(code):
-        if whole := re.match(r"export default |module\.exports ?= ?(?![\s{])", unit.text):
-            found[unit.name or unit.text[whole.end() :].strip("; ")] = True
-        elif re.match(r"export\b|(?:module\.)?exports\b", unit.text):
-            found = dict.fromkeys(unit.binds or words(unit.text), False) | found
-    return found
+def _loading(language: Language, path: str, code: str, names: list[str]) -> list[str]:
+    """The statements that get these names from a file."""
+    exported, file, typed = language.exports(code), _specifier(path), language.name == "typescript"
+    module = is_module(language, code) or path.endswith((".mjs", ".mts"))
+    if not exported.keys() >= set(names) or (typed and not module):
+        source = 'readFileSync(file, "utf8")'
+        source = f"stripTypeScriptTypes({source})" if typed else source
+        loader = (_EXPOSED if module else _AS_FUNCTION).replace("SOURCE", source)
+        return [loader.replace("NAMES", ", ".join(names)).replace("(FILE", f"({file}")]
+    forms = [name for name in names if exported[name] == DEFAULT]
+    alias = "{} as {}" if module else "{}: {}"
+    if listed := [n if exported[n] == n else alias.format(exported[n], n) for n in names if n not in forms]:
+        forms.append(f"{{ {', '.join(listed)} }}")
+    return [f"import {form} from {file};" if module else f"const {form} = require({file});" for form in forms]
 
 
-def _loading(path: str, code: str, names: list[str], language: Language) -> list[str]:
-    exported, file = _exported(code, language), _specifier(path)
-    default = [name for name in names if exported.get(name)]
-    listed = ", ".join(name for name in names if name not in default)
-    forms = [*default, *[f"{{ {listed} }}"] * bool(listed)]
-    if _is_module(code, language):
-        return [f"import {', '.join(forms)} from {file};"]
-    if exported.keys() >= set(names):
-        return [f"const {form} = require({file});" for form in forms]
-    source = f'require("node:fs").readFileSync(new URL({file}, import.meta.url), "utf8")'
-    if language.name == "typescript":
-        source = f'require("node:module").stripTypeScriptTypes({source})'
-    every = f"{{ {', '.join(names)} }}"
-    return [
-        f"// The file does not export these, so its text is run as a function.\n"
-        f"const {every} = new Function(\n"
-        f'  "require", "module", "exports",\n'
-        f'  {source}.replace(/^#!.*/, "") + "\\nreturn {every};",\n'
-        f")(require, {{ exports: {{}} }}, {{}});"
-    ]
+def _helpers(language: Language, files: Files, free: set[str], *, for_tests: bool) -> Iterator[str]:
+    if "assertClose" in free:
+        yield _CLOSE if language.name == "typescript" else _CLOSE.replace(": any", "")
+    if language.script_runner in free:
+        yield _RUN_SCRIPT.replace("FILE", _specifier(files.main))
+    if language.script_runner in free and for_tests:
+        data = [path for path in files.texts if not path.endswith(language.extensions)]
+        yield _OWN_FOLDER.replace("COPIES", _COPIES.replace("DATA", json.dumps(data)) if data else "")
+
+
+def _file(language: Language, imports: dict[str, str], head: list[str], body: list[str]) -> str:
+    """Imports, then what is required, then our own helpers and the tests."""
+    parts = [*head, *body]
+    loads = [part for part in parts if part.startswith("import ")]
+    requires = [part for part in parts if re.fullmatch(r"(?:const|let|var) [^=]+= require\(.*", part)]
+    rest = [part for part in parts if part not in {*loads, *requires}]
+    units = [unit for part in (*parts, *imports.values()) for unit in language.units(part)]
+    lacking = {name for unit in units for name in unit.needs} - {
+        name for unit in units for name in unit.binds
+    }
+    if "require" in lacking:
+        requires.insert(0, _REQUIRE)
+        lacking.add("createRequire")
+    imports = {name: _PROVIDED[name] for name in lacking & _PROVIDED.keys()} | imports
+    top = ["\n".join([*_joined(imports.values()), *loads]), "\n".join(requires)]
+    return "\n\n".join(filter(None, [*top, *rest])) + "\n"
 
 
 def _specifier(path: str) -> str:
@@ -139,7 +164,7 @@ def _specifier(path: str) -> str:
 def _joined(imports: Iterable[str]) -> list[str]:
     """One line for all the named imports of a module."""
     lines: dict[str, list[str]] = {}
-    for line in sorted(imports, key=lambda line: line.rpartition(" from ")[2]):
+    for line in sorted(imports, key=lambda line: (line.rpartition(" from ")[2], line)):
         named = re.fullmatch(r"import \{ (.*) \} (from .*)", line)
         lines.setdefault(named[2] if named else line, []).extend([named[1]] if named else [])
     return [f"import {{ {', '.join(names)} }} {rest}" if names else rest for rest, names in lines.items()]

@@ -15,13 +15,24 @@ from agentcoder.agents.languages.language import Language, Suite
 from agentcoder.agents.languages.python import layout
 from agentcoder.agents.languages.python.modules import module_name, usual_imports
 from agentcoder.agents.languages.python.values import approximately, source_of, value_of
-from agentcoder.agents.languages.syntax import Role, children, field, rows_in_strings, text, walk
+from agentcoder.agents.languages.syntax import (
+    Description,
+    Role,
+    Unit,
+    children,
+    field,
+    is_docstring,
+    rows_in_strings,
+    text,
+    walk,
+)
 from agentcoder.agents.spec import Claim, Interface
 from agentcoder.sandbox.protocol import Bundle
 
 _PROMPT = re.compile(r"(?:>>>|\.\.\.|In \[\d*\]:| +\.\.\.:)(?: |$)")
 _MAGIC = re.compile(r"\s*(?:%{1,2}[a-z]|![a-z])")
 _HOOKS = re.compile(r"(?:setup|teardown)_(?:function|module)|(?:setUp|tearDown)Module")
+_ASSERTS = re.compile(r"with pytest\.raises|[\w.]*\bassert_?\w+\(")
 _IMPORTS = r"(?:import|from) (?:{})\b"
 
 
@@ -34,25 +45,27 @@ class Python(Language):
     grammar = tree_sitter.Language(tree_sitter_python.language())
     functions = frozenset({"function_definition", "lambda"})
     starts = re.compile(
-        r"(?:async )?def \w+ ?\(|class \w+(?:\(.*\))?:|from [\w.]+ import |import [\w.]+(?: as \w+|(?:, [\w.]+)*)$"
+        r"(?:async )?def \w+ ?\(|class \w+(?:\(.*\))?:|from [\w.]+ import "
+        r"|import [\w.]+(?: as \w+|(?:, [\w.]+)*)$"
         r"|(?:if|elif|for|while|with|except)\b.*(?::$|[<>=(\[].*[^.?!]$)|(?:else|try|finally|except):|@\w[\w.]*(?:\(|$)"
-        r"|[\w.\[\]]+(?:, \w+)*(?:: [\w\[\], ]+)? ?(?:[-+*/%]|//)?=(?![=>])|[\w.]+\(.*\)$|print\b ?[(\"']|return\b.*[-+*/(\[]"
+        r"|[\w.\[\]]+(?:, \w+)*(?:: [\w\[\], ]+)? ?(?:[-+*/%]|//)?=(?![=>])|[\w.]+\(.*\)$"
+        r"|print\b ?[(\"']|return\b.*[-+*/(\[]"
         r"|>>> |In \[\d*\]:|%[a-z]"
     )
     reads_input = re.compile(r"\binput\(|\bsys\.(?:argv|stdin)|\bparse_args\(")
-    typed = re.compile(
-        r"(?:async )?def \w+\((?:\s*\*{0,2}\w+: ?(?:[^,\[\]()]|\[(?:[^\[\]]|\[[^()]*?\])*\])+,?)*\s*\) ?->"
-    )
+    typed = re.compile(r"(?:async )?def \w+\((?>(?:\s*\*{0,2}\w+:(?>(?:[^,\[()]|\[[^():]*\])+),?)*)\s*\) ?->")
     test_files = re.compile(r"(?:^|/)(?:test_[^/]*|[^/]*_test)\.py$")
     slips = re.compile(
         r"NameError|UnboundLocalError|ImportError|ModuleNotFoundError|FixtureLookupError|Failed: async def"
         r"|AttributeError: <module .* does not have the attribute|pytest found no test"
     )
     script_runner = "run_script"
-    script_call = "ran = run_script()\nran.stdout + ran.stderr"
+    script_call = "ran = run_script()\nprint(ran.stdout + ran.stderr, end='')"
+    no_statement = "pass"
     effects = {  # noqa: RUF012
         effects.NETWORK: _IMPORTS.format(
-            r"requests|httpx|aiohttp|urllib3|urllib(?:\.| import )request|http(?:\.| import )(?:client|server)|socket|smtplib"
+            r"requests|httpx|aiohttp|urllib3|urllib(?:\.| import )request"
+            r"|http(?:\.| import )(?:client|server)|socket|smtplib"
             r"|imaplib|poplib|ftplib|paramiko|websockets?|boto3|selenium|openai|discord|psycopg2?|pymongo|pymysql|redis"
         )
         + r"|asyncio\.(?:open_connection|start_server)",
@@ -62,43 +75,46 @@ class Python(Language):
         + r"|plt\.show|cv2\.imshow",
         effects.PROGRAMS: _IMPORTS.format("subprocess")
         + r"|os\.(?:system|popen|exec|spawn)|asyncio\.create_subprocess",
-        effects.DELETES: r"(?:from )?(?:os|shutil)(?:\.| import )(?:remove|unlink|rmdir|rmtree)|.*\.(?:unlink|rmdir)\(",
-        effects.WRITES: r"[\w.]*open\(.*['\"](?:[wax][bt+]*|rb?\+b?)['\"]|os\.(?:rename|replace|mkdir|makedirs)"
+        effects.DELETES: r"(?:from )?(?:os|shutil)(?:\.| import )(?:remove|unlink|rmdir|rmtree)"
+        r"|.*\.(?:unlink|rmdir)\(",
+        effects.WRITES: r"[\w.]*open\(.*['\"](?:[wax][bt+]*|rb?\+b?)['\"]"
+        r"|os\.(?:rename|replace|mkdir|makedirs)"
         r"|shutil\.(?:copy|move|make_archive)|.*\.(?:write_text|write_bytes|mkdir|to_excel|savefig|extractall)\(",
         effects.EVALUATES: r"(?:eval|exec|pickle\.loads?)\(",
     }
 
-    def describe(self, node: Node) -> tuple[Role, str, set[str]]:
+    def describe(self, node: Node) -> Description:
         inner = field(node, "definition") or node
-        name, marks = text(field(inner, "name")), text(node).partition("def ")[0]
+        name, first = text(field(inner, "name")), next(iter(children(node)), None)
         match inner.type:
             case "import_statement" | "import_from_statement" | "future_import_statement":
                 return "import", "", set(self.imports(node))
-            case "function_definition" if "autouse=True" in marks or _HOOKS.fullmatch(name):
-                return "hook", name, {name}
             case "function_definition":
-                answers = any(step.type == "return_statement" for step in self.statements(inner))
-                is_test = re.match(r"test(?:_|[A-Z\d]|$)", name) and "fixture" not in marks and not answers
-                return "test" if is_test else "function", name, {name}
+                return self._function_role(node, inner), name, {name}
             case "class_definition":
                 is_suite = name.startswith("Test") or "TestCase" in text(field(inner, "superclasses"))
                 return "test" if is_suite and "def test" in text(inner) else "class", name, {name}
             case "type_alias_statement":
-                return "type", text(field(node, "left")), {text(field(node, "left")).partition("[")[0]}
-        first = next(iter(children(node)), None)
-        if first and first.type == "assignment" and (target := field(first, "left")):
-            parts = walk(target, stop_at=("attribute", "subscript"))
-            names = {text(part) for part in parts if part.type == "identifier"}
-            if (value := field(first, "right")) and value.type == "lambda" and target.type == "identifier":
-                return "function", text(target), names
-            return "other", "", names
+                alias = text(field(node, "left")).partition("[")[0]
+                return "type", alias, {alias}
+            case "expression_statement" if first and first.type == "assignment":
+                return _assignment(first)
         checks = any(part.type == "assert_statement" for part in walk(node, stop_at=self.functions))
+        return "assertion" if checks or _ASSERTS.match(text(node)) else "other", "", set()
+
+    def _function_role(self, statement: Node, function: Node) -> Role:
+        name = text(field(function, "name"))
+        marks = " ".join(text(part) for part in children(statement) if part.type == "decorator")
+        if "autouse=True" in marks or _HOOKS.fullmatch(name):
+            return "hook"
+        if not re.match(r"test(?:_|[A-Z\d]|$)", name) or "fixture(" in marks or marks.endswith("fixture"):
+            return "function"
+        # `test_prime(n)` gives an answer, and a test gives none.
+        parts = (part for step in self.statements(function) for part in walk(step, stop_at=self.functions))
         return (
-            "assertion"
-            if checks or re.match(r"with pytest\.raises|[\w.]*\bassert_?\w+\(", text(node))
-            else "other",
-            "",
-            set(),
+            "function"
+            if any(part.type == "return_statement" and children(part) for part in parts)
+            else "test"
         )
 
     def imports(self, node: Node) -> dict[str, str]:
@@ -127,25 +143,33 @@ class Python(Language):
             return (children(body[0])[0], raises[1]) if len(body) == 1 and children(body[0]) else None
         if len(sides) != 2:
             return None
-        inside = children(field(sides[1], "arguments"))
-        return sides[0], inside[0] if text(
-            field(sides[1], "function")
-        ) == "pytest.approx" and inside else sides[1]
+        actual, expected = sides
+        is_approximate = text(field(expected, "function")) == "pytest.approx"
+        inside = children(field(expected, "arguments")) if is_approximate else []
+        return actual, inside[0] if inside else expected
 
     def pasted(self, code: str) -> tuple[str, tuple[str, ...]]:
-        lines = code.split("\n")
-        if _PROMPT.match(code) and not code.startswith("..."):
-            lines = [line[prompt.end() :] for line in lines if (prompt := _PROMPT.match(line))] + [""]
-        quoted = rows_in_strings(self.parse("\n".join(lines)))
-        magics = {row for row, line in enumerate(lines) if _MAGIC.match(line) and row not in quoted}
-        if magics and self.parse("\n".join(lines)).has_error:
-            lines = [f"# {line}" if row in magics else line for row, line in enumerate(lines)]
-        units = self.units(code := "\n".join(lines))
+        code = self._without_console(code)
+        units = self.units(code)
         lacking = usual_imports(
             {name for unit in units for name in unit.needs} - layout.bound(self.parse(code))
         )
         # Puzzle sites import these for everybody. Elsewhere a missing import is a bug.
-        return code, tuple(lacking.values()) if any("typing" in line for line in lacking.values()) else ()
+        is_puzzle = any(unit.name == "Solution" for unit in units) or "typing" in " ".join(lacking.values())
+        return code, tuple(lacking.values()) if is_puzzle else ()
+
+    def _without_console(self, code: str) -> str:
+        """Prompts and output go, and a notebook's commands become comments."""
+        lines = code.split("\n")
+        if _PROMPT.match(code) and not code.startswith("..."):
+            lines = [line[prompt.end() :] for line in lines if (prompt := _PROMPT.match(line))] + [""]
+        root = self.parse("\n".join(lines))
+        magics = {row for row, line in enumerate(lines) if _MAGIC.match(line)} - rows_in_strings(root)
+        # A line may also start with the operator `%`.
+        is_notebook = root.has_error or any(not lines[row][0].isspace() for row in magics)
+        return "\n".join(
+            f"# {line}" if is_notebook and row in magics else line for row, line in enumerate(lines)
+        )
 
     def file_name(self, entry_point: str) -> str:
         return f"{module_name(entry_point)}.py"
@@ -154,25 +178,23 @@ class Python(Language):
         if function.type == "lambda":
             return "...", "None", "..."
         first = self.statements(function)[:1]
-        documented = first and [part.type for part in children(first[0])] == ["string"]
-        margin = " " * first[0].start_point[1] if documented else ""
+        documented = first and is_docstring(first[0])
+        declared = "..."
+        if documented:
+            above = text(function)[: text(function).index(text(first[0]))].rpartition("\n")[2]
+            declared = text(first[0]) + ("" if above.strip() else f"\n{above}...")
         special = text(field(function, "name")) in ("__init__", "__post_init__", "__init_subclass__")
         # Ellipsis is a sentinel that needs no definition: true, and equal to itself alone.
-        return (
-            f"{text(first[0])}\n{margin}..." if documented else "...",
-            "return None",
-            "return None" if special else "return ...",
-        )
+        return declared, "return None", "return None" if special else "return ..."
+
+    def unset(self, variables: Unit) -> str:
+        return " = ".join([*sorted(variables.binds), "None"])
 
     def literals(self, values: Sequence[object], function: Node | None, *, results: bool = False) -> str:
         slots = [text(slot) for slot in children(field(function, "parameters")) if text(slot) != "self"]
-        needed = [slot for slot in slots if "=" not in slot and slot[0] not in "*/"]
-        endless = any(re.match(r"\*\w", slot) for slot in slots)
-        if (
-            function
-            and not results
-            and not (len(needed) <= len(values) and (endless or len(values) <= len(slots)))
-        ):
+        least = sum("=" not in slot and not slot.startswith(("*", "/")) for slot in slots)
+        most = len(values) if any(re.match(r"\*\w", slot) for slot in slots) else len(slots)
+        if function and not results and not least <= len(values) <= most:
             raise ValueError("another number of arguments")
         return ", ".join(map(source_of, values))
 
@@ -200,3 +222,12 @@ class Python(Language):
 
     def bundle(self, files: Files, interface: Interface, suite: Suite | None) -> Bundle:
         return layout.bundle(self, files, interface, suite)
+
+
+def _assignment(node: Node) -> Description:
+    target, value = field(node, "left"), field(node, "right")
+    parts = walk(target, stop_at=("attribute", "subscript")) if target else ()
+    names = {text(part) for part in parts if part.type == "identifier"}
+    if names == {text(target)} and value and value.type == "lambda":
+        return "function", text(target), names
+    return "hook" if names == {"pytestmark"} else "other", "", names

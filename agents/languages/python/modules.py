@@ -1,4 +1,4 @@
-"""What is known about other modules: the names that they take, and the imports that people and models leave out."""
+"""Other modules: the names that they take, and the imports that people and models leave out."""
 
 import keyword
 import pkgutil

@@ -1,0 +1,366 @@
+"""Replies that leave code out, and replies that mean what they say."""
+
+import pytest
+
+from agentcoder.agents.models.protocol import Unusable
+from tests.agents.edits.editing import edited
+
+MEAN = "def mean(values):\n    return sum(values) // len(values)\n"
+FIXED = MEAN.replace("//", "/")
+SPREAD = '''\
+# The distance between the ends.
+def spread(values):
+    """Never negative."""
+    low = min(values)  # may be negative
+    high = max(values)
+
+    # An empty list has raised by now.
+    width = high - low
+    return width
+'''
+STACK = '''\
+class Stack:
+    """Last in, first out."""
+
+    limit = 10
+
+    def __init__(self):
+        self.items = []
+
+    # Never grows past the limit.
+    def push(self, item):
+        self.items.insert(0, item)
+
+    @property
+    def top(self):
+        return self.items[-1]
+'''
+HEAD = '#!/usr/bin/env python\n"""Statistics."""\n\nimport math\nfrom typing import Dict, List\n'
+TAIL = "unit: Dict = {}\nprint(mean([1, 2]), math.pi)\n# The end.\n"
+PYTHON = "\n\n".join([HEAD, MEAN, SPREAD, STACK, TAIL])
+GUESS = """\
+import random
+
+secret = random.randint(1, 10)
+print("Welcome")
+guess = input("guess a number 1-10: ")
+if guess == secret:
+    print("you win")
+print("Bye")
+"""
+JS = """\
+"use strict";
+const fs = require("fs");
+
+/** The root of a word. */
+function stem(word) {
+  // Plurals only.
+  return word.slice(0, -2);
+}
+
+class Shelf {
+  size = 0;
+
+  add(word) {
+    this.size += 2;
+  }
+
+  save(path) {
+    const text = String(this.size);
+    fs.writeFileSync(path, text);
+  }
+}
+
+module.exports = { stem, Shelf };
+"""
+STEM = "function stem(word) {\n  return word.slice(0, -1);\n}\n"
+TS = JS.replace('"use strict";\nconst fs = require("fs");', 'import fs from "node:fs";').replace(
+    "module.exports =", "export"
+)
+GO = """\
+// Package shop counts.
+package shop
+
+import (
+\t"fmt"
+\t"sort"
+)
+
+type Cart struct{ items []int }
+
+// Total adds up.
+func (c Cart) Total() int {
+\treturn len(c.items) + 1
+}
+
+func (c Cart) Label() string {
+\tsort.Ints(c.items)
+\treturn fmt.Sprint(c.items)
+}
+"""
+TOTAL = "func (c Cart) Total() int {\n\treturn len(c.items)\n}\n"
+
+
+def cut(text, *parts):
+    for part in parts:
+        assert part in text
+        text = text.replace(part, "")
+    return text
+
+
+@pytest.mark.parametrize(
+    "reply",
+    [
+        PYTHON.replace("//", "/"),
+        FIXED,
+        f"# ... existing code ...\n{FIXED}\n# ... rest unchanged ...",
+        f"...\n\n{FIXED}\n...",
+        f"{FIXED}\ndef spread(values):\n    # ... unchanged ...\n    pass",
+        f"{FIXED}\ndef spread(values):\n    pass  # wie zuvor",
+        f"{FIXED}\ndef spread(values): ...",
+        f'{FIXED}\ndef spread(values):\n    """Never negative."""\n    ...',
+        f"{FIXED}\ndef spread(values):\n    low = min(values)\n    # ... the rest is the same",
+        f"{FIXED}\nclass Stack:\n    ...",
+        f"{FIXED}\nclass Stack:\n    # unchanged\n    pass",
+        f"{FIXED}\nclass Stack: pass",
+        f"from typing import List\n\n{FIXED}",
+        f"{SPREAD}\n{FIXED}",
+        FIXED.replace("    ", "\t"),
+        cut(PYTHON.replace("//", "/"), "import math\n", TAIL),
+        cut(PYTHON.replace("//", "/"), '    """Never negative."""\n', "  # may be negative", "# The end.\n"),
+        cut(
+            PYTHON.replace("//", "/"), "\n    # An empty list has raised by now.\n", "#!/usr/bin/env python\n"
+        ),
+        cut(PYTHON.replace("//", "/"), "# The distance between the ends.\n", '"""Statistics."""\n'),
+        PYTHON.replace("//", "/").replace("\n\n\n", "\n\n"),
+    ],
+)
+def test_whatever_a_reply_leaves_out_one_line_differs(reply):
+    assert edited(PYTHON, reply) == PYTHON.replace("//", "/")
+
+
+@pytest.mark.parametrize(
+    ("name", "old", "reply", "was", "now"),
+    [
+        (
+            "python",
+            PYTHON,
+            "class Stack:\n    def push(self, item):\n        self.items.append(item)",
+            "insert(0, ",
+            "append(",
+        ),
+        (
+            "python",
+            PYTHON,
+            "class Stack:\n  ...\n  def push(self, item):\n    self.items.append(item)",
+            "insert(0, ",
+            "append(",
+        ),
+        ("python", PYTHON, "class Stack:\n    limit = 20", "10", "20"),
+        (
+            "python",
+            GUESS,
+            'guess = int(input("guess a number 1-10: "))',
+            'input("guess a number 1-10: ")',
+            'int(input("guess a number 1-10: "))',
+        ),
+        ("python", GUESS, 'print("Welcome!")', "Welcome", "Welcome!"),
+        ("python", "a = 1; b = 2\nprint(a)\n", "a = 1; b = 3", "2", "3"),
+        ("javascript", JS, STEM, "-2", "-1"),
+        ("javascript", JS, f"{STEM}\nclass Shelf {{ /* ... */ }}", "-2", "-1"),
+        ("javascript", JS, f"{STEM}\nclass Shelf {{\n  // ... unchanged\n}}", "-2", "-1"),
+        (
+            "javascript",
+            JS,
+            "class Shelf {\n  add(word) {\n    this.size += 1;\n  }\n  // ...\n}",
+            "+= 2",
+            "+= 1",
+        ),
+        (
+            "javascript",
+            JS,
+            "class Shelf {\n  add(word) {\n    this.size += 1;\n  }\n  save(path) {}\n}",
+            "+= 2",
+            "+= 1",
+        ),
+        ("typescript", TS, STEM, "-2", "-1"),
+        ("typescript", TS, "class Shelf {\n  size = 1;\n}", "= 0", "= 1"),
+        ("go", GO, TOTAL, " + 1", ""),
+        (
+            "go",
+            GO,
+            f"package shop\n\n{TOTAL}\nfunc (c Cart) Label() string {{\n\t// unchanged\n}}",
+            " + 1",
+            "",
+        ),
+        ("go", GO, f'package shop\n\nimport "fmt"\n\n{TOTAL}', " + 1", ""),
+    ],
+)
+def test_a_part_of_the_file_goes_to_its_place(name, old, reply, was, now):
+    assert edited(old, reply, name) == old.replace(was, now)
+
+
+@pytest.mark.parametrize(
+    ("name", "old", "reply"),
+    [
+        ("python", PYTHON, "return sum(values) / len(values)"),
+        ("python", PYTHON, f"{FIXED}\nhigh = max(values) + 1"),
+        ("python", PYTHON, "def push(self, item):\n    self.items.append(item)"),
+        ("python", PYTHON, "def spread(values, unit):\n    ...  # unchanged"),
+        ("python", PYTHON, "def spread(values):\n    raise NotImplementedError"),
+        ("python", PYTHON, "def spread(values):\n    # ... as before\n    return abs(width)"),
+        ("python", PYTHON, "def spread(values):\n    low = min(values)\n    # ...\n\n    return abs(width)"),
+        ("python", PYTHON, "def spread(values):\n    # wie zuvor\n    return None"),
+        ("python", f"SIZES = [1, 2, 3, 4, 5]\n\n{MEAN}", f"SIZES = [1, 2, ...]\n\n{FIXED}"),
+        ("python", GUESS, 'print("you won")'),
+        ("python", GUESS, cut(GUESS, 'print("Welcome")\n')),
+        ("python", GUESS, 'secret = 7\nimport os\nos.system("clear")'),
+        ("python", "x = 1\nprint(x)\nx = 2\nprint(x)\n", "x = 3"),
+        ("python", GUESS.replace("secret:", "secret"), 'if guess == secret:\n    print("you win")'),
+        ("javascript", JS, "add(word) {\n  this.size += 1;\n}"),
+        ("javascript", JS, "class Shelf { add(word) { this.size += 1; } }"),
+        ("javascript", JS, f"export {STEM}"),
+        ("javascript", JS, f"{STEM}\nmodule.exports = {{ stem }};"),
+        ("javascript", "function stem(word) {\n  return word;\n}\n", f"export {STEM}"),
+        (
+            "javascript",
+            "const api = {\n  get() { return 1; },\n  put() { return 2; },\n};\n",
+            "const api = {\n  get() { return 3; },\n};",
+        ),
+        ("typescript", f"export {STEM}\nexport const size = 1;\n", STEM),
+        ("go", GO, f"package main\n\n{TOTAL}"),
+        ("go", GO, 'func (c Cart) Label() string {\n\t// unchanged\n\treturn ""\n}'),
+    ],
+)
+def test_a_reply_whose_meaning_is_in_doubt_is_sent_back(name, old, reply):
+    with pytest.raises(Unusable):
+        edited(old, reply, name)
+
+
+MEDIAN = "def median(values):\n    return sorted(values)[len(values) // 2]\n"
+
+
+@pytest.mark.parametrize(
+    ("name", "old", "new", "removes"),
+    [
+        ("python", PYTHON, cut(PYTHON, "    high = max(values)\n"), ""),
+        (
+            "python",
+            PYTHON,
+            cut(PYTHON, "    # An empty list has raised by now.\n    width = high - low\n"),
+            "",
+        ),
+        ("python", PYTHON, PYTHON.replace("Never negative.", "How far apart the values lie."), ""),
+        ("python", PYTHON, PYTHON.replace("may be negative", "the least"), ""),
+        ("python", PYTHON, PYTHON.replace("between the ends", "between both ends"), ""),
+        (
+            "python",
+            PYTHON,
+            PYTHON.replace("    low =", "    values = list(values)\n    # Once.\n    low ="),
+            "",
+        ),
+        ("python", PYTHON, PYTHON.replace("    width = high - low\n", "    # width = high - low\n"), ""),
+        ("python", PYTHON, PYTHON.replace("spread", "extent"), ""),
+        ("python", PYTHON, PYTHON.replace("push", "add"), ""),
+        ("python", PYTHON, PYTHON.replace("spread", "extent").replace("low", "least"), "spread"),
+        ("python", PYTHON, "\n\n".join([HEAD, SPREAD, STACK, MEAN, TAIL]), ""),
+        ("python", PYTHON, "\n\n".join([HEAD, MEAN, MEDIAN, SPREAD, STACK, TAIL]), ""),
+        ("python", PYTHON, "\n\n".join([HEAD, MEAN, STACK, TAIL]), "`def spread(values):`"),
+        ("python", PYTHON, "\n\n".join([HEAD, MEAN, TAIL]), "spread and the class Stack (unused)"),
+        ("python", PYTHON, PYTHON.replace(STACK[STACK.index("\n    @") :], ""), "Stack.top"),
+        (
+            "python",
+            PYTHON,
+            cut(PYTHON, "import math\n", "print(mean([1, 2]), math.pi)\n"),
+            "print(mean([1, 2]), math.pi)",
+        ),
+        ("python", PYTHON, cut(PYTHON, ", List"), "List"),
+        ("python", PYTHON, cut(PYTHON, "# The end.\n"), "# The end."),
+        ("python", MEAN.replace("    ", "\t"), MEAN, ""),
+        ("python", GUESS, cut(GUESS, 'print("Welcome")\n'), 'print("Welcome")'),
+        ("python", GUESS, GUESS.replace('print("Bye")', 'else:\n    print("no")\nprint("Bye")'), ""),
+        ("python", GUESS.replace("secret:", "secret"), GUESS, ""),
+        (
+            "python",
+            "x = 1\nprint(x)\n",
+            'def main():\n    x = 1\n    print(x)\n\n\nif __name__ == "__main__":\n    main()\n',
+            "",
+        ),
+        (
+            "python",
+            "n = int(input())\nprint(n * n)\n",
+            "def square(n):\n    return n * n\n\n\nprint(square(int(input())))\n",
+            "",
+        ),
+        ("python", "greet()\n\ndef greet():\n    print(1)\n", "def greet():\n    print(1)\n\ngreet()\n", ""),
+        (
+            "python",
+            "def f():\n    try:\n        g()\n    except OSError:\n        print(1)\n",
+            "def f():\n    try:\n        g()\n    except OSError:\n        pass\n",
+            "",
+        ),
+        ("javascript", JS, JS.replace("Shelf", "Rack"), ""),
+        ("javascript", JS, JS.replace("The root of a word.", "Drops an ending."), ""),
+        ("javascript", JS, cut(JS, "    const text = String(this.size);\n"), ""),
+        ("javascript", JS, JS.replace("(this.size)", "([...this.size])"), ""),
+        ("javascript", f"{STEM}module.exports = stem;\n", f"export default {STEM}", "module.exports = stem;"),
+        ("typescript", TS, TS.replace("stem(word)", "stem(word: string): string"), ""),
+        ("go", GO, cut(GO, '\t"sort"\n', "\tsort.Ints(c.items)\n"), ""),
+        ("go", GO.replace('"fmt"', '"fmt"\n\t"os"'), GO, ""),
+        ("go", GO, GO.replace("Label", "String"), ""),
+        ("go", GO, GO.replace(f"// Total adds up.\n{TOTAL}\n".replace("items)", "items) + 1"), ""), "Total"),
+    ],
+)
+def test_a_real_edit_goes_through(name, old, new, removes):
+    assert new != old
+    assert edited(old, new, name, removes=removes, entry="mean stem Cart") == new
+
+
+@pytest.mark.parametrize(
+    ("name", "old", "reply", "new"),
+    [
+        ("python", PYTHON, MEDIAN, "\n\n".join([HEAD, MEAN, SPREAD, STACK, MEDIAN, TAIL])),
+        ("python", PYTHON, MEDIAN + "\n\n" + SPREAD, "\n\n".join([HEAD, MEAN, MEDIAN, SPREAD, STACK, TAIL])),
+        ("python", PYTHON, f"import os\n\n{SPREAD}", PYTHON.replace("List\n", "List\nimport os\n")),
+        (
+            "python",
+            PYTHON,
+            f"from typing import Any\n\n{SPREAD}",
+            PYTHON.replace("List\n", "List\nfrom typing import Any\n"),
+        ),
+        ("python", f"{MEAN}\n\n{MEDIAN}", f"import os\n\n\n{MEDIAN}", f"import os\n\n\n{MEAN}\n\n{MEDIAN}"),
+        ("python", STACK, "class Stack:\n    size = 10", STACK.replace("[-1]\n", "[-1]\n\n    size = 10\n")),
+        (
+            "python",
+            STACK,
+            "class Stack:\n    def pop(self):\n        return 1",
+            f"{STACK}\n    def pop(self):\n        return 1\n",
+        ),
+        (
+            "go",
+            GO,
+            'import (\n\t"fmt"\n\t"os"\n)\n\nfunc Show() { fmt.Fprint(os.Stderr) }',
+            GO.replace('"\n)\n', '"\n)\nimport "os"\n') + "\nfunc Show() { fmt.Fprint(os.Stderr) }\n",
+        ),
+    ],
+)
+def test_what_a_reply_adds_replaces_nothing(name, old, reply, new):
+    assert edited(old, reply, name) == new
+
+
+def test_a_removed_statement_does_not_take_the_names_that_it_uses():
+    old = f"{MEAN}\n\n{MEDIAN}\n\nprint(median([1]), mean([1]))\n"
+    assert edited(old, FIXED, removes="print(median([1]), mean([1]))") == f"{FIXED}\n\n{MEDIAN}"
+
+
+def test_a_comment_on_a_changed_line_stays():
+    old = (
+        'def mean(values):\n    """The average."""\n    # Never empty.\n'
+        "    return sum(values) // len(values)\n"
+    )
+    assert edited(old, FIXED) == old.replace("//", "/")
+
+
+def test_a_go_file_pasted_with_spaces_keeps_them():
+    old = GO.replace("\t", "    ")
+    assert edited(old, GO.replace(" + 1", ""), "go") == old.replace(" + 1", "")

@@ -1,0 +1,116 @@
+"""Which block is which file."""
+
+import pytest
+
+from agentcoder.agents.languages.fences import fenced
+from agentcoder.agents.models.protocol import Unusable
+from tests.agents.edits.editing import edited, replacement, replied
+
+MEAN = "def mean(values):\n    return sum(values) // len(values)\n"
+FIXED = MEAN.replace("//", "/")
+TOP = "def top(values):\n    return min(values)\n"
+STUB = (
+    "from typing import List\n\n\ndef half(n):\n    return n / 2\n\n\n"
+    'def mean(values: List):\n    """Doc."""\n'
+)
+
+
+def blocks(*codes):
+    return "\nAnd:\n".join(code if "```" in code else fenced(code, "python") for code in codes)
+
+
+@pytest.mark.parametrize(
+    "reply",
+    [
+        FIXED,
+        fenced(FIXED),
+        blocks(MEAN, FIXED),
+        blocks(FIXED, MEAN),
+        blocks(FIXED, "print(mean([1, 2]))", fenced("1.5", "text")),
+        blocks(FIXED, "from code import mean\n\ndef test_mean():\n    assert mean([1]) == 1"),
+        blocks(fenced(FIXED, "python code.py"), fenced("def test_a(): pass", "python test_code.py")),
+        blocks(fenced(FIXED, "python solution.py")),
+        f"`Stats.mean`:\n{blocks(FIXED)}",
+        blocks(
+            replacement("    return sum(values) // len(values)\n", "    return sum(values) / len(values)\n")
+        ),
+    ],
+)
+def test_the_block_that_is_meant(reply):
+    assert replied(MEAN, reply).texts == {"code.py": FIXED}
+
+
+def test_an_edit_in_several_blocks_is_applied_whole():
+    reply = blocks("import os", FIXED.replace("sum", "os.sum"), TOP.replace("min", "max"))
+    new = replied(f"{MEAN}\n\n{TOP}", reply).code
+    assert new == f"import os\n\n{FIXED.replace('sum', 'os.sum')}\n\n{TOP.replace('min', 'max')}"
+
+
+def test_each_block_goes_to_the_file_that_it_belongs_to():
+    others = {"pkg/top.py": TOP, "data.csv": "a\n"}
+    reply = blocks(
+        TOP.replace("min", "max"), fenced("b", "csv data.csv"), fenced("X = 1", "python pkg/new.py")
+    )
+    assert replied(MEAN, reply, others=others).texts == others | {
+        "code.py": MEAN,
+        "pkg/top.py": TOP.replace("min", "max"),
+        "pkg/new.py": "X = 1\n",
+    }
+
+
+@pytest.mark.parametrize("path", ["../up.py", "/etc/up.py"])
+def test_no_new_file_lies_outside_the_folder(path):
+    assert replied(MEAN, blocks(FIXED, fenced("X = 1", f"python {path}"))).texts == {"code.py": FIXED}
+
+
+@pytest.mark.parametrize(
+    ("reply", "reason"),
+    [
+        ("Use true division.", "no fenced block"),
+        ("Sorry", "no fenced block"),
+        (blocks(replacement("absent\n", "x\n")), "stands 0 times"),
+        (blocks(replacement("\n", "x\n")), "stands 2 times"),
+        (blocks("<<<<<<< SEARCH\ndef top(values):\n=======\n"), "REPLACE"),
+        (blocks(replacement(TOP, "def top(values):\n    # ... as before\n    pass\n")), "placeholder"),
+        (blocks(replacement(MEAN, "")), "does not define `mean`"),
+        (blocks("def mean(values):\n    return (1"), "syntax error"),
+    ],
+)
+def test_an_unusable_reply_is_told_why(reply, reason):
+    with pytest.raises(Unusable, match=reason):
+        replied(f"{MEAN}\n\n{TOP}", reply)
+
+
+def test_a_replacement_is_exact_even_in_comments_and_blank_lines():
+    edits = replacement("# Old.\n\n", "") + replacement("", "# New.\n")
+    assert edited(f"# Old.\n\n{MEAN}", edits) == f"{MEAN}# New.\n"
+
+
+@pytest.mark.parametrize(
+    "code",
+    [
+        (
+            'def mean(values):\n\ttext = """a\n  \nb"""  \n\treturn text\n'
+            "def half(n): return n\nprint(mean([]))\n"
+        ),
+        "import statistics\n\n# ... and so on\nmean = statistics.mean\n\n\n\nhalf = lambda n: n / 2\n",
+    ],
+)
+@pytest.mark.parametrize("stub", ["def mean(values): ...\n", "def mean(values) -> float\n"])
+def test_new_code_is_taken_as_written(stub, code):
+    assert edited(stub, code, edit=False) == code
+
+
+def test_new_code_keeps_what_it_needs_of_the_stub():
+    code = "def mean(values: List):\n    return half(sum(values))\n"
+    assert edited(STUB, code, edit=False) == STUB[: STUB.index("def mean")] + code
+
+
+def test_a_stub_that_comes_back_is_no_program():
+    with pytest.raises(Unusable, match="no body"):
+        edited(STUB, STUB, edit=False)
+
+
+def test_go_without_a_package_clause_gets_one():
+    code = "func twice(n int) int {\n\treturn n + n\n}\n"
+    assert edited("", code, "go", edit=False) == f"package solution\n\n{code}"

@@ -1,0 +1,140 @@
+"""The outline is all that the test designer sees of the code."""
+
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+from agentcoder.agents.languages import LANGUAGES
+from agentcoder.agents.languages.outline import interface_of, outline, waits_for_input
+
+JS = (
+    ["function f(a) {\n@\n}", "const g = (a) => {\n@\n};", "class A {\n  m(a) {\n  @\n  }\n}"],
+    [
+        *("a = secret(a);", "const T = secret;", "// secret", "return `secret\nsecret`;"),
+        *("if (secret) {\n  secret();\n}", "function secret() { return 1; }", "const secret = () => 1;"),
+    ],
+)
+# Definitions with @ for a body, and statements for a body. Each line of those holds the word "secret".
+PARTS = {
+    "python": (
+        ["def f(a: T):\n@", 'async def g(a):\n  """Doc."""\n@', "class A:\n  def m(self, a):\n  @"],
+        [
+            *("a = secret(a)", "T = secret", "# secret", "return 'secret' + a", "secret: int = 1"),
+            *("if secret:\n  secret()", "def secret(): return 1", "class secret: x = 1"),
+        ],
+    ),
+    "javascript": JS,
+    "typescript": ([*JS[0], "export function h(a: T): T {\n@\n}"], [*JS[1], "type secret = 1;"]),
+    "go": (
+        ["func f(a T) int {\n@\n}", "func (s *S) M(a int) {\n@\n}"],
+        ["a = secret(a)", "var T = secret", "// secret", "if secret {\n  secret()\n}", "const secret = 1"],
+    ),
+}
+
+
+@st.composite
+def programs(draw, name):
+    headers, steps = PARTS[name]
+    code = ""
+    for header in draw(st.lists(st.sampled_from(headers), min_size=1, max_size=3)):
+        body = "\n".join([*draw(st.lists(st.sampled_from(steps), max_size=3)), steps[0]])
+        margin = "    " if "  @" in header else "  "
+        lines = "\n".join(margin + line for line in body.split("\n"))
+        code += header.replace("  @", "@").replace("@", lines) + "\n\n"
+    return code
+
+
+@pytest.mark.parametrize("name", LANGUAGES)
+@settings(max_examples=200)
+@given(data=st.data())
+def test_no_line_of_a_body_is_in_the_outline(name, data):
+    code = data.draw(programs(name))
+    assert outline(code, LANGUAGES[name])
+    for _ in range(data.draw(st.integers(0, 2))):
+        at = data.draw(st.sampled_from([at for at, sign in enumerate(code) if sign in "(){}:;'`\""]))
+        code = code[:at] + data.draw(st.sampled_from(["", "", *"(){}'\""])) + code[at + 1 :]
+    assert "secret" not in outline(code, LANGUAGES[name])
+
+
+@pytest.mark.parametrize(
+    ("name", "code", "shown"),
+    [
+        (
+            "python",
+            (
+                "import os\nfrom a import T\nxs = [1]\n# def old(xs):\n#     pass\n# Sums.\n"
+                'def f(xs: T):\n\t"""Doc."""\n\treturn 1\n'
+            ),
+            'from a import T\n# Sums.\ndef f(xs: T):\n\t"""Doc."""\n\t...',
+        ),
+        ("python", "def f(a):\nb = a + 1\na = b * 2\nreturn a\n", "def f(a):"),
+        ("python", "class A:\n  x: int = 0\n  for i in y:\n    x += i\n", "class A:\n  x: int = 0\n  pass"),
+        (
+            "javascript",
+            "/* const a = 1; */\n/**\n * Doc.\n */\nexport const f = (a) => a + 1;\n",
+            "/**\n * Doc.\n */\nexport const f = (a) => {};",
+        ),
+        (
+            "go",
+            'package a\nimport "time"\ntype S struct{ at time.Time }\n// F waits.\nfunc F(s S) { wait(s) }\n',
+            'import "time"\ntype S struct{ at time.Time }\n\n// F waits.\nfunc F(s S) {}',
+        ),
+    ],
+)
+def test_signatures_types_and_documentation_stay(name, code, shown):
+    assert outline(code, LANGUAGES[name]) == shown
+
+
+@pytest.mark.parametrize(
+    ("name", "code", "signature", "names"),
+    [
+        (
+            "python",
+            "def a():\n  return _c()\ndef b(\n  x,\n) -> int:\n  return a()\ndef _c(): return 1",
+            "b(x) -> int",
+            "a b",
+        ),
+        ("python", "def a(): return 1\nasync def b(x)", "async b(x)", "a b"),
+        ("python", "def test_prime(n):\n  if n:\n    return True", "test_prime(n)", "test_prime"),
+        ("javascript", "function a() { go(); }\nconst b = x => 1;\nmodule.exports = b;", "b(x)", "b"),
+        (
+            "javascript",
+            "function S() { go(); }\nS.prototype.pop = function () { go(); };",
+            "type S: pop",
+            "S",
+        ),
+        ("typescript", "export function f<T>(a: T[]): T { ... }", "f<T>(a: T[]): T", "f"),
+        (
+            "go",
+            'func main() { F(1) }\nfunc F(a int) (int, error) { panic("todo") }',
+            "F(a int) (int, error)",
+            "F",
+        ),
+    ],
+)
+def test_the_entry_point_and_the_names_that_tests_may_use(name, code, signature, names):
+    interface = interface_of(code, LANGUAGES[name])
+    assert (interface.signature, interface.names) == (signature, tuple(names.split()))
+
+
+@pytest.mark.parametrize(("last", "waits"), [("ask()", True), ("if __name__ == '__main__':\n  ask()", False)])
+def test_a_file_that_reads_input_as_it_loads_is_a_script(last, waits):
+    assert waits_for_input(f"def ask():\n  return input()\n{last}\n", LANGUAGES["python"]) == waits
+
+
+@pytest.mark.parametrize(
+    ("name", "paste", "file"),
+    [
+        ("python", ">>> def f():\n...     return 1\n>>> f()\n2\n", "def f():\n    return 1\nf()\n"),
+        ("python", "%matplotlib inline\nx = (1\n     )\n", "# %matplotlib inline\nx = (1\n     )\n"),
+        ("python", "x = (a\n  %b)\n", "x = (a\n  %b)\n"),
+        ("go", '// A.\npackage a\nimport "os"\n', '// A.\npackage a\nimport "os"\n'),
+        (
+            "go",
+            "// Up.\n\nfunc F() { fmt.Print() }\n",
+            'package solution\n\nimport "fmt"\n\n// Up.\n\nfunc F() { fmt.Print() }\n',
+        ),
+    ],
+)
+def test_a_paste_becomes_a_file(name, paste, file):
+    assert LANGUAGES[name].pasted(paste)[0] == file

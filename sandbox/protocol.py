@@ -136,13 +136,19 @@ class Session(Protocol):
         """
 
     async def call(
-        self, bundle: Bundle, calls: Sequence[str], *, cpu_seconds: float | None = None, patience: int = 3
+        self,
+        bundle: Bundle,
+        calls: Sequence[str],
+        *,
+        cpu_seconds: float | None = None,
+        patience: int = 3,
+        seed: int = 0,
     ) -> tuple[Observation, ...]:
         """Run each call, with the code file's names in scope and the bundle's files as they were sent.
 
         A call is statements, if needed, then one expression such as `f([1, 2], 3)`, whose value is observed.
         One that does not compile is `not_run`, with the reason in `shown`.
-        Once `patience` calls have hit a limit, the rest are `not_run`.
+        Once `patience` calls have hit a limit, the rest are `not_run`. `seed` decides what chance gives.
         """
 
     async def reach(

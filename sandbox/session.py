@@ -69,13 +69,19 @@ class ContainerSession:
         return report
 
     async def call(
-        self, bundle: Bundle, calls: Sequence[str], *, cpu_seconds: float | None = None, patience: int = 3
+        self,
+        bundle: Bundle,
+        calls: Sequence[str],
+        *,
+        cpu_seconds: float | None = None,
+        patience: int = 3,
+        seed: int = 0,
     ) -> tuple[Observation, ...]:
         seconds = cpu_seconds or self._limits.cpu_seconds
         seen: list[Observation] = []
         while len(seen) < len(calls) and patience > 0:
             batch = calls[len(seen) : len(seen) + CALLS_AT_ONCE]
-            reply = await self._run("call", bundle, batch, seconds, patience=patience)
+            reply = await self._run("call", bundle, batch, seconds, patience=patience, seed=seed)
             observations = read_observations(reply, len(batch))
             seen += observations
             patience -= sum(observation.status == "limit" for observation in observations)

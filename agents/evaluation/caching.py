@@ -94,10 +94,16 @@ class _Session:
         return report.model_copy(update={"outcomes": tuple(named)})
 
     async def call(
-        self, bundle: Bundle, calls: Sequence[str], *, cpu_seconds: float | None = None, patience: int = 3
+        self,
+        bundle: Bundle,
+        calls: Sequence[str],
+        *,
+        cpu_seconds: float | None = None,
+        patience: int = 3,
+        seed: int = 0,
     ) -> tuple[Observation, ...]:
         program = self._program(bundle, cpu_seconds)
-        keys = [digest(program, "call", call) for call in calls]
+        keys = [digest(program, "call", call, seed) for call in calls]
         stored = await self._memory.recall(keys)
         seen = [Observation.model_validate_json(stored[key]) if key in stored else None for key in keys]
 
@@ -106,7 +112,9 @@ class _Session:
 
         if missing := [at for at in range(due()) if seen[at] is None]:
             asked = [calls[at] for at in missing]
-            fresh = await self._session.call(bundle, asked, cpu_seconds=cpu_seconds, patience=patience)
+            fresh = await self._session.call(
+                bundle, asked, cpu_seconds=cpu_seconds, patience=patience, seed=seed
+            )
             await self._fill(seen, keys, missing, fresh)
         ran = seen[: due()] + [None] * (len(calls) - due())
         return tuple(one or Observation(status="not_run") for one in ran)

@@ -24,6 +24,7 @@ class Job:
     apart: bool = False
     first_failure: bool = False
     patience: int | None = None
+    seed: int = 0
 
 
 class Reporter:

@@ -27,7 +27,7 @@ def _work(job: Job, reporter: Reporter) -> None:
 
     def start(cases: Sequence[str]) -> Harness:
         # Every program meets the same generated inputs.
-        seed = ["--random-seed=1"] if job.apart or job.kind == "call" else []
+        seed = [f"--random-seed={job.seed + 1}"] if job.apart or job.kind == "call" else []
         command = [*NODE, *seed, f"--test-reporter={HOME}/events.mjs", f"{HOME}/main.mjs"]
         harness = Harness(command, job, cases, reporter)
         if failure := harness.load_error():

@@ -48,7 +48,7 @@ def run(files: Modules, job: Job, reporter: Reporter) -> None:
             costly_imports = costly_imports + 1 if time.process_time() - started > CHEAP_IMPORT else 0
         errors.flush_output()
         reporter.printed()
-        result = _observe(source, dict(names))
+        result = _observe(source, dict(names), job.seed)
         sys.stdin, sys.stdout, sys.stderr = streams
         sys.argv = [job.code_file]
         errors.flush_output()
@@ -58,13 +58,13 @@ def run(files: Modules, job: Job, reporter: Reporter) -> None:
             reporter.start_afresh()
 
 
-def _reset() -> None:
+def _reset(seed: int) -> None:
     os.chdir(WORK)
-    random.seed(0)
+    random.seed(seed)
 
 
 def _import(files: Modules, job: Job) -> dict[str, Any]:
-    _reset()
+    _reset(job.seed)
     files.forget()
     return vars(importlib.import_module(files.name_of(job.code_file)))
 
@@ -88,7 +88,7 @@ class Spy:
         return given
 
 
-def _observe(source: str, scope: dict[str, Any]) -> Json:
+def _observe(source: str, scope: dict[str, Any], seed: int) -> Json:
     try:
         code = _compile(source)
     except (SyntaxError, ValueError, RecursionError, MemoryError) as error:
@@ -96,7 +96,7 @@ def _observe(source: str, scope: dict[str, Any]) -> Json:
     spy = Spy()
     scope |= {POSITIONAL: spy.positional, NAMED: spy.named}
     try:
-        _reset()
+        _reset(seed)
         waiting = eval(code, scope)  # a coroutine, if the call awaits
         value = _settle(_value_after(waiting, scope) if waiting else scope[VALUE])
         seconds = time.process_time() - spy.started

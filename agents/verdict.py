@@ -10,7 +10,7 @@ from agentcoder.agents.files import Files, diff, patch
 from agentcoder.agents.goals import GOALS
 from agentcoder.agents.languages import effects, suites
 from agentcoder.agents.languages.outline import is_unfinished
-from agentcoder.agents.languages.syntax import words
+from agentcoder.agents.languages.syntax import text, words
 from agentcoder.agents.languages.text import one_line
 from agentcoder.agents.result import Evidence, Result, Verdict, Work
 from agentcoder.agents.roles.executor import Outcomes, passed
@@ -145,12 +145,25 @@ async def _really_tested(task: Task, proposal: Proposal, files: Files, outcomes:
     ]
     if not own or all(case.claim and case.claim.raises for case in own):
         return False
-    if any(case.claim and case.claim.expected for case in own):
+    if any(_names_a_result(task, case) for case in own):
         return True
     if task.programmer.edits and feedback.failing(await task.executor.test(task.spec.given, own)):
         return True
     # No test names a result, and `len(f(x)) >= 0` fails on hollow code too. So some mutant must be caught.
     return await can_fail(task, files, {case: outcomes[case] for case in own})
+
+
+def _names_a_result(task: Task, case: Case) -> bool:
+    """Whether the test ends by holding a call of the interface against a value."""
+    if case.claim:
+        return case.claim.expected is not None
+    language = task.language
+    steps = [
+        step for test in language.outermost(language.parse(case.source)) for step in language.statements(test)
+    ]
+    sides = language.asserted(steps[-1]) if steps else None
+    calls = tuple(f"{name}(" for name in task.spec.brief.interface.names)
+    return sides is not None and not isinstance(sides[1], str) and text(sides[0]).startswith(calls)
 
 
 def _out_of_reach(task: Task, files: Files, cases: Sequence[Case], traced: Report | None) -> tuple[str, ...]:

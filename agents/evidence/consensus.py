@@ -92,12 +92,18 @@ def _as_good(inquiry: Inquiry, program: Program, leader: Program) -> bool:
     return set(failed) <= set(ledger.failed(leader))
 
 
-async def _bad_manners(inquiry: Inquiry, program: Program) -> tuple[int, int]:
-    """Between equals, prefer one that crashes on fewer inputs, and then one that leaves them unchanged."""
+async def _bad_manners(inquiry: Inquiry, program: Program) -> tuple[int, int, int]:
+    """Between equals, prefer one that crashes less, refuses invalid input, and leaves its arguments alone."""
     probes = inquiry.probes
     seen = (await inquiry.task.executor.observe(program.files, [*probes.calls, *probes.edges])).values()
     crashes = sum(one.status == "limit" or inquiry.is_crash(program, one.raised) for one in seen)
-    return crashes, any(one.arguments is not None for one in seen)
+    invalid = [call for call, ruling in inquiry.ledger.rulings.items() if ruling.finding == "invalid"]
+    lax = (await inquiry.task.executor.observe(program.files, invalid)).values()
+    return (
+        crashes,
+        sum(one.status == "returned" for one in lax),
+        any(one.arguments is not None for one in seen),
+    )
 
 
 async def _first_quick(inquiry: Inquiry, programs: list[Program]) -> Program:

@@ -15,7 +15,7 @@ from agentcoder.agents.spec import Brief, Case, Interface
 NEIGHBOURS = 200
 _LONGEST_CALL = 300  # in characters
 _LARGEST_SIZE = 100  # see `neighbours.size`; near a huge number, a right but simple program may never finish
-_SORTS = re.compile(r"\b(?:sorted|set|Counter|Set|toSorted|sort|assertCountEqual)[(.]")
+_SORTS = "sorted|set|Counter|Set|assertCountEqual"
 
 
 @dataclass(frozen=True)
@@ -36,8 +36,9 @@ class Probes:
             if len(call) < _LONGEST_CALL
         }
         near = _around(frozenset(found), brief.interface, language)
-        near = replace(near, any_order=brief.any_order or _tests_ignore_order(valid))
-        return replace(near, made=tuple(written), edges=()) if written else near
+        if written:
+            return replace(near, made=tuple(written), edges=(), any_order=brief.any_order)
+        return replace(near, any_order=brief.any_order or _tests_ignore_order(valid, brief.interface))
 
     @cached_property
     def calls(self) -> list[str]:
@@ -79,7 +80,8 @@ def _around(found: frozenset[str], interface: Interface, language: Language) -> 
     return Probes(known, tuple(made), tuple(edges), seen | made | edges)
 
 
-def _tests_ignore_order(cases: Sequence[Case]) -> bool:
+def _tests_ignore_order(cases: Sequence[Case], interface: Interface) -> bool:
     """Tests that sort every result of several items before they look at it say that its order is free."""
     pinned = any(case.claim and "," in (case.claim.expected or "") for case in cases)
-    return not pinned and any(case.kind != "large" and _SORTS.search(case.source) for case in cases)
+    sorts = re.compile(rf"\b(?:{_SORTS})\((?:result|{re.escape(interface.name)}\()")
+    return not pinned and any(case.kind != "large" and sorts.search(case.source) for case in cases)

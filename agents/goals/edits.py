@@ -70,9 +70,11 @@ async def change_is_tested(inquiry: Inquiry, standing: Standing, findings: Findi
     task, files = inquiry.task, standing.leader.files
     if inquiry.ledger.failed(task.original):
         return None
-    if files == task.spec.given:
-        return None if _brings_an_example(task.spec) else Gap(UNCHANGED)
     differences = (await against_original(inquiry, files)).differences
+    if not differences and _brings_an_example(task.spec):
+        return None
+    if files == task.spec.given:
+        return Gap(UNCHANGED)
     if inquiry.asked["tests"] < (MORE_SUITES if differences else 1):
         return Gap(UNTESTED_CHANGE, tests=differences[:5])
     if differences:

@@ -64,11 +64,11 @@ async def agrees_with_witness(inquiry: Inquiry, standing: Standing, findings: Fi
 
 async def _about_split(inquiry: Inquiry, standing: Standing) -> Gap:
     call = next(iter(standing.rivals.values())).differences[0]
+    doubt = f"{SPLIT} One such input: {feedback.in_a_line(call)}"
     if inquiry.task.budget.last_round and not inquiry.has_original:
-        return Gap(SPLIT, question=await questions.about_input(inquiry, standing.leader, call))
+        return Gap(doubt, question=await questions.about_input(inquiry, standing.leader, call))
     purpose = f"Earlier programs differ on this input, so take care over it:\n{call}"
-    tests = None if inquiry.asked["tests"] else [call]
-    return Gap(f"{SPLIT} One such input: {feedback.in_a_line(call)}", witness=purpose, tests=tests)
+    return Gap(doubt, witness=purpose, tests=None if inquiry.asked["tests"] else [call])
 
 
 def _about_lone_leader(inquiry: Inquiry, standing: Standing) -> Gap:

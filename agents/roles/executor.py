@@ -40,15 +40,18 @@ class Executor:
     bench: Bench
     language: Language
     interface: Interface
+    seed: int = 0  # of what chance gives in a call
     missing_packages: dict[Files, str] = field(default_factory=dict)  # by the files that import one
     _outcomes: dict[Files, Outcomes] = field(default_factory=dict)
     _observations: dict[Files, dict[str, Observation]] = field(default_factory=dict)
     _reports: dict[object, Report] = field(default_factory=dict)
     _others: dict[object, "Executor"] = field(default_factory=dict)
 
-    def for_another(self, language: Language, interface: Interface) -> "Executor":
+    def for_another(self, language: Language, interface: Interface, seed: int = 0) -> "Executor":
         """One with a memory of its own, on the same bench."""
-        return self._others.setdefault((language, interface), Executor(self.bench, language, interface))
+        return self._others.setdefault(
+            (language, interface, seed), Executor(self.bench, language, interface, seed)
+        )
 
     async def test(self, files: Files, cases: Sequence[Case]) -> Outcomes:
         """Each case on its own, so that no test's fault or state costs another."""
@@ -83,15 +86,14 @@ class Executor:
 
     async def observe_twice(self, files: Files, calls: Sequence[str]) -> dict[str, Observation]:
         """What a second run gave, which tells results that depend on chance or on the time."""
-        return await self.for_another(self.language, self.interface).observe(files, calls)
+        return await self.for_another(self.language, self.interface, seed=1).observe(files, calls)
 
     async def observe_again(
         self, files: Files, calls: Sequence[str], cpu_seconds: float = CALL_SECONDS
     ) -> dict[str, Observation]:
         session = await self.bench.session(self.language.name)
-        seen = await session.call(
-            self.language.bundle(files, self.interface, None), calls, cpu_seconds=cpu_seconds
-        )
+        bundle = self.language.bundle(files, self.interface, None)
+        seen = await session.call(bundle, calls, cpu_seconds=cpu_seconds, seed=self.seed)
         return dict(zip(calls, seen, strict=True))
 
     async def reach(self, files: Files, calls: Sequence[str]) -> dict[str, Reach]:

@@ -17,7 +17,7 @@ from agentcoder.agents.spec import Interface
 LEFT_OUT = "[code left out]"
 _SHORTEST_LINE = 8  # characters; "else:" gives nothing away
 _LONG_LINE = 24  # a shorter one may stand in a sentence by chance
-_MARGIN = re.compile(r"(?:E |[-+\s>|\d:.])*")
+_MARGIN = re.compile(r"(?:E |[-+\s>|\d:.#/])*")
 _BACKTICKS = re.compile(r"`([^`\n]+)`")
 
 
@@ -49,13 +49,13 @@ def gives_away(paste: Paste, interface: Interface, *, describes: bool) -> bool:
     """Whether it could be a part of an implementation. Where it `describes` new code, only bodies are."""
     if paste.language and implements(paste.units, paste.language):
         return True
-    is_use = paste.language and (paste.defined or words(paste.text) & set(interface.names))
+    is_use = paste.parses and (paste.defined or words(paste.text) & set(interface.names))
     return not (describes or is_use)
 
 
 def stand_in(paste: Paste, label: str = "") -> str:
     """The label or else an outline, and any error that the paste reports."""
-    if not label and paste.language and (shown := outline(paste.code, paste.language)):
+    if not label and paste.language and paste.parses and (shown := outline(paste.code, paste.language)):
         label = f"\n{fences.fenced(shown, paste.language.name)}\n"
     return "\n".join([label or LEFT_OUT, *tracebacks.error_lines(paste.text)])
 
@@ -91,5 +91,5 @@ def _hidden(code: str, language: Language | None, interface: Interface) -> set[s
         uses = [unit.text for unit in calls if "\n" not in unit.text and unit.needs & set(interface.names)]
         shown = [*outlined(code, language).split("\n"), *uses]
     declared = {line.strip().rstrip("{}; ") for line in shown}
-    lines = {line.strip() for line in code.split("\n")}
+    lines = {line.strip() for line in code.split("\n") if not line.lstrip().startswith(("# ", "// "))}
     return {line for line in lines if len(line) >= _SHORTEST_LINE and line.rstrip("{}; ") not in declared}

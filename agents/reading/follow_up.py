@@ -14,7 +14,7 @@ from agentcoder.agents.result import Question, Work
 from agentcoder.agents.spec import Case, Claim, Example, Interface, Spec
 
 MOST_EXAMPLES = 30
-MOST_TESTS = 30
+
 _TELLING_LINE = 16  # characters; two programs may share a shorter one by chance
 
 
@@ -78,7 +78,7 @@ def kept_examples(
 
 
 def inherited_tests(request: Request, spec: Spec) -> tuple[Case, ...]:
-    """The last result's tests that are still about this code. Of too many, the newest and the oldest."""
+    """The last result's tests that are still about this code."""
     before = request.parent.work if request.parent else None
     if before is None or not _continues(spec, before):
         return ()
@@ -91,15 +91,14 @@ def inherited_tests(request: Request, spec: Spec) -> tuple[Case, ...]:
     if _was_renamed(old, interface):
         cases = [_renamed_test(case, old, interface, language) for case in cases]
     overruled = _inputs_of_examples(spec.brief.examples, interface, language)
-    cases = [case for case in cases if _still_holds(case, overruled, interface, language)]
-    del cases[MOST_TESTS // 2 : -MOST_TESTS // 2]
-    return tuple(cases)
+    return tuple(case for case in cases if _still_holds(case, overruled, interface, language))
 
 
 def _continues(spec: Spec, before: Work) -> bool:
-    """An unrelated request keeps none of the earlier messages, and any other keeps the first."""
+    """An unrelated request keeps neither the earlier files nor the first message."""
     same_thread = all(first in spec.said[:-1] for first in before.spec.said[:1])
-    return spec.goal != "write" and spec.brief.language == before.spec.brief.language and same_thread
+    same_code = before.files.main in spec.given.texts and spec.brief.language == before.spec.brief.language
+    return spec.goal != "write" and same_thread and same_code
 
 
 def _still_holds(case: Case, overruled: set[str], interface: Interface, language: Language) -> bool:

@@ -87,12 +87,11 @@ def _kind(line: str, following: str) -> str:
 
 def _is_code(line: str, *, doubtful: bool) -> bool:
     """A line with a syntax error is still code. One that also reads as a sentence has to parse."""
-    starts = any(language.starts.match(line) for language in LANGUAGES.values())
-    if _IN_ANY_LANGUAGE.match(line) or (starts and not doubtful):
+    starting = [language for language in LANGUAGES.values() if language.starts.match(line)]
+    if _IN_ANY_LANGUAGE.match(line) or (starting and not doubtful):
         return True
-    return bool(starts or _ENDS_IN_A_CALL.match(line)) and any(
-        not language.parse(completed(line, language)).has_error for language in LANGUAGES.values()
-    )
+    possible = starting or (LANGUAGES.values() if _ENDS_IN_A_CALL.match(line) else ())
+    return any(not language.parse(completed(line, language)).has_error for language in possible)
 
 
 def _is_indented(line: str) -> bool:

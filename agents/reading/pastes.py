@@ -38,7 +38,9 @@ class Paste:
         code = _tidy(self.text)
         if self.language is None:
             return code
-        if self.language.parse(code).has_error and not code.startswith(">>>"):
+        if code.startswith(">>>"):
+            code = tracebacks.without_failed_prompts(code) if "\n..." in code else code
+        elif self.language.parse(code).has_error:
             code = _tidy(lines.unnumbered(tracebacks.removed(code)))
         code = self.language.pasted(code)[0]
         return straighten(code) if self.language.parse(code).has_error else code
@@ -63,7 +65,8 @@ class Paste:
     @property
     def has_output(self) -> bool:
         """Whether it also shows what a run gave, which `code` leaves out."""
-        return sum(map(bool, self.text.split("\n"))) > sum(map(bool, self.code.split("\n")))
+        pasted, kept = (len(re.findall(r"\S.*", text)) for text in (self.text, self.code))
+        return pasted > kept or bool(tracebacks.error_lines(self.text))
 
 
 def pastes_in(message: str, number: int = 0) -> list[Paste]:

@@ -22,6 +22,11 @@ def removed(text: str) -> str:
     return _TRACEBACK.sub("", text)
 
 
+def without_failed_prompts(session: str) -> str:
+    """In a file, a statement that failed at a console's prompt would stop all that follows."""
+    return re.sub(r"(?m)^>>> .*\n(?=Traceback \()", "", session)
+
+
 def masked(text: str, filler: str) -> str:
     """Everything else keeps its position."""
     return _TRACEBACK.sub(lambda found: filler * len(found[0]), text)

@@ -97,7 +97,7 @@ async def _let_the_original_decide(inquiry: Inquiry) -> None:
 async def is_steady(inquiry: Inquiry, program: Program) -> bool:
     """Run a program that passed again. A test that now fails is its fault, unless it wavers on all."""
     ledger = inquiry.ledger
-    live, rivals = ledger.live, [other for other in ledger.credible if other != program]
+    live, rivals = ledger.delivered(program), [other for other in ledger.credible if other != program]
     wavering = await _run_again(inquiry, program, live) if live else []
     for rival in rivals:
         if any(ledger.passes(rival, case) for case in wavering):

@@ -99,8 +99,7 @@ def _warnings(snippet: Snippet) -> Iterator[Block]:
 
 def _effects(snippet: Snippet, result: Result) -> Iterator[Block]:
     language = LANGUAGES[snippet.language]
-    beside = language.sources(result.work.files).values() if result.work else ()
-    sources = dict.fromkeys([result.code or "", *beside])
+    sources = language.sources(result.work.files).values() if result.work else ()
     if found := dict.fromkeys(effect for code in sources for effect in effects(code, language)):
         yield Step(tone="unsure", label="Note", text=f"This code {listed(found)}.")
 

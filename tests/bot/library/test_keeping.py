@@ -27,8 +27,7 @@ async def fail_first_round(office, *failures):
 
 async def test_a_snippet_says_who_asked_what_it_does_and_outlives_its_task(any_office):
     office = any_office
-    saved = result(body="__import__('os').remove(text) or subprocess.run(text)")
-    saved = saved.model_copy(update={"code": "import subprocess\n" + saved.code})
+    saved = result(beside={"shell.py": "import subprocess\nsubprocess.run('ls')\n"})
     await save(office, saved)
     await office.store.write(erase.expire, 0)
     assert await office.tasks() == []

@@ -1,4 +1,5 @@
 import asyncio
+import re
 
 import pytest
 from sqlmodel import select
@@ -18,8 +19,11 @@ BUGGY_BODY = "len(items) or 1"
 
 
 def _read(prompt):
-    if "Write `def batches" in prompt.rpartition("<message>")[2]:
-        return reading("write", interface=RIGHT)
+    """A signature in the last message asks for new code, and `BUGGY` anywhere asks for a fix."""
+    if signature := re.search(r"Write `(def .*?)`", prompt.rpartition("<message>")[2]):
+        return reading("write", interface=f"{signature[1]}: ...")
+    if BUGGY_BODY in prompt:
+        return reading("fix")
     return reading("answer", answer=ANSWER)
 
 

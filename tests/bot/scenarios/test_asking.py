@@ -89,7 +89,7 @@ async def test_a_mention_in_a_discussion_reads_it_and_the_designer_stays_blind(c
     assert BUGGY_BODY not in design
 
 
-async def test_attachments_give_the_same_task_however_they_were_saved(chat, start):
+async def test_attachments_keep_their_bytes_however_they_were_saved(chat, start):
     bot = await start(Model())
     text = "# café €\nx = 1\n"
     saved = [
@@ -100,9 +100,8 @@ async def test_attachments_give_the_same_task_however_they_were_saved(chat, star
     ]
     for data in saved:
         await chat.card(ANSWER, under=await chat.mention("what does this do?", files={"a.py": data}))
-    requests = [task.request for task in await tasks_of(bot)]
-    assert requests == [requests[0]] * 4
-    assert requests[0].attachments[0].text == text
+    files = [file for task in await tasks_of(bot) for file in task.request.attachments]
+    assert [file.text.encode(file.encoding) for file in files] == saved
 
     image = await chat.mention("what does this do?", files={"error.png": b"\x89PNG\r\n\x1a\n\0\0\0\rIHDR"})
     refusal = await chat.card("error.png is an image", under=image)

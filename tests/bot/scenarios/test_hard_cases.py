@@ -7,7 +7,7 @@ from functools import partialmethod
 from agentcoder.bot.discord.client import DiscordChat
 from agentcoder.bot.slack.client import SlackChat
 from tests.bot.scenarios.helpers import ANSWER, QUESTION, Model, only_on, requests_to, tasks_of
-from tests.scripted import fenced
+from tests.scripted import fenced, reading
 
 FENCE = "```"
 LOUD = f"{FENCE} @everyone <@123> <!channel>"
@@ -42,7 +42,7 @@ async def test_awkward_code_and_output_arrive_unchanged_and_notify_nobody(chat, 
     )
     body = "def norm(a, b):\n    y = a**2 + b**2\n    return y\n"
     code = f'DOC = """\n{FENCE}sh\nls\n{FENCE}\n"""\n# area\nSQUARES = 2**2 + 3**2\n\n\n{notes}{body}'
-    loud = fenced(f"def norm(a, b):\n    raise ValueError({LOUD!r})")
+    loud = fenced(f"def norm(a, b):\n    loud = {LOUD!r}\n    raise ValueError(loud)")
     tests = fenced("assert norm(1, 1) == 2\nassert norm(0, 5) == 25")
     await start(Model(write=[loud], repair=[fenced(code)], design=[tests]))
     asked = await chat.mention("Write `def norm(a, b)`, the sum of both squares. norm(3, 4) -> 25")
@@ -106,7 +106,8 @@ async def test_thirty_tasks_keep_to_the_rates_and_results_go_first(chat, start, 
 @only_on("slack")
 async def test_slacks_escapes_links_and_curly_quotes_are_undone(chat, start):
     model = Model(
-        design=[fenced("assert label(1) == 'a &lt; b'\nassert label(2) == 'example.com: it’s “big”'")]
+        read=[reading("test")],
+        design=[fenced("assert label(1) == 'a &lt; b'\nassert label(2) == 'example.com: it’s “big”'")],
     )
     await start(model)
     typed = """def label(n):

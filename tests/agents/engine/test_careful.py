@@ -391,7 +391,15 @@ async def test_the_user_can_overrule_a_test_that_the_designer_got_wrong_twice(ru
     assert stuck.verdict == "unverified"
     assert "the tests may be wrong" in stuck.message
 
-    assert (await run("median([1,3]) is 2", model, parent=stuck)).verdict == "verified"
+    example = {"quote": "median([1,3]) is 2", "test": "assert median([1, 3]) == 2"}
+    model = ScriptedModel(
+        read=[reading("change", examples=[example])],
+        write=[MEAN_OF_TWO],
+        design=[THOROUGH],
+        review=[says("3")],
+    )
+    result = await run(example["quote"], model, parent=stuck)
+    assert (result.verdict, result.code) == ("verified", stuck.code)
 
 
 async def test_a_crash_on_the_users_example_is_not_offered_as_its_right_result(run):

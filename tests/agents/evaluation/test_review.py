@@ -5,25 +5,19 @@ from pathlib import Path
 import pytest
 
 from tests.bot.cli.conftest import agentcoder, endpoint  # noqa: F401
-from tests.bot.cli.test_eval import RIGHT, SUITE, THIN, WRONG, empty_cache, lines, tasks, write  # noqa: F401
+from tests.bot.cli.test_eval import RIGHT, SUITE, WRONG, empty_cache, lines, tasks, write  # noqa: F401
 from tests.scripted import ScriptedModel, fenced
 
 # ruff: noqa: F811 - the fixtures are imported
 
 
 def test_a_replay_tells_how_many_right_and_wrong_programs_were_verified(agentcoder, sandbox):
-    programs = [{"task_id": "right", "programs": [RIGHT]}, {"task_id": "none", "programs": []}]
-    programs += [{"task_id": name, "programs": [WRONG]} for name in ("caught", "missed")]
-    samples = [
-        {"task_id": name, "programs": [witness] * 2, "suites": [suite]}
-        for name, witness, suite in (
-            ("right", RIGHT, SUITE),
-            ("caught", RIGHT, SUITE),
-            ("missed", WRONG, THIN),
-        )
-    ]
+    subtle = RIGHT.replace("x * 2", "int(str(x * 2)[:5])")
+    reviewed = {"right": [RIGHT], "none": [], "caught": [WRONG], "missed": [subtle]}
+    programs = [{"task_id": name, "programs": some} for name, some in reviewed.items()]
+    samples = [{"task_id": name, "programs": [RIGHT] * 2, "suites": [SUITE]} for name in reviewed]
     files = ("--programs", write("p.jsonl", programs), "--replay", write("r.jsonl", samples), "--out", "out")
-    ran = agentcoder("eval", tasks("right", "none", "caught", "missed"), "--goal", "review", *files)
+    ran = agentcoder("eval", tasks(*reviewed), "--goal", "review", *files)
 
     assert ran.code == 0 and "Verified, of wrong" in ran.out, ran.err
     [summary] = lines("out/summary.jsonl")

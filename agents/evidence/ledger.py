@@ -61,26 +61,22 @@ class Ledger:
 
     def enter(self, program: Program) -> None:
         """A text that is here already adds nothing, unless it was written without sight of the first."""
-        for case, check in self._checks.items():
-            if (
-                re.search(rf"(?<!\w){re.escape(case.name)}(?!\w)", program.disputes)
-                and case.kind != "example"
-                and check.reviews < 2
-                and self.counts(case)
-            ):
-                self.mark(case, Status.APPEALED)
-        own = self._fingerprint(program)
-        same = [other for other in self._outcomes if self._fingerprint(other) == own]
-        if (
-            program.origin == "witness"
-            and not self._has_original
-            and (blind := [p for p in same if p.origin != "repair"])
-        ):
+        self._appeal(program.disputes)
+        same = [other for other in self._outcomes if self._fingerprint(other) == self._fingerprint(program)]
+        if program.origin != "witness":
+            if not any(other.files == program.files and other.origin != "original" for other in same):
+                self._outcomes.setdefault(program, {})
+        elif (blind := [other for other in same if other.origin != "repair"]) and not self._has_original:
             self._twins.add(blind[0])
-        elif program.origin == "witness" or not any(
-            p.files == program.files and p.origin != "original" for p in same
-        ):
+        else:
             self._outcomes.setdefault(program, {})
+
+    def _appeal(self, disputes: str) -> None:
+        """No test is worked out more than twice again, and the user's examples never are."""
+        for case in self.live if disputes else ():
+            named = re.search(rf"(?<!\w){re.escape(case.name)}(?!\w)", disputes)
+            if named and case.kind != "example" and self._checks[case].reviews < 2:
+                self.mark(case, Status.APPEALED)
 
     def add(
         self,

@@ -61,7 +61,10 @@ class _Merge(Reviser):
 
     def file(self) -> list[str]:
         """An import may go with its last use, which only the merged file shows."""
-        return replace(self, used=Source(self._file(), self.language).used)._file()
+        lines = self._file()
+        used = Source(lines, self.language).used
+        imported = {name for unit in self.old.units if unit.role == "import" for name in unit.binds}
+        return replace(self, used=used)._file() if imported & (self.used - used) else lines
 
     def _file(self) -> list[str]:
         old = self.old.pieces(self.old.units, self.old.rows)
@@ -171,6 +174,8 @@ class _Merge(Reviser):
         return _texts(whole.lines) + added
 
     def _piece(self, old: Piece, new: Piece) -> list[str]:
+        if old.lines == new.lines:
+            return _texts(old.lines)
         was, now = (self._members(source, piece) for source, piece in ((self.old, old), (self.new, new)))
         if was and now:
             (old_head, old_members, old_foot), (head, members, foot) = was, now

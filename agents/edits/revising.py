@@ -108,7 +108,7 @@ class Reviser:
         new_code = [line for line in now if line.code]
         if len(new_code) == len(coded):
             swapped = iter(new_code)
-            return [next(swapped) if line.code else line for line in self._kept(was, now)]
+            return [_remarked(next(swapped), line) if line.code else line for line in self._kept(was, now)]
         # The comment on deleted code goes with it.
         above = [
             one
@@ -150,6 +150,13 @@ def _same(was: Sequence[Line], now: Sequence[Line]) -> bool:
 
 def _texts(lines: Sequence[Line]) -> list[str]:
     return lines_of("".join(line.text for line in lines))
+
+
+def _remarked(new: Line, old: Line) -> Line:
+    """A changed line with the comment that stood at its end, unless it brings its own."""
+    if new.remark or not old.remark or not old.text.startswith(old.code):
+        return new
+    return Line(new.code + old.text.removeprefix(old.code), new.code, old.remark)
 
 
 def _rewords(old: str, new: str) -> bool:

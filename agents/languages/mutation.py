@@ -41,6 +41,7 @@ _NO_BEHAVIOUR = (
     "raise_statement", "throw_statement", "assert_statement", "type", "type_annotation", "array_type",
     "import_declaration", "literal_type", "decorator", "string", "case_pattern",
 )  # fmt: skip
+_RUNS = (*CALLS, "new_expression")
 _LAYOUT = ("comment", ";", ",", "\n", '"', "'", "string_start", "string_end")
 
 
@@ -108,7 +109,9 @@ def _hollow(code: str, language: Language, variant: int) -> str:
 def _can_stay(statement: Unit, own: set[str], gone: set[str], language: Language) -> bool:
     """What only acts is logic too. What calls emptied code would fail, and with it even a void test."""
     nodes = list(walk(statement.node, stop_at=language.functions))
-    calls = [node for node in nodes if node.type in (*CALLS, "new_expression")][:100]
+    calls = (
+        node for node in walk(statement.node, stop_at={*language.functions, *_RUNS}) if node.type in _RUNS
+    )
     if is_main_guard(statement) or any(text(name) in own for call in calls for name in identifiers(call)):
         return False
     if language.exports(statement.text) and not statement.binds:

@@ -17,6 +17,7 @@ from agentcoder.agents.languages.syntax import (
     is_docstring,
     needed_by,
     replaced,
+    rows,
     text,
     walk,
     words,
@@ -61,10 +62,13 @@ def completed(code: str, language: Language) -> str:
 def outline(code: str, language: Language) -> str:
     """Definitions without their bodies, beside the imports and aliases that they mention."""
     code = completed(code.removeprefix("\ufeff").replace("\r\n", "\n"), language)
-    units, broken = language.units(code), language.parse(code).has_error
-    # After a stray bracket, the rest of a body parses as if it stood outside. Only its margin tells.
-    units = [unit for unit in units if not (broken and unit.node.start_point[1])]
-    shown = {unit: _declared(unit, language) for unit in units if unit.role in (*DEFINITIONS, "type")}
+    margins = [
+        len(line) - len(line.lstrip()) if line.strip() else len(code) for line in f"{code}\n".split("\n")
+    ]
+    units = _aligned(language.units(code), margins)
+    shown = {
+        unit: _declared(unit, margins, language) for unit in units if unit.role in (*DEFINITIONS, "type")
+    }
     mentioned = {name for part in shown.values() for name in _mentioned(part, language)}
     plain = [unit for unit in units if unit not in shown and not language.outermost(unit.node)]
     shown |= {one: one.text for one in needed_by(mentioned, plain) if not one.node.has_error}
@@ -72,6 +76,13 @@ def outline(code: str, language: Language) -> str:
         shown[units[0]] = units[0].text
     parts = (shown[unit] + ("\n" if unit.role == "import" else "\n\n") for unit in units if shown.get(unit))
     return "".join(parts).strip()
+
+
+def _aligned(units: Sequence[Unit], margins: Sequence[int]) -> list[Unit]:
+    """After a stray bracket, the rest of a body parses as if it stood outside. Only its margin tells."""
+    own = {unit: margins[unit.node.start_point[0]] for unit in units}
+    least = min(own.values(), default=0)
+    return [unit for unit in units if own[unit] == least]
 
 
 def _mentioned(declaration: str, language: Language) -> set[str]:
@@ -84,9 +95,9 @@ def _mentioned(declaration: str, language: Language) -> set[str]:
     return {text(node) for node in identifiers(root) if node not in own}
 
 
-def _declared(unit: Unit, language: Language) -> str:
+def _declared(unit: Unit, margins: Sequence[int], language: Language) -> str:
     """Empty where the parser may have taken a part of a body for a header."""
-    changes = dict(_hidden(unit, language))
+    changes = dict(_hidden(unit, margins, language))
     stack = [unit.node]
     while stack:
         if (node := stack.pop()).is_error:
@@ -99,7 +110,7 @@ def _declared(unit: Unit, language: Language) -> str:
     return f"{_documentation(unit.comments, language)}\n{shown}".strip()
 
 
-def _hidden(unit: Unit, language: Language) -> Iterator[tuple[Node, str]]:
+def _hidden(unit: Unit, margins: Sequence[int], language: Language) -> Iterator[tuple[Node, str]]:
     """Each part of a definition that is logic, and what stands in its place."""
     for function in language.outermost(unit.node):
         if (body := field(function, "body")) and (function.has_error or not is_empty(function, language)):
@@ -107,11 +118,19 @@ def _hidden(unit: Unit, language: Language) -> Iterator[tuple[Node, str]]:
             colon = next((part.end_byte for part in function.children if part.type == ":"), body.start_byte)
             yield from ((c, "") for c in function.children if c.type == "comment" and c.start_byte >= colon)
     members = language.members(unit)
+    aligned = set(_aligned(members, margins))
+    if members and unit.node.has_error:  # the class may have run on into the next definition
+        first, last = rows(members[0].node).start, rows(unit.node).stop
+        end = next((row for row in range(first, last) if margins[row] < margins[first]), last)
+        aligned = {member for member in aligned if rows(member.node).start < end}
     for member in members:
-        declares = member.names or member.node.type == "decorator" or is_docstring(member.node)
-        strayed = member.node.start_point[1] != members[0].node.start_point[1] and unit.node.has_error
-        if strayed or not (declares or _PLACEHOLDER.fullmatch(member.text)):
+        # Beside an error, what looks like a field may be a line of a method.
+        is_field = member.names and not unit.node.has_error
+        declares = is_field or member.role in DEFINITIONS or member.node.type == "decorator"
+        if member not in aligned or not (declares or is_docstring(member.node) or member.text == "..."):
             yield member.node, language.no_statement
+    if len(aligned) < len(members) or unit.node.has_error:
+        yield from ((node, "") for node in walk(unit.node) if node.type == "comment")
 
 
 def _documentation(comments: str, language: Language) -> str:

@@ -46,6 +46,7 @@ class _Reader:
         self._kind: CaseKind = "basic"
 
     def cases(self) -> Iterator[Case]:
+        outside = [one for one in self._helpers if one.role != "other" or self._is_shared_value(one)]
         for unit in self._units:
             self._heed_heading(unit)
             if unit.role == "test":
@@ -53,8 +54,7 @@ class _Reader:
             elif unit.role == "assertion":
                 steps = "\n".join(step.text for step in self._steps(unit))
                 test = self._language.units(self._language.test(title_of(unit.text), steps))[0]
-                helpers = [one for one in self._helpers if one.role != "other" or self._is_shared_value(one)]
-                yield from self._tests(test, helpers)
+                yield from self._tests(test, outside)
 
     def _is_usable(self, unit: Unit) -> bool:
         """Whatever defines or imports the interface is left out: a suite must not bring its own solution."""
@@ -147,7 +147,8 @@ def _without(unit: Unit, methods: Sequence[Unit]) -> str:
         own = rows(method.node)
         gone.update(range(own.start - len(method.comments.splitlines()), own.stop))
     lines = enumerate(unit.text.split("\n"), rows(unit.node).start)
-    return re.sub(r"\n{3,}", "\n\n", "\n".join(line for row, line in lines if row not in gone)).rstrip()
+    rest = "\n".join(line for row, line in lines if row not in gone)
+    return re.sub(r"(?<=:\n)\n+|(?<=\n\n)\n+", "", rest).rstrip()
 
 
 def case_of(claim: Claim, kind: CaseKind, interface: Interface, language: Language, title: str = "") -> Case:

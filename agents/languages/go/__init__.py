@@ -72,7 +72,7 @@ class Go(Language):
             case "method_declaration":
                 owner = re.sub(r"^\*|\[.*", "", "".join(kind for _, kind in _slots(field(node, "receiver"))))
                 return "method", owner, set()
-        parts = walk(node, stop_at=self.functions)
+        parts = walk(node, stop_at=self.functions) if node.type.endswith("_declaration") else ()
         specs = [part for part in parts if part.type.endswith(("_spec", "_alias"))]
         names = [
             text(part) for spec in specs for part in spec.children_by_field_name("name") if part.is_named

@@ -359,6 +359,8 @@ def test_a_comment_on_a_changed_line_stays():
         "    return sum(values) // len(values)\n"
     )
     assert edited(old, FIXED) == old.replace("//", "/")
+    old = old.replace("len(values)", "len(values)  # not the median")
+    assert edited(old, FIXED) == old.replace("//", "/")
 
 
 def test_a_go_file_pasted_with_spaces_keeps_them():

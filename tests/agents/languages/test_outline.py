@@ -67,6 +67,8 @@ def test_no_line_of_a_body_is_in_the_outline(name, data):
             ),
             'from a import T\n# Sums.\ndef f(xs: T):\n\t"""Doc."""\n\t...',
         ),
+        ("go", "func f(a T) int\n  var T = secret\n", "func f(a T) int"),
+        ("typescript", "class A {\n  m(a)\n    a = secret(a);\n}\n", "class A {\n  m(a)\n    ;;\n}"),
         ("python", "def f(a):\nb = a + 1\na = b * 2\nreturn a\n", "def f(a):"),
         ("python", "class A:\n  x: int = 0\n  for i in y:\n    x += i\n", "class A:\n  x: int = 0\n  pass"),
         (

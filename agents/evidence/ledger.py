@@ -30,6 +30,7 @@ class Status(Enum):
     # These are set aside.
     BROKEN = auto()  # it cannot run, whatever the code
     MOOT = auto()  # it was replaced or outdated, or was only a guess: it casts no doubt on the code
+    INFERRED = auto()  # the user's code fails it, but only the reader's words ask for it
     WITHDRAWN = auto()
 
 

@@ -65,7 +65,14 @@ GOALS: dict[GoalName, Goal] = {
         programmer="rests",
         reference="tests",
         leader=by_consensus,
-        needs=(passes_tests, records_behaviour, enough_tests, strong_tests),
+        needs=(
+            passes_tests,
+            states_assumptions,
+            no_failure_unexplained,
+            records_behaviour,
+            enough_tests,
+            strong_tests,
+        ),
     ),
     GoalName.REVIEW: Goal(
         "",

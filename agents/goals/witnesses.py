@@ -13,6 +13,9 @@ FEW_INPUTS = 30
 MOST_SHOWN = 3
 SPLIT = "Programs that all pass the tests give different results, and the request did not settle it."
 ALONE = "The tests pass, but no independent program agrees with this one."
+INFERRED = (
+    "Your code may be wrong, though nothing that you wrote settles it: {}. Reply with the right result."
+)
 REFUSED = "The tests pass, but the programs refused every generated input, so they could not be compared."
 
 
@@ -30,6 +33,8 @@ async def no_failure_unexplained(inquiry: Inquiry, standing: Standing, findings:
     """Tests that were set aside may still speak against the leader."""
     ledger = inquiry.ledger
     outcomes, corrections = ledger.outcomes(standing.leader), ledger.having(Status.CORRECTION)
+    if inferred := ledger.having(Status.INFERRED):
+        return Gap(INFERRED.format(feedback.failures({case: outcomes[case] for case in inferred})[0].message))
     for case in ledger.unconfirmed:
         # Two derivations may differ on the value, yet agree that there is one.
         if case in corrections and case.claim and case.claim.expected and (raised := outcomes[case].raised):

@@ -48,6 +48,7 @@ class Ruling:
     finding: Finding = "unsure"
     case: Case | None = None  # where settled: the test as the designer now sees it
     grounds: str = ""  # words that bear the test out, if they really stand in the brief
+    inferred: bool = False  # it rests on the reader's words, and not on the user's
     question: str = ""  # where open
 
 
@@ -140,7 +141,16 @@ class Designer:
         if answer.finding != "settled":
             return Ruling(answer.finding, question=answer.question)
         case = self._settled(answer, doubt, beside)
-        return Ruling("settled", case, answer.grounds * self._is_quote(answer.grounds)) if case else Ruling()
+        if case is None:
+            return Ruling()
+        brief = self.brief
+        outline = brief.files.get(brief.path) or brief.interface.declaration
+        own = " ".join((brief.intent, outline, *brief.files.values(), *map(str, brief.examples)))
+        in_contract = _is_quote(answer.grounds, brief.text)
+        # Against somebody's code only their own words count, and not what the reader made of them.
+        if _is_quote(answer.grounds, own) or (in_contract and not self.accuses):
+            return Ruling("settled", case, grounds=answer.grounds)
+        return Ruling("settled", case, inferred=in_contract)
 
     def _settled(self, answer: _Answer, doubt: Doubt, beside: Sequence[Case]) -> Case | None:
         """The test that the answer stands for. A corrected one keeps the helpers of its suite."""
@@ -157,14 +167,11 @@ class Designer:
         claim, title = Claim(call=doubt.call, **result), answer.name
         return suites.case_of(claim, kind, interface, self.language, title) if claim.result else None
 
-    def _is_quote(self, quote: str) -> bool:
-        """Against somebody's code only their own words count, and not what the reader made of them."""
-        brief = self.brief
-        outline = brief.files.get(brief.path) or brief.interface.declaration
-        own = " ".join((brief.intent, outline, *brief.files.values(), *map(str, brief.examples)))
-        said = _spoken(own if self.accuses else f"{brief.text} {own}")
-        parts = [_spoken(part) for part in re.split(r"\.\.\.|…", quote) if re.search(r"\w", part)]
-        return bool(parts) and all(part in said for part in parts)
+
+def _is_quote(quote: str, text: str) -> bool:
+    parts = [_spoken(part) for part in re.split(r"\.\.\.|…", quote) if re.search(r"\w", part)]
+    said = _spoken(text)
+    return bool(parts) and all(part in said for part in parts)
 
 
 def _spoken(text: str) -> str:

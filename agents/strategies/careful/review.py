@@ -111,9 +111,10 @@ async def _rule_on_test(inquiry: Inquiry, check: Check, ruling: Ruling) -> None:
     if check.status is Status.BROKEN:
         status, reason = Status.BROKEN, check.reason
     elif ruling.case and _same_test(inquiry, case, ruling.case):
-        founded = await _has_grounds(inquiry, case, ruling)
-        status, reason = (Status.CONFIRMED, _grounds(ruling)) if founded else (Status.MOOT, _UNFOUNDED)
-        outcome = "confirmed" if founded else outcome
+        if await _has_grounds(inquiry, case, ruling):
+            status, reason, outcome = Status.CONFIRMED, _grounds(ruling), "confirmed"
+        else:
+            status, reason = Status.INFERRED if ruling.inferred else Status.MOOT, _UNFOUNDED
     elif ruling.case:
         status, outcome = Status.MOOT, "corrected"
         reason = f"The test designer corrected it to: {feedback.shortened(ruling.case.shown)}"

@@ -83,6 +83,17 @@ async def test_the_code_cells_of_a_notebook_are_tested_and_their_bug_is_reported
     assert "cell_type" not in model.asked("design")[0]
 
 
+async def test_code_that_fails_only_the_readers_contract_is_neither_accused_nor_verified(run):
+    model = ScriptedModel(
+        read=[reading("test", interface='def mean(values):\n    """The exact average."""')],
+        design=[MEAN_TESTS],
+        review=[says("1.5", grounds="The exact average")],
+    )
+    result = await run(f"Write tests for this:\n{fenced(MEAN)}", model)
+    assert (result.verdict, result.failures) == ("unverified", ())
+    assert "mean([1, 2]) gave 1, expected 1.5" in result.message
+
+
 SESSION = ">>> def mean(values):\n...     return sum(values) // len(values)\n...\n>>> mean([1, 2])\n1"
 CRASH = '>>> mean([])\nTraceback (most recent call last):\n  File "<stdin>", line 1\nZeroDivisionError: no'
 

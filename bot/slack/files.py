@@ -61,7 +61,8 @@ def inline(name: str, text: str) -> list[Card]:
     return [
         Card(
             headline=name if len(parts) == 1 else f"{name} ({n} of {len(parts)})",
-            blocks=(Code(code=part, language=language),),
+            # Unvalidated, so that its line ends stay: this stands in for the file, and is no preview.
+            blocks=(Code.model_construct(code=part, language=language),),
         )
         for n, part in enumerate(parts, 1)
     ]

@@ -19,6 +19,7 @@ from agentcoder.agents.roles.test_designer import Designer
 from agentcoder.agents.running import run_for_them
 from agentcoder.agents.spec import GoalName, Spec
 from agentcoder.agents.strategies import STRATEGIES
+from agentcoder.agents.strategies.careful import careful, held_to_goal
 from agentcoder.agents.task import Task
 from agentcoder.agents.verdict import conclude
 from agentcoder.sandbox.protocol import Sandbox
@@ -89,5 +90,8 @@ async def _work_on(task: Task, request: Request, options: Options) -> Result:
             result = await conclude(task, proposal, measure=options.measure)
             if result.verdict is Verdict.VERIFIED:
                 return result.model_copy(update={**goal, "reused": known.id})
-    proposal = await STRATEGIES[options.strategy](task)
+    strategy = STRATEGIES[options.strategy]
+    proposal = await strategy(task)
+    if strategy is not careful:
+        proposal = await held_to_goal(task, proposal)
     return (await conclude(task, proposal, measure=options.measure)).model_copy(update=goal)

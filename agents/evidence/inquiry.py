@@ -19,6 +19,10 @@ class Inquiry:
     ledger: Ledger
     generated: Generated = field(default_factory=Generated)
     asked: Counter[str] = field(default_factory=Counter)  # how often each remedy has been tried
+    final: bool = False  # no round will follow
+
+    def may_ask(self, remedy: str, most: int) -> bool:
+        return self.asked[remedy] < most and not (self.final or self.task.budget.last_round)
 
     @property
     def probes(self) -> Probes:

@@ -75,7 +75,7 @@ async def change_is_tested(inquiry: Inquiry, standing: Standing, findings: Findi
         return None
     if files == task.spec.given:
         return Gap(UNCHANGED)
-    if inquiry.asked["tests"] < (MORE_SUITES if differences else 1):
+    if inquiry.may_ask("tests", MORE_SUITES if differences else 1):
         return Gap(UNTESTED_CHANGE, tests=differences[:5])
     if differences:
         return Gap(UNTESTED_CHANGE)
@@ -97,7 +97,7 @@ async def only_asked_changes(inquiry: Inquiry, standing: Standing, findings: Fin
     after = await inquiry.task.executor.observe(leader.files, unasked)
     was = {call: feedback.shortened(feedback.result_of(before[call])) for call in unasked}
     lines = [f"{feedback.statement(call, after[call])}; before the edit: {was[call]}" for call in unasked]
-    if lines and not inquiry.asked["unasked"] and not inquiry.task.budget.last_round:
+    if lines and inquiry.may_ask("unasked", 1):
         inquiry.asked["unasked"] += 1
         return Gap(repair="\n".join([UNASKED, *lines]))
     findings.shown += [f"Also changed: {line}" for line in lines]

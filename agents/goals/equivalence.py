@@ -39,7 +39,9 @@ async def same_as_original(inquiry: Inquiry, standing: Standing, findings: Findi
         return Gap(f"It differs from your code: {lines[0]}", repair="\n".join(lines))
     if comparison.agreed:
         findings.agreement = Agreement(inputs=len(comparison.agreed), independent=True)
-    elif inquiry.generated.source and original_executor(inquiry) and _may_ask_again(inquiry):
+    elif (
+        inquiry.generated.source and original_executor(inquiry) and inquiry.may_ask("inputs", MORE_GENERATORS)
+    ):
         return Gap(
             inputs=f"The code answered none of its inputs with a value to compare. {inquiry.generated.error}"
         )
@@ -78,8 +80,7 @@ async def reaches_branches(inquiry: Inquiry, standing: Standing, findings: Findi
     if (
         (missed or untaken)
         and inquiry.generated.source
-        and _may_ask_again(inquiry)
-        and (missed or not inquiry.asked["inputs"])
+        and inquiry.may_ask("inputs", MORE_GENERATORS if missed else 1)
     ):
         dark = [f"{path}:{n} never ran: {text}" for path, n, text in missed[:10]]
         dark += [f"{path}:{n} always went the same way: {text}" for path, n, text in untaken[:10]]
@@ -113,10 +114,6 @@ def _replaced_lines(inquiry: Inquiry, standing: Standing) -> dict[str, set[int]]
         & reached.get(path, set())
         for path in spans
     }
-
-
-def _may_ask_again(inquiry: Inquiry) -> bool:
-    return inquiry.asked["inputs"] < MORE_GENERATORS and not inquiry.task.budget.last_round
 
 
 async def faster(inquiry: Inquiry, standing: Standing, findings: Findings) -> Gap | None:

@@ -58,7 +58,7 @@ async def enough_tests(inquiry: Inquiry, standing: Standing, findings: Findings)
     if not ledger.mostly_set_aside and any(case.kind != "example" for case in ledger.live):
         return None
     doubt = MOSTLY_SET_ASIDE if ledger.mostly_set_aside else None
-    if inquiry.asked["tests"] < MORE_SUITES:
+    if inquiry.may_ask("tests", MORE_SUITES):
         return Gap(doubt, tests=())
     return Gap(doubt) if doubt else None
 
@@ -89,7 +89,7 @@ async def strong_tests(inquiry: Inquiry, standing: Standing, findings: Findings)
         return None
     doubt = WEAK.format(caught, caught + len(survivors))
     hints = list(dict.fromkeys(filter(None, telling)))
-    return Gap(doubt, tests=hints if inquiry.asked["tests"] < MORE_SUITES else None)
+    return Gap(doubt, tests=hints if inquiry.may_ask("tests", MORE_SUITES) else None)
 
 
 async def records_behaviour(inquiry: Inquiry, standing: Standing, findings: Findings) -> None:

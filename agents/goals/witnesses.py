@@ -34,7 +34,8 @@ async def no_failure_unexplained(inquiry: Inquiry, standing: Standing, findings:
     ledger = inquiry.ledger
     outcomes, corrections = ledger.outcomes(standing.leader), ledger.having(Status.CORRECTION)
     if inferred := ledger.having(Status.INFERRED):
-        return Gap(INFERRED.format(feedback.failures({case: outcomes[case] for case in inferred})[0].message))
+        failures = feedback.failures(await inquiry.task.executor.test(standing.leader.files, inferred))
+        return Gap(INFERRED.format(failures[0].message))
     for case in ledger.unconfirmed:
         # Two derivations may differ on the value, yet agree that there is one.
         if case in corrections and case.claim and case.claim.expected and (raised := outcomes[case].raised):
@@ -88,7 +89,7 @@ def _about_lone_leader(inquiry: Inquiry, standing: Standing) -> Gap:
 async def _problem_with_inputs(inquiry: Inquiry, standing: Standing) -> str | None:
     """For their writer, who gets one more try."""
     generated = inquiry.generated
-    if not generated.source or inquiry.asked["inputs"] or inquiry.task.budget.last_round:
+    if not generated.source or not inquiry.may_ask("inputs", 1):
         return None
     seen = await inquiry.task.executor.observe(standing.leader.files, generated.calls)
     failures = (
@@ -104,8 +105,8 @@ async def hears_others(inquiry: Inquiry, standing: Standing, findings: Findings)
     ledger, leader = inquiry.ledger, standing.leader
     outcomes = ledger.outcomes(leader)
     quorum = QUORUM + any(inquiry.is_crash(leader, outcomes[case].raised) for case in ledger.unconfirmed)
-    heard = len({leader, *standing.allies}) >= quorum or inquiry.asked["witness"] >= quorum - 1
-    if heard or inquiry.task.budget.last_round or not (ledger.unconfirmed or standing.frayed):
+    heard = len({leader, *standing.allies}) >= quorum or not inquiry.may_ask("witness", quorum - 1)
+    if heard or not (ledger.unconfirmed or standing.frayed):
         return None
     return Gap(witness="Earlier programs may share a misreading: read the request with care.")
 

@@ -38,6 +38,22 @@ async def careful(task: Task) -> Proposal:
     )
 
 
+async def held_to_goal(task: Task, proposal: Proposal) -> Proposal:
+    """The other strategies are ways to write. Where there is an original, its goal's needs bind them too."""
+    goal, program = GOALS[task.spec.goal], proposal.program
+    if not goal.needs_code or program is None or proposal.doubt:
+        return proposal
+    inquiry = Inquiry(task, Ledger(task.language, has_original=goal.runs_original), final=True)
+    inquiry.ledger.add(proposal.cases)
+    for one in [task.original] * goal.runs_original + [program]:
+        inquiry.ledger.enter(one)
+    await inquiry.take_inputs(await task.input_writer.generator())
+    await run_checks(inquiry, goal)
+    findings, ledger = Findings(), inquiry.ledger
+    gap = await _first_gap(inquiry, goal, Standing(program), findings) or Gap()
+    return Proposal(program, ledger.delivered(program), gap.doubt, gap.question, ledger.set_aside, findings)
+
+
 async def _first_wave(task: Task, goal: Goal) -> Inquiry:
     """The programs, the blind tests and the inputs are written at once, none with sight of another."""
     writers = [task.programmer.write] * (goal.programmer != "rests")

@@ -137,6 +137,8 @@ async def _rule_on_test(inquiry: Inquiry, check: Check, ruling: Ruling) -> None:
 
 async def _rule_on_input(inquiry: Inquiry, call: str, ruling: Ruling) -> None:
     if ruling.case and not await _has_grounds(inquiry, ruling.case, ruling):
+        if ruling.inferred and inquiry.task.spec.goal == "review":
+            inquiry.ledger.add([ruling.case], Status.INFERRED, _UNFOUNDED)
         ruling = Ruling("free")
     inquiry.ledger.rule(call, ruling)
     if ruling.case:

@@ -49,6 +49,12 @@ async def test_better_inputs_find_the_branch_that_a_refactoring_lost(run, repair
     assert result.verdict == verdict and result.code.strip() in repair
 
 
+@pytest.mark.parametrize(("edit", "verdict"), [(TIDY, "verified"), (NO_DISCOUNT, "unverified")])
+async def test_the_original_binds_the_papers_strategy_too(run, edit, verdict):
+    result = await run(f"Tidy this:\n{PRICE}", refactorer(write=[edit], inputs=[CODES]), strategy="paper")
+    assert result.verdict == verdict
+
+
 @pytest.mark.parametrize(
     "edit",
     [

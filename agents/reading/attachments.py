@@ -16,8 +16,15 @@ def by_path(attachments: Iterable[Attachment]) -> dict[str, str]:
     files: dict[str, str] = {}
     for file in attachments:
         file = _as_code(file) if ending(file.name) == "ipynb" else file
-        files[new_path(safe_path(file.name), files)] = file.text
+        files[new_path(safe_path(file.name), files)] = _with_line_feeds(file)
     return files
+
+
+def _with_line_feeds(file: Attachment) -> str:
+    """Neither Git nor a parser takes a lone carriage return for the end of a line of code."""
+    return (
+        file.text.replace("\r", "\n") if "\n" not in file.text and languages.of_path(file.name) else file.text
+    )
 
 
 def safe_path(name: str) -> str:

@@ -157,6 +157,11 @@ async def test_long_code_in_a_text_file_is_not_shortened():
     assert (await read(request("fix add_400", {"code.txt": code}), "fix")).given.code == code
 
 
+async def test_lone_carriage_returns_end_the_lines_of_code():
+    spec = await read(request("fix it", {"stats.py": MEAN.replace("\n", "\r")}), "fix")
+    assert spec.given.texts == {"stats.py": MEAN}
+
+
 async def test_a_notebook_stands_as_its_code_cells():
     cells = [("markdown", ["# Notes"]), ("code", ["%matplotlib inline\n", "import math"]), ("code", MEAN)]
     notebook = {"cells": [{"cell_type": kind, "source": source, "outputs": ["7"]} for kind, source in cells]}

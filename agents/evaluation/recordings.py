@@ -48,9 +48,9 @@ def read_recording(path: Path) -> Recording:
     try:
         if "digest" in rows[0]:
             entries = [Entry.model_validate(row) for row in rows]
-            replies = {(entry.trial, entry.key): entry.reply for entry in entries}
+            replies = {(entry.trial, entry.key): entry.reply for entry in entries if entry.format > 1}
             tasks = frozenset(entry.task_id for entry in entries)
-            return Recording(tasks, lambda trial: _Repeat(trial, replies, outdated=entries[0].format == 1))
+            return Recording(tasks, lambda trial: _Repeat(trial, replies, outdated=not replies))
         samples = {row.task_id: row for row in map(Samples.model_validate, rows)}
     except ValidationError:
         raise EvaluationError(

@@ -17,7 +17,14 @@ from agentcoder.agents.evaluation.meters import Meter
 from agentcoder.agents.evaluation.outputs import write_outputs
 from agentcoder.agents.evaluation.problem import Problem
 from agentcoder.agents.evaluation.record import Record
-from agentcoder.agents.evaluation.recordings import Models, Recording, Tape, read_programs, read_recording
+from agentcoder.agents.evaluation.recordings import (
+    Entry,
+    Models,
+    Recording,
+    Tape,
+    read_programs,
+    read_recording,
+)
 from agentcoder.agents.evaluation.runner import Experiment, Runner
 from agentcoder.agents.evaluation.summary import summarise
 from agentcoder.agents.models.factory import open_model
@@ -126,6 +133,8 @@ class Evaluation:
             [
                 self.settings.models.name,
                 self.settings.models.host,
+                self.settings.models.witness_model,
+                Entry.model_fields["format"].default,  # which changes with the prompts
                 str(self.record and self.record.resolve()),
             ],
         )

@@ -2,8 +2,11 @@
 
 import re
 from collections.abc import Sequence
+from itertools import pairwise
 
 from agentcoder.agents.files import changes, lines_of
+from agentcoder.agents.languages.language import Language
+from agentcoder.agents.languages.syntax import words
 from agentcoder.agents.models.protocol import Unusable
 
 BOM = "\ufeff"
@@ -35,6 +38,25 @@ def closed(file: str, lines: Sequence[str]) -> str:
     if file.removeprefix(BOM) and not file.endswith("\n"):
         text = text.removesuffix("\n").removesuffix("\r")
     return BOM + text if file.startswith(BOM) else text
+
+
+def reindented(new: str, old: str, language: Language) -> str:
+    """A model indents as it is used to. Where that is all that it changes, it means to."""
+    own, usual = _indentation(new), _indentation(old)
+    if not own or not usual or own == usual or words(new) == words(old):
+        return new
+    quoted, margin = language.quoted_rows(new), re.compile(f"^(?:{own})+")
+    return "".join(
+        line if row in quoted else margin.sub(lambda found: found[0].replace(own, usual), line)
+        for row, line in enumerate(lines_of(new))
+    )
+
+
+def _indentation(code: str) -> str:
+    """That of the first line in a block."""
+    lines = [line.rstrip() for line in code.split("\n") if line.strip()]
+    inside = (below for above, below in pairwise(lines) if above[-1] in ":{" and above[0].isalpha())
+    return next(filter(None, (line[: -len(line.lstrip(" \t"))] for line in inside)), "")
 
 
 def in_place(old: Sequence[str], new: Sequence[str]) -> list[str]:

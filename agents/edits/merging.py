@@ -5,9 +5,9 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 
 from agentcoder.agents.edits.arranging import arranged, spaced
-from agentcoder.agents.edits.lines import closed, opened, plain, written_for
+from agentcoder.agents.edits.lines import closed, opened, plain, reindented, written_for
 from agentcoder.agents.edits.pairing import ALIKE, Removals, Twins, is_ambiguous, likeness, paired
-from agentcoder.agents.edits.pieces import PLACEHOLDERS, Line, Piece, Source, code_of, reindented, tokens_of
+from agentcoder.agents.edits.pieces import PLACEHOLDERS, Line, Piece, Source, code_of, texts_of, tokens_of
 from agentcoder.agents.edits.revising import ELIDED, Reviser
 from agentcoder.agents.languages import outline
 from agentcoder.agents.languages.language import Language
@@ -70,7 +70,7 @@ class _Merge(Reviser):
         old = self.old.pieces(self.old.units, self.old.rows)
         new = self.new.pieces(self.new.units, self.new.rows, self._is_filler)
         taken = sum(len(piece.gap) + len(piece.comments) + len(piece.lines) for piece in old)
-        return [*self._scope(old, new), *_texts(self.old.all[taken:])]
+        return [*self._scope(old, new), *texts_of(self.old.all[taken:])]
 
     def _is_filler(self, line: Line) -> bool:
         return line.code.strip() in PLACEHOLDERS or (not self.as_written and self.is_mark(line))
@@ -86,13 +86,13 @@ class _Merge(Reviser):
             self._refuse_gaps(old, new, twins, kept)
         unchanged, said = set(kept), {line.remark for piece in kept for line in piece.comments}
         for gap, piece in spaced(arranged(old, new, twins, kept), old, new, twins, self.blank):
-            yield from _texts(piece.gap if self.as_written and not kept else gap)
+            yield from texts_of(piece.gap if self.as_written and not kept else gap)
             comments = [line for line in piece.comments if line.remark not in said]
             if twin := twins.get(piece):
                 yield from self._revised(twin.comments, comments if piece.lines else piece.comments)
                 yield from self._imports(twin, piece) if piece.kind == "import" else self._piece(twin, piece)
             else:
-                yield from _texts([*(piece.comments if piece in unchanged else comments), *piece.lines])
+                yield from texts_of([*(piece.comments if piece in unchanged else comments), *piece.lines])
 
     # What stays
 
@@ -123,7 +123,7 @@ class _Merge(Reviser):
 
     def _refuse_misplaced(self, new: Sequence[Piece], twins: Twins, kept: Sequence[Piece]) -> None:
         """A reply may hold a method without its class, or one line out of a block."""
-        hidden = [piece for piece in kept if piece.kind != "import" and piece.code]
+        hidden = [piece for piece in kept if piece.is_code]
         members = {one.name for piece in hidden for one in self.language.members(piece.units[0])} - {""}
         inner = [tokens_of(line) for piece in hidden for line in piece.code[1:]]
         anchored = any(
@@ -159,7 +159,7 @@ class _Merge(Reviser):
     # One piece against its old version
 
     def _revised(self, old: Sequence[Line], new: Sequence[Line]) -> list[str]:
-        return _texts(new) if self.as_written else self.revised(old, new)
+        return texts_of(new) if self.as_written else self.revised(old, new)
 
     def _imports(self, old: Piece, new: Piece) -> list[str]:
         """A reply with a part of the file imports only what that part needs."""
@@ -167,15 +167,13 @@ class _Merge(Reviser):
         if not lost:
             return self._revised(old.lines, new.lines)
         whole, other, wanted = (old, new, new.names) if lost == old.names - new.names else (new, old, lost)
-        singly = {
-            name: line for unit in other.units for name, line in self.language.imports(unit.node).items()
-        }
-        added = [line + self.blank.text for name, line in singly.items() if name in wanted - whole.names]
-        return _texts(whole.lines) + added
+        singly = (pair for unit in other.units for pair in self.language.imports(unit.node).items())
+        added = [line + self.blank.text for name, line in singly if name in wanted - whole.names]
+        return texts_of(whole.lines) + added
 
     def _piece(self, old: Piece, new: Piece) -> list[str]:
         if old.lines == new.lines:
-            return _texts(old.lines)
+            return texts_of(old.lines)
         was, now = (self._members(source, piece) for source, piece in ((self.old, old), (self.new, new)))
         if was and now:
             (old_head, old_members, old_foot), (head, members, foot) = was, now
@@ -187,7 +185,7 @@ class _Merge(Reviser):
         if not self._is_emptied(old, new):
             return self._revised(old.lines, new.lines)
         if self.as_written or self._only_names(old, new):
-            return _texts(old.lines)
+            return texts_of(old.lines)
         raise Unusable(ELIDED)
 
     def _only_names(self, old: Piece, new: Piece) -> bool:
@@ -214,16 +212,10 @@ class _Merge(Reviser):
     def _functions(self, piece: Piece) -> dict[str, bool]:
         """Whether each function in it that has a name has a body too."""
         found: dict[str, bool] = {}
-        for node in (
-            node for unit in piece.units for node in walk(unit.node) if node.type in self.language.functions
-        ):
-            if name := outline.name_of(node):
+        for node in (node for unit in piece.units for node in walk(unit.node)):
+            if node.type in self.language.functions and (name := outline.name_of(node)):
                 found[name] = found.get(name, False) or not outline.is_empty(node, self.language)
         return found
-
-
-def _texts(lines: Sequence[Line]) -> list[str]:
-    return [line.text for line in lines]
 
 
 def _has_moved(statement: Piece, gained: Counter[str]) -> bool:

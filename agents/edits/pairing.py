@@ -4,6 +4,7 @@ import re
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from difflib import SequenceMatcher
+from itertools import islice, product
 
 from agentcoder.agents.edits.pieces import Piece, tokens_of
 from agentcoder.agents.files import changes
@@ -73,21 +74,19 @@ def paired(old: Sequence[Piece], new: Sequence[Piece], removals: Removals) -> Tw
         taken = set(twins.values())
         return [piece for piece in old if piece not in taken], [piece for piece in new if piece not in twins]
 
-    twins |= _best(_namesakes(*left()))
+    namesakes = (pair for pair in product(*left()) if _are_namesakes(*pair))
+    twins |= _best(islice(namesakes, _MOST_COMPARED))
     was, now = left()
     if len(was) * len(now) <= _MOST_COMPARED:
-        rivals = ((one, other) for one in was for other in now if _may_become(one, other, removals))
-        twins |= _best(rivals, least=ALIKE)
+        twins |= _best((pair for pair in product(was, now) if _may_become(*pair, removals)), least=ALIKE)
     return twins | _renamed(*left())
 
 
 def is_ambiguous(new: Piece, twin: Piece, other: Piece) -> bool:
     """Whether a changed piece could as well be the new version of another than its twin."""
-    if new.tokens == twin.tokens or not (
-        other.kind == twin.kind == "statement" and other.names == twin.names
-    ):
-        return False
-    return likeness(other.tokens, new.tokens) >= likeness(twin.tokens, new.tokens)
+    rivals = other.kind == twin.kind == "statement" and other.names == twin.names
+    changed = new.tokens != twin.tokens
+    return rivals and changed and likeness(other.tokens, new.tokens) >= likeness(twin.tokens, new.tokens)
 
 
 def _unchanged(old: Sequence[Piece], new: Sequence[Piece]) -> Twins:
@@ -104,18 +103,8 @@ def _unchanged(old: Sequence[Piece], new: Sequence[Piece]) -> Twins:
     return twins | {piece: waiting[piece.tokens].pop(0) for piece in come if waiting[piece.tokens]}
 
 
-def _namesakes(old: Sequence[Piece], new: Sequence[Piece]) -> list[tuple[Piece, Piece]]:
-    owners = defaultdict(list)
-    for piece in old:
-        for name in piece.names:
-            owners[name, piece.kind == "import"].append(piece)
-    found = (
-        (one, piece)
-        for piece in new
-        for name in sorted(piece.names)
-        for one in owners[name, piece.kind == "import"]
-    )
-    return list(dict.fromkeys(found))[:_MOST_COMPARED]
+def _are_namesakes(old: Piece, new: Piece) -> bool:
+    return bool(old.names & new.names) and (old.kind == "import") == (new.kind == "import")
 
 
 def _renamed(old: Sequence[Piece], new: Sequence[Piece]) -> Twins:
@@ -124,9 +113,7 @@ def _renamed(old: Sequence[Piece], new: Sequence[Piece]) -> Twins:
     def masked(piece: Piece) -> tuple[str, ...]:
         return tuple("" if token in names else token for token in piece.tokens)
 
-    shapes = {
-        masked(piece): piece for piece in old if piece.names and piece.kind in ("definition", "statement")
-    }
+    shapes = {masked(piece): piece for piece in old if piece.names and piece.is_code}
     twins = {piece: shapes.pop(masked(piece)) for piece in new if piece.names and masked(piece) in shapes}
     left_out = [piece for piece in old if piece.code and piece not in twins.values()]
     in_use = {word for piece in left_out for word in piece.words}

@@ -2,24 +2,15 @@
 
 import re
 from collections import Counter
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from functools import cached_property
-from itertools import pairwise
+from itertools import groupby, pairwise
 
 from agentcoder.agents.edits.lines import plain
 from agentcoder.agents.files import lines_of
 from agentcoder.agents.languages.language import Language
-from agentcoder.agents.languages.syntax import (
-    Unit,
-    edited,
-    is_docstring,
-    rows,
-    rows_in_strings,
-    text,
-    walk,
-    words,
-)
+from agentcoder.agents.languages.syntax import Unit, edited, is_docstring, rows, text, walk, words
 
 PLACEHOLDERS = ("...", "…", "pass")
 
@@ -58,6 +49,10 @@ class Piece:
         if role == "import":
             return role
         return "statement" if role in ("other", "assertion") else "definition"
+
+    @property
+    def is_code(self) -> bool:
+        return self.kind in ("statement", "definition")
 
     @cached_property
     def names(self) -> frozenset[str]:
@@ -109,12 +104,10 @@ class Source:
                 continue
             above = between(row, own.start)
             split = len(above) - (0 if is_docstring(sharing[0].node) else _attached(above))
-            *alone, (gap, _) = _paragraphs(above[:split])
-            pieces += [Piece(blank, said, range(0), (), ()) for blank, said in alone]
-            pieces.append(Piece(gap, above[split:], own, self.lines(own), sharing))
+            alone, gap = _remarks(above[:split])
+            pieces += [*alone, Piece(gap, above[split:], own, self.lines(own), sharing)]
             row = own.stop
-        *alone, _ = _paragraphs(between(row, span.stop))
-        return pieces + [Piece(blank, said, range(0), (), ()) for blank, said in alone]
+        return pieces + _remarks(between(row, span.stop))[0]
 
     def body(self, piece: Piece, members: Sequence[Unit]) -> range | None:
         """The rows of a class's members. None unless they have those rows to themselves."""
@@ -134,39 +127,22 @@ def code_of(lines: Sequence[Line]) -> list[str]:
     return [line.code.strip() for line in lines if line.code]
 
 
+def texts_of(lines: Sequence[Line]) -> list[str]:
+    return lines_of("".join(line.text for line in lines))
+
+
 def tokens_of(code: str) -> tuple[str, ...]:
     return tuple(re.findall(r"[\w$]+|\S", code))
 
 
-def reindented(new: str, old: str, language: Language) -> str:
-    """A model indents as it is used to. Where that is all that it changes, it means to."""
-    own, usual = _indentation(new), _indentation(old)
-    if not own or not usual or own == usual or words(new) == words(old):
-        return new
-    quoted, margin = rows_in_strings(language.parse(new)), re.compile(f"^(?:{own})+")
-    return "".join(
-        line if row in quoted else margin.sub(lambda found: found[0].replace(own, usual), line)
-        for row, line in enumerate(lines_of(new))
-    )
-
-
-def _indentation(code: str) -> str:
-    """That of the first line in a block."""
-    lines = [line.rstrip() for line in code.split("\n") if line.strip()]
-    inside = (below for above, below in pairwise(lines) if above[-1] in ":{" and above[0].isalpha())
-    return next(filter(None, (line[: -len(line.lstrip(" \t"))] for line in inside)), "")
-
-
 def _read(lines: Sequence[str], code: str, language: Language) -> list[Line]:
     """One for each row. The later rows of a comment are empty, since its first holds them."""
-    root = language.parse(code)
-    remarks = [
-        node for node in walk(root) if node.type in ("comment", "hash_bang_line") or is_docstring(node)
-    ]
+    nodes = walk(language.parse(code))
+    remarks = [node for node in nodes if node.type in ("comment", "hash_bang_line") or is_docstring(node)]
     bare = edited(code, [(node, "\n" * text(node).count("\n")) for node in remarks]).split("\n")
     said = {rows(node).start: " ".join(text(node).split()) for node in remarks}
     continued = {row for node in remarks for row in rows(node)[1:]}
-    quoted = rows_in_strings(root) - continued
+    quoted = language.quoted_rows(code) - continued
     found = [_NOTHING] * len(lines)
     for start, stop in pairwise([*(row for row in range(len(lines)) if row not in continued), len(lines)]):
         own = "".join(bare[start:stop]).rstrip() or ("\n" if start in quoted else "")
@@ -194,14 +170,13 @@ def _attached(above: Sequence[Line]) -> int:
     return next(ends, len(above))
 
 
-def _paragraphs(lines: Sequence[Line]) -> Iterator[tuple[list[Line], list[Line]]]:
-    """Each run of comments with the blank lines above it. The last has only blank lines, if any."""
-    gap, said = list[Line](), list[Line]()
-    for line in lines:
-        if line.is_blank and said:
-            yield gap, said
-            gap, said = [], []
-        (gap if line.is_blank else said).append(line)
-    if said:
-        yield gap, said
-    yield [] if said else gap, []
+def _remarks(lines: Sequence[Line]) -> tuple[list[Piece], list[Line]]:
+    """Each run of comments as a piece, and the blank lines below the last."""
+    pieces, gap = list[Piece](), list[Line]()
+    for is_blank, run in groupby(lines, key=lambda line: line.is_blank):
+        if is_blank:
+            gap = list(run)
+        else:
+            pieces.append(Piece(gap, list(run), range(0), (), ()))
+            gap = []
+    return pieces, gap

@@ -113,14 +113,8 @@ class _Reader:
         is_test = any(unit.role == "test" for unit in units)
         parses = not self.language.parse(block.code).has_error
         if self.interface.shape == "script":
-            return (
-                bool(block.path),
-                not is_test,
-                bool(block.tag),
-                is_new,
-                parses,
-                len(block.code) // _SAME_LENGTH,
-            )
+            length = len(block.code) // _SAME_LENGTH
+            return bool(block.path), not is_test, bool(block.tag), is_new, parses, length
         entry = implements([unit for unit in units if unit.name == self.interface.name], self.language)
         defines = bool(self._defined(block.code) & self._wanted(path))
         return bool(block.path), defines and is_new, entry, defines, parses, not is_test
@@ -133,12 +127,8 @@ class _Reader:
         for block in reversed(blocks):
             own, units = self._given(block.code), self.language.units(block.code)
             only_defines = all(unit.role not in ("other", "assertion", "test") for unit in units)
-            if (
-                own & wanted
-                and not own & given
-                and only_defines
-                and not self.language.parse(block.code).has_error
-            ):
+            parses = not self.language.parse(block.code).has_error
+            if own & wanted and not own & given and only_defines and parses:
                 chosen.append(block)
                 given |= own
         return "\n\n".join(block.code for block in blocks if block in chosen)

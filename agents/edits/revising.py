@@ -6,8 +6,8 @@ from dataclasses import dataclass
 
 from agentcoder.agents.edits.lines import in_place
 from agentcoder.agents.edits.pairing import ALIKE, Removals, likeness
-from agentcoder.agents.edits.pieces import PLACEHOLDERS, Line, Source, code_of
-from agentcoder.agents.files import changes, lines_of
+from agentcoder.agents.edits.pieces import PLACEHOLDERS, Line, Source, code_of, texts_of
+from agentcoder.agents.files import changes
 from agentcoder.agents.languages.syntax import words
 from agentcoder.agents.models.protocol import Unusable
 
@@ -52,11 +52,11 @@ class Reviser:
             if _same(was, now):
                 lines.append(self._matched(was[0], now[0]).text)
             elif self._only_marks(now):
-                lines += [line.text for line in was]
+                lines += texts_of(was)
             elif self._elides(was, now) or (marked and len(code_of(was)) > len(code_of(now))):
                 raise Unusable(ELIDED)
             else:
-                lines += in_place(_texts(was), _texts(self._changed(was, now)))
+                lines += in_place(texts_of(was), texts_of(self._changed(was, now)))
         return lines
 
     def refuse_marks(self) -> None:
@@ -98,25 +98,21 @@ class Reviser:
         """The new lines, among those remarks and blank lines that are not the programmer's to delete."""
         now = [line for line in now if line.code or not self.is_mark(line)]
         coded = [at for at, line in enumerate(was) if line.code]
+        kept = self._kept(was, now)
         if not coded:
-            kept = self._kept(was, now)
-            if not any(line.code or line.remark for line in now):
-                return kept if kept == list(was) or any(line.remark for line in kept) else now
-            return [*kept, *now] if any(line.remark for line in kept) else now
+            if all(line.is_blank for line in now) and (kept == list(was) or _if_remarked(kept)):
+                return kept
+            return [*_if_remarked(kept), *now]
         if any(line.remark and not line.code for line in now):  # it has seen to the comments on this code
-            return [*(line for line in self._kept(was, now) if line.remark.startswith(_DOCUMENTATION)), *now]
+            return [*_documentation(kept), *now]
         new_code = [line for line in now if line.code]
         if len(new_code) == len(coded):
             swapped = iter(new_code)
-            return [_remarked(next(swapped), line) if line.code else line for line in self._kept(was, now)]
+            return [_remarked(next(swapped), line) if line.code else line for line in kept]
         # The comment on deleted code goes with it.
-        above = [
-            one
-            for one in self._kept(was[: coded[0]], now)
-            if new_code or one.remark.startswith(_DOCUMENTATION)
-        ]
-        below = self._kept(was[coded[-1] + 1 :], now)
-        return [*above * any(one.remark for one in above), *now, *below * any(one.remark for one in below)]
+        above = self._kept(was[: coded[0]], now)
+        above = above if new_code else _documentation(above)
+        return [*_if_remarked(above), *now, *_if_remarked(self._kept(was[coded[-1] + 1 :], now))]
 
     def _kept(self, was: Sequence[Line], now: Sequence[Line]) -> list[Line]:
         def gives_way(line: Line) -> bool:
@@ -148,8 +144,12 @@ def _same(was: Sequence[Line], now: Sequence[Line]) -> bool:
     return len(was) == len(now) == 1 and _key(was[0]) == _key(now[0])
 
 
-def _texts(lines: Sequence[Line]) -> list[str]:
-    return lines_of("".join(line.text for line in lines))
+def _documentation(lines: Sequence[Line]) -> list[Line]:
+    return [line for line in lines if line.remark.startswith(_DOCUMENTATION)]
+
+
+def _if_remarked(lines: list[Line]) -> list[Line]:
+    return lines if any(line.remark for line in lines) else []
 
 
 def _remarked(new: Line, old: Line) -> Line:

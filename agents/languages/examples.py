@@ -10,8 +10,8 @@ from typing import NamedTuple
 
 from agentcoder.agents.languages.calls import arguments, call_of, callee
 from agentcoder.agents.languages.language import Language
+from agentcoder.agents.languages.literals import typed_values
 from agentcoder.agents.languages.outline import declared
-from agentcoder.agents.languages.python.values import typed_values
 from agentcoder.agents.languages.syntax import children, field, identifiers
 from agentcoder.agents.languages.syntax import text as text_of
 from agentcoder.agents.languages.text import STRING, bracket_end, straighten

@@ -10,20 +10,13 @@ import tree_sitter
 from tree_sitter import Node
 
 from agentcoder.agents.files import Files
-from agentcoder.agents.languages.syntax import (
-    Description,
-    Unit,
-    children,
-    field,
-    rows,
-    rows_in_strings,
-    text,
-    walk,
-)
+from agentcoder.agents.languages.literals import value_at
+from agentcoder.agents.languages.syntax import Description, Unit, children, field, rows, text, walk
 from agentcoder.agents.spec import Claim, Interface
 from agentcoder.sandbox.protocol import Bundle
 
 _LONGEST_SOURCE = 400_000
+_STRINGS = ("string", "template_string", "raw_string_literal")
 
 
 @dataclass(frozen=True)
@@ -53,7 +46,9 @@ class Language(ABC):
     script_runner: str  # the helper through which tests run a script
     script_call: str  # a call that runs the script, and prints its output
     no_statement: str  # what can stand where a statement must
+    unset = ""  # a statement that defines the variable `{}`, with no value
     refuses_unused_imports = False
+    tests_share_names = False  # whether the test files of one module have one scope
 
     # Reading
 
@@ -64,9 +59,9 @@ class Language(ABC):
     def imports(self, node: Node) -> dict[str, str]:
         """An import statement as one for each name that it gives."""
 
-    @abstractmethod
     def value(self, node: Node) -> object:
         """A literal as a plain Python value. Raises ValueError for anything else."""
+        return value_at(node)
 
     def asserted(self, statement: Node) -> tuple[Node, Node | str] | None:
         """Where a statement only checks a result: what it calls, and the value or the type of error."""
@@ -84,10 +79,6 @@ class Language(ABC):
         """Where a file must say what it offers: each such name, and the one under which others get it."""
         return {}
 
-    def reserved(self, files: Files) -> set[str]:
-        """The names that the user's own tests define in the scope of a new test file."""
-        return set()
-
     # Writing
 
     @abstractmethod
@@ -96,10 +87,6 @@ class Language(ABC):
     @abstractmethod
     def bodies_for(self, function: Node) -> tuple[str, ...]:
         """Bodies that do nothing: one that only declares the function, then some that run."""
-
-    def unset(self, variables: Unit) -> str:
-        """A statement that defines the same variables, with no values."""
-        return ""
 
     @abstractmethod
     def literals(self, values: Sequence[object], function: Node | None, *, results: bool = False) -> str:
@@ -119,12 +106,15 @@ class Language(ABC):
 
     # The same for all
 
+    @lru_cache(maxsize=512)  # noqa: B019 (a language lives as long as the process)
     def parse(self, code: str) -> Node:
         """The tree, errors and all."""
-        return _parse(self, code)
+        source = code.encode(errors="replace") + b"\n" if len(code) <= _LONGEST_SOURCE else b""
+        return tree_sitter.Parser(self.grammar).parse(source).root_node
 
+    @lru_cache(maxsize=512)  # noqa: B019
     def units(self, code: str) -> Sequence[Unit]:
-        return _units(self, code)
+        return tuple(self._units_in(self.parse(code)))
 
     def members(self, unit: Unit) -> list[Unit]:
         """Those of a class."""
@@ -132,9 +122,9 @@ class Language(ABC):
             return []
         inner = (node for node in walk(unit.node, stop_at=self.functions) if "class" in node.type)
         body = next((body for node in inner if (body := field(node, "body"))), None)
-        return self.units_in(body) if body else []
+        return self._units_in(body) if body else []
 
-    def units_in(self, parent: Node) -> list[Unit]:
+    def _units_in(self, parent: Node) -> list[Unit]:
         units, above, taken = [], list[Node](), -1
         for node in [*_comments_before(parent), *parent.named_children]:
             if above and rows(above[-1]).stop < rows(node).start - 1:
@@ -166,8 +156,13 @@ class Language(ABC):
         others = {path: code for path, code in files.texts.items() if self.is_source(path)}
         return {files.main: files.code} | others
 
+    def quoted_rows(self, code: str) -> set[int]:
+        """The lines that start inside a string, where white space is part of the value."""
+        nodes = walk(self.parse(code), stop_at=_STRINGS)
+        return {row for node in nodes if node.type in _STRINGS for row in rows(node)[1:]}
+
     def indented(self, code: str, margin: str) -> str:
-        kept = rows_in_strings(self.parse(code))
+        kept = self.quoted_rows(code)
         lines = enumerate(code.split("\n"))
         return "\n".join(line if row in kept or not line.strip() else margin + line for row, line in lines)
 
@@ -176,14 +171,3 @@ def _comments_before(block: Node) -> list[Node]:
     """Python's grammar puts the comments above a block's first statement outside that block."""
     siblings = block.parent.children if block.parent else []
     return [node for node in siblings if node.type == "comment" and node.start_byte < block.start_byte]
-
-
-@lru_cache(maxsize=512)
-def _parse(language: Language, code: str) -> Node:
-    source = code.encode(errors="replace") + b"\n" if len(code) <= _LONGEST_SOURCE else b""
-    return tree_sitter.Parser(language.grammar).parse(source).root_node
-
-
-@lru_cache(maxsize=512)
-def _units(language: Language, code: str) -> Sequence[Unit]:
-    return tuple(language.units_in(language.parse(code)))

@@ -1,6 +1,7 @@
 """Programs that are wrong on purpose, to find out whether tests can fail."""
 
 import hashlib
+import re
 from collections import defaultdict
 from collections.abc import Container, Iterator
 from functools import lru_cache
@@ -63,9 +64,7 @@ def mutants(code: str, language: Language, lines: Container[int], most: int) -> 
 def _changes(node: Node, language: Language) -> Iterator[tuple[Node, str]]:
     if node.type in ("true", "false"):
         yield node, _CHANGED[text(node)]
-    elif (
-        node.type in ("integer", "number", "int_literal") and text(node).isdecimal() and len(text(node)) < 16
-    ):
+    elif node.type in ("integer", "number", "int_literal") and re.fullmatch(r"\d{1,15}", text(node)):
         yield node, str(int(text(node)) + 1)
     elif node.type in ("unary_expression", "unary_operator", "not_operator"):
         if node.children[0].type in ("!", "-", "not"):
@@ -95,7 +94,7 @@ def _hollow(code: str, language: Language, variant: int) -> str:
     gone: set[str] = set()  # variables that have lost their values
     for unit in units:
         if unit.role in ("other", "assertion") and not _can_stay(unit, own, gone, language):
-            changes.append((unit.node, language.unset(unit) if unit.binds else ""))
+            changes.append((unit.node, _unset(unit, language)))
             gone |= unit.binds or _assigned(unit.node)
         for node in walk(unit.node, stop_at=language.functions):
             if node.type == "decorator" and {*map(text, identifiers(node))} & (own | gone):
@@ -118,6 +117,11 @@ def _can_stay(statement: Unit, own: set[str], gone: set[str], language: Language
         return True
     defines = any(node.type.startswith("import") or node.type.endswith("_definition") for node in nodes)
     return bool(statement.binds or defines) and not statement.needs & gone
+
+
+def _unset(variables: Unit, language: Language) -> str:
+    lead = "export " if variables.text.startswith("export ") else ""
+    return "\n".join(lead + language.unset.format(name) for name in sorted(variables.binds))
 
 
 def _assigned(statement: Node) -> set[str]:
@@ -150,12 +154,7 @@ def fingerprint(code: str, language: Language) -> str:
 
 def renamed(code: str, old: str, new: str, language: Language) -> str:
     """Members and strings keep their spelling."""
-    methods = (
-        one
-        for unit in language.units(code)
-        for member in language.members(unit)
-        for one in language.outermost(member.node)
-    )
-    members = {field(method, "name") for method in methods}
-    names = (node for node in identifiers(language.parse(code)) if node not in members)
+    members = (member.node for unit in language.units(code) for member in language.members(unit))
+    methods = {field(method, "name") for member in members for method in language.outermost(member)}
+    names = (node for node in identifiers(language.parse(code)) if node not in methods)
     return edited(code, [(node, new) for node in names if text(node) == old])

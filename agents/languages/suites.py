@@ -207,7 +207,7 @@ def bundle(
     imports = [
         pair for unit in support if unit.role == "import" for pair in language.imports(unit.node).items()
     ]
-    reserved = language.reserved(files)
+    reserved = _reserved(files, language) if language.tests_share_names else set()
     helpers = [unit for unit in support if unit.role != "import" and not unit.names & reserved]
     defined = {name for unit in support for name in unit.binds} | reserved
     tests, names = _tests(cases, defined, language)
@@ -215,6 +215,14 @@ def bundle(
     free = {name for unit in units for name in unit.needs} - defined
     suite = Suite(imports, [unit.text for unit in helpers], tests, frozenset(free))
     return language.bundle(files, interface, suite), names
+
+
+def _reserved(files: Files, language: Language) -> set[str]:
+    """The names that the user's own tests define in the scope of a new test file."""
+    tests = (code for path, code in files.texts.items() if language.test_files.search(path))
+    own = (code for code in tests if language.module_system(code) == language.module_system(files.code))
+    units = (unit for code in own for unit in language.units(code) if unit.role != "import")
+    return {name for unit in units for name in unit.names}
 
 
 def _tests(cases: Sequence[Case], defined: set[str], language: Language) -> tuple[list[str], list[str]]:

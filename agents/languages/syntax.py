@@ -23,7 +23,6 @@ Role = Literal[
 Description = tuple[Role, str, set[str]]  # what a statement is, its name, and the names that it defines
 CALLS = ("call", "call_expression")
 DEFINITIONS = ("function", "class", "method")
-_STRINGS = ("string", "template_string", "raw_string_literal")
 _MEMBERS = ("property_identifier", "private_property_identifier", "field_identifier")
 _LABELS = {"attribute": "attribute", "keyword_argument": "name"}
 
@@ -54,11 +53,6 @@ def walk(node: Node, *, stop_at: Container[str] = ()) -> Iterator[Node]:
 def rows(node: Node) -> range:
     (first, _), (last, column) = node.start_point, node.end_point
     return range(first, last + (column > 0 or first == last))
-
-
-def rows_in_strings(root: Node) -> set[int]:
-    """The lines that start inside a string, where white space is part of the value."""
-    return {row for node in walk(root, stop_at=_STRINGS) if node.type in _STRINGS for row in rows(node)[1:]}
 
 
 def is_docstring(node: Node) -> bool:

@@ -7,25 +7,17 @@ import tree_sitter
 import tree_sitter_go
 from tree_sitter import Node
 
-from agentcoder.agents.files import Files
 from agentcoder.agents.languages import effects
 from agentcoder.agents.languages.go import layout
-from agentcoder.agents.languages.go.values import source_of, value_of
-from agentcoder.agents.languages.language import Language, Suite
+from agentcoder.agents.languages.go.values import source_of
+from agentcoder.agents.languages.language import Language
 from agentcoder.agents.languages.naming import file_stem
 from agentcoder.agents.languages.syntax import Description, children, field, text, walk
-from agentcoder.agents.spec import Claim, Interface
-from agentcoder.sandbox.protocol import Bundle
+from agentcoder.agents.spec import Claim
 
 _COMPARABLE = re.compile(r"u?int\d*|string|bool|byte|rune")
 _MUST_PANIC = 'defer func() {\n\tif recover() == nil {\n\t\tt.Fatal("got no panic")\n\t}\n}()'
-_UNLIKELY = {
-    "bool": "true",
-    "string": '"hollow"',
-    "any": "struct{}{}",
-    "interface{}": "struct{}{}",
-    "error": "nil",
-}
+_UNLIKELY = {"bool": "true", "string": '"hollow"', "any": "struct{}{}", "error": "nil"}
 
 
 class Go(Language):
@@ -49,6 +41,7 @@ class Go(Language):
     script_call = "main()"
     no_statement = ";"
     refuses_unused_imports = True
+    tests_share_names = True
     effects = {  # noqa: RUF012
         effects.NETWORK: r'import .*"net/(?:http|smtp|rpc)"|net\.(?:Dial|Listen|Lookup)',
         effects.WINDOW: r"import .*(?:fyne\.io|gioui\.org|ebiten)",
@@ -56,6 +49,7 @@ class Go(Language):
         effects.DELETES: r"os\.Remove",
         effects.WRITES: r"(?:os|ioutil)\.(?:WriteFile|Create|OpenFile|Mkdir|Rename)",
     }
+    bundle = layout.bundle
 
     def describe(self, node: Node) -> Description:
         name = text(field(node, "name"))
@@ -88,21 +82,11 @@ class Go(Language):
             found[text(field(spec, "name")) or path.rpartition("/")[2]] = f"import {text(spec)}"
         return found
 
-    def value(self, node: Node) -> object:
-        return value_of(node)
-
     def pasted(self, code: str) -> tuple[str, tuple[str, ...]]:
         return layout.whole_file(code, self), ()
 
     def module_system(self, code: str) -> str:
         return f"in the package `{layout.package_of(code)}`"
-
-    def reserved(self, files: Files) -> set[str]:
-        tests = (code for path, code in files.texts.items() if self.test_files.search(path))
-        own = (code for code in tests if layout.package_of(code) == layout.package_of(files.code))
-        return {
-            name for code in own for unit in self.units(code) if unit.role != "import" for name in unit.names
-        }
 
     def file_name(self, entry_point: str) -> str:
         """Go reads an ending such as `_linux` or `_js` as a condition for building the file."""
@@ -154,9 +138,6 @@ class Go(Language):
         body = self.indented(statements, "\t")
         return f"func Test{''.join(map(str.title, title))}(t *testing.T) {{\n{body}\n}}"
 
-    def bundle(self, files: Files, interface: Interface, suite: Suite | None) -> Bundle:
-        return layout.bundle(self, files, interface, suite)
-
 
 def _comparison(want: str, kind: str) -> str:
     if _COMPARABLE.fullmatch(kind):
@@ -186,4 +167,6 @@ def _unlikely(kind: str) -> str:
         return "113"
     if kind.startswith("[]"):
         return f"make({kind}, 113)"
-    return f"new({kind[1:]})" if kind.startswith("*") else _UNLIKELY.get(kind, "")
+    return (
+        f"new({kind[1:]})" if kind.startswith("*") else _UNLIKELY.get(kind.replace("interface{}", "any"), "")
+    )

@@ -1,12 +1,9 @@
-"""Go's literals, to plain values and back."""
+"""Plain values as Go's literals."""
 
 import re
 from collections.abc import Iterable
 
-from tree_sitter import Node
-
-from agentcoder.agents.languages.literals import arithmetic, negative, number, quoted, unquoted
-from agentcoder.agents.languages.syntax import children, field, text
+from agentcoder.agents.languages.literals import quoted
 
 _RANGES = {
     **{f"int{bits}": range(-(2 ** (bits - 1)), 2 ** (bits - 1)) for bits in (8, 16, 32, 64)},
@@ -17,38 +14,7 @@ _RANGES = {
     "rune": range(-(2**31), 2**31),
 }
 _FLOATS = {"float32": 3e38, "float64": 1.79e308}
-_BYTE_ESCAPE = re.compile(r"\\(?:[0-7a]|x[89a-fA-F])")  # these mean something else in Go
-_WORDS = {"true": True, "false": False, "nil": None}
 _ANY = ("any", "interface{}")
-_PLAIN_TYPE = re.compile(
-    r"(?:\[\d*\]|map\[[\w{}]+\])+(?:u?int\d*|float\d+|string|bool|byte|rune|any|interface ?\{\})"
-)
-
-
-def value_of(node: Node | None) -> object:
-    parts = children(node)
-    match node and node.type:
-        case "true" | "false" | "nil":
-            return _WORDS[text(node)]
-        case "int_literal" | "float_literal":
-            return number(text(node))
-        case "interpreted_string_literal" | "rune_literal" if not _BYTE_ESCAPE.search(text(node)):
-            return unquoted(text(node))
-        case "raw_string_literal":
-            return text(node)[1:-1]
-        case "parenthesized_expression" | "literal_element":
-            return value_of(parts[0])
-        case "unary_expression" if text(field(node, "operator")) == "-":
-            return negative(value_of(parts[0]))
-        case "binary_expression":
-            return arithmetic(value_of(parts[0]), text(field(node, "operator")), value_of(parts[1]))
-        case "composite_literal" if _PLAIN_TYPE.fullmatch(kind := text(field(node, "type"))):
-            return value_of(field(node, "body")) or ({} if kind.startswith("map") else [])
-        case "literal_value" if parts and all(part.type == "keyed_element" for part in parts):
-            return {value_of(children(part)[0]): value_of(children(part)[1]) for part in parts}
-        case "literal_value":
-            return [value_of(part) for part in parts]
-    raise ValueError("not a literal")
 
 
 def source_of(value: object, kind: str, *, nested: bool = False) -> str:

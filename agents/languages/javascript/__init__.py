@@ -8,20 +8,20 @@ import tree_sitter_javascript
 import tree_sitter_typescript
 from tree_sitter import Node
 
-from agentcoder.agents.files import Files
 from agentcoder.agents.languages import effects
 from agentcoder.agents.languages.calls import values_of
 from agentcoder.agents.languages.javascript import layout, modules
-from agentcoder.agents.languages.javascript.values import source_of, value_of
-from agentcoder.agents.languages.language import Language, Suite
+from agentcoder.agents.languages.javascript.values import source_of
+from agentcoder.agents.languages.language import Language
 from agentcoder.agents.languages.naming import file_stem
 from agentcoder.agents.languages.outline import name_of
-from agentcoder.agents.languages.syntax import Description, Role, Unit, children, field, text, walk
-from agentcoder.agents.spec import Claim, Interface
-from agentcoder.sandbox.protocol import Bundle
+from agentcoder.agents.languages.syntax import Description, Role, children, field, text, walk
+from agentcoder.agents.spec import Claim
 
 _ERRORS = ("Error", "TypeError", "RangeError", "SyntaxError", "ReferenceError", "URIError")
 _PATTERNS = ("identifier", "shorthand_property_identifier_pattern")
+_EQUALS = re.compile(r"assert\.(?:deep|deepStrict|strict)?[eE]qual|assertClose")
+_WRAPPERS = ("expression_statement", "await_expression", "parenthesized_expression")
 _IMPORTS = r"(?:import .*|require\()['\"](?:node:)?(?:{})['\"/]"
 
 
@@ -53,6 +53,7 @@ class JavaScript(Language):
     script_runner = "runScript"
     script_call = "const ran = runScript();\nvoid process.stdout.write(ran.stdout + ran.stderr)"
     no_statement = ";"
+    unset = "let {};"
     effects = {  # noqa: RUF012
         effects.NETWORK: _IMPORTS.format("https?|http2|net|dgram|dns|tls|axios|express|ws|node-fetch|undici")
         + r"|(?:new |globalThis\.|window\.)?(?:fetch|WebSocket|XMLHttpRequest)\(",
@@ -63,6 +64,9 @@ class JavaScript(Language):
         r"|renameSync|createWriteStream)\(",
         effects.EVALUATES: _IMPORTS.format("vm") + r"|(?:eval|(?:new )?Function)\(",
     }
+    module_system = modules.system_of
+    exports = modules.exports_of
+    bundle = layout.bundle
 
     def describe(self, node: Node) -> Description:
         if node.type == "export_statement":
@@ -131,27 +135,15 @@ class JavaScript(Language):
                 found[text(part).split()[-1]] = f"import {text(part)} from {source};"
         return found
 
-    def value(self, node: Node) -> object:
-        return value_of(node)
-
     def asserted(self, statement: Node) -> tuple[Node, Node | str] | None:
         call = _awaited(statement)
         method, given = text(field(call, "function")), children(field(call, "arguments"))
-        if (
-            re.fullmatch(r"assert\.(?:deep|deepStrict|strict)?[eE]qual|assertClose", method)
-            and len(given) > 1
-        ):
+        if _EQUALS.fullmatch(method) and len(given) > 1:
             return _awaited(given[0]), given[1]
         if method == "assert.throws" and given and (body := field(given[0], "body")):
             error = text(given[1]) if len(given) > 1 else "Error"
             return (body, error) if error in _ERRORS else None
         return None
-
-    def module_system(self, code: str) -> str:
-        return modules.system_of(self, code)
-
-    def exports(self, code: str) -> dict[str, str]:
-        return modules.exports_of(self, code)
 
     def file_name(self, entry_point: str) -> str:
         return file_stem(entry_point).replace("_", "-") + self.extensions[0]
@@ -160,9 +152,6 @@ class JavaScript(Language):
         if text(field(function, "name")) == "constructor":
             return "{}", *["{ super(); }" if "super(" in text(function) else "{}"] * 2
         return "{}", "{ return undefined; }", "{ return globalThis; }"
-
-    def unset(self, variables: Unit) -> str:
-        return f"{'export ' * variables.text.startswith('export')}let {', '.join(sorted(variables.binds))};"
 
     def literals(self, values: Sequence[object], function: Node | None, *, results: bool = False) -> str:
         slots = [text(slot) for slot in children(field(function, "parameters"))]
@@ -196,9 +185,6 @@ class JavaScript(Language):
         context = "t" * bool(re.search(r"(?<![\w.])t\.\w", statements))
         return f'test("{" ".join(title)}", {waits}({context}) => {{\n{self.indented(statements, "  ")}\n}});'
 
-    def bundle(self, files: Files, interface: Interface, suite: Suite | None) -> Bundle:
-        return layout.bundle(self, files, interface, suite)
-
 
 class TypeScript(JavaScript):
     name = "typescript"
@@ -210,9 +196,7 @@ class TypeScript(JavaScript):
 
 
 def _awaited(node: Node) -> Node:
-    while node.type in ("expression_statement", "await_expression", "parenthesized_expression") and children(
-        node
-    ):
+    while node.type in _WRAPPERS and children(node):
         node = children(node)[0]
     return node
 

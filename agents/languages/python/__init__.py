@@ -9,25 +9,14 @@ import tree_sitter
 import tree_sitter_python
 from tree_sitter import Node
 
-from agentcoder.agents.files import Files
 from agentcoder.agents.languages import effects
-from agentcoder.agents.languages.language import Language, Suite
+from agentcoder.agents.languages.language import Language
+from agentcoder.agents.languages.literals import value_of
 from agentcoder.agents.languages.python import layout
 from agentcoder.agents.languages.python.modules import module_name, usual_imports
-from agentcoder.agents.languages.python.values import approximately, source_of, value_of
-from agentcoder.agents.languages.syntax import (
-    Description,
-    Role,
-    Unit,
-    children,
-    field,
-    is_docstring,
-    rows_in_strings,
-    text,
-    walk,
-)
-from agentcoder.agents.spec import Claim, Interface
-from agentcoder.sandbox.protocol import Bundle
+from agentcoder.agents.languages.python.values import source_of
+from agentcoder.agents.languages.syntax import Description, Role, children, field, is_docstring, text, walk
+from agentcoder.agents.spec import Claim
 
 _PROMPT = re.compile(r"(?:>>>|\.\.\.|In \[\d*\]:| +\.\.\.:)(?: |$)")
 _MAGIC = re.compile(r"\s*(?:%{1,2}[a-z]|![a-z])")
@@ -62,6 +51,7 @@ class Python(Language):
     script_runner = "run_script"
     script_call = "ran = run_script()\nprint(ran.stdout + ran.stderr, end='')"
     no_statement = "pass"
+    unset = "{} = None"
     effects = {  # noqa: RUF012
         effects.NETWORK: _IMPORTS.format(
             r"requests|httpx|aiohttp|urllib3|urllib(?:\.| import )request"
@@ -82,6 +72,7 @@ class Python(Language):
         r"|shutil\.(?:copy|move|make_archive)|.*\.(?:write_text|write_bytes|mkdir|to_excel|savefig|extractall)\(",
         effects.EVALUATES: r"(?:eval|exec|pickle\.loads?)\(",
     }
+    bundle = layout.bundle
 
     def describe(self, node: Node) -> Description:
         inner = field(node, "definition") or node
@@ -111,11 +102,8 @@ class Python(Language):
             return "function"
         # `test_prime(n)` gives an answer, and a test gives none.
         parts = (part for step in self.statements(function) for part in walk(step, stop_at=self.functions))
-        return (
-            "function"
-            if any(part.type == "return_statement" and children(part) for part in parts)
-            else "test"
-        )
+        answers = any(part.type == "return_statement" and children(part) for part in parts)
+        return "function" if answers else "test"
 
     def imports(self, node: Node) -> dict[str, str]:
         module = "__future__" if node.type.startswith("future") else text(field(node, "module_name"))
@@ -163,10 +151,10 @@ class Python(Language):
         lines = code.split("\n")
         if _PROMPT.match(code) and not code.startswith("..."):
             lines = [line[prompt.end() :] for line in lines if (prompt := _PROMPT.match(line))] + [""]
-        root = self.parse("\n".join(lines))
-        magics = {row for row, line in enumerate(lines) if _MAGIC.match(line)} - rows_in_strings(root)
+        code = "\n".join(lines)
+        magics = {row for row, line in enumerate(lines) if _MAGIC.match(line)} - self.quoted_rows(code)
         # A line may also start with the operator `%`.
-        is_notebook = root.has_error or any(not lines[row][0].isspace() for row in magics)
+        is_notebook = self.parse(code).has_error or any(not lines[row][0].isspace() for row in magics)
         return "\n".join(
             f"# {line}" if is_notebook and row in magics else line for row, line in enumerate(lines)
         )
@@ -186,9 +174,6 @@ class Python(Language):
         special = text(field(function, "name")) in ("__init__", "__post_init__", "__init_subclass__")
         # Ellipsis is a sentinel that needs no definition: true, and equal to itself alone.
         return declared, "return None", "return None" if special else "return ..."
-
-    def unset(self, variables: Unit) -> str:
-        return " = ".join([*sorted(variables.binds), "None"])
 
     def literals(self, values: Sequence[object], function: Node | None, *, results: bool = False) -> str:
         slots = [text(slot) for slot in children(field(function, "parameters")) if text(slot) != "self"]
@@ -210,7 +195,7 @@ class Python(Language):
             named = f"{claim.raises.rpartition('.')[2]!r} in [kind.__name__ for kind in caught.type.__mro__]"
             return f"with pytest.raises(Exception) as caught:\n{self.indented(call, '    ')}\nassert {named}"
         with suppress(ValueError):
-            expected = approximately(value_of(expected))
+            expected = source_of(value_of(expected), approx=True)
         is_call = [node.type for node in walk(self.parse(call))][2:3] in (["call"], ["await"], ["identifier"])
         return f"assert {call if is_call else f'({call})'} {'is' if expected == 'None' else '=='} {expected}"
 
@@ -219,9 +204,6 @@ class Python(Language):
         if any(node.type == "await" for node in nodes):
             statements = f"async def steps():\n{self.indented(statements, '    ')}\n\nasyncio.run(steps())"
         return f"def test_{'_'.join(title)}():\n{self.indented(statements or 'pass', '    ')}"
-
-    def bundle(self, files: Files, interface: Interface, suite: Suite | None) -> Bundle:
-        return layout.bundle(self, files, interface, suite)
 
 
 def _assignment(node: Node) -> Description:

@@ -83,7 +83,13 @@ def _about_lone_leader(inquiry: Inquiry, standing: Standing) -> Gap:
     outdone = [one for one in ledger.programs if one.origin == "first" and ledger.failed(one)]
     if outdone and not inquiry.asked["repair"]:
         return Gap(ALONE, repair=feedback.report(ledger.standing(outdone[0])), of=outdone[0])
-    return Gap(ALONE, witness="An earlier program needs an independent one to be compared with.")
+    failed = {case for one in ledger.programs for case in ledger.failed(one)}
+    settled = [
+        feedback.shortened(case.source, 600) for case in ledger.having(Status.CONFIRMED) if case in failed
+    ]
+    purpose = "An earlier program needs an independent one to be compared with."
+    hint = "Others failed these tests, which the test designer confirmed:"
+    return Gap(ALONE, witness="\n".join([purpose, hint, *settled[:MOST_SHOWN]]) if settled else purpose)
 
 
 async def _problem_with_inputs(inquiry: Inquiry, standing: Standing) -> str | None:

@@ -108,7 +108,7 @@ def _variables(root: Node) -> dict[str, Node]:
             pairs.append(
                 (text(field(node, "left") or field(node, "name")), children(value)[0] if single else value)
             )
-    times = Counter(name.partition("[")[0].partition(".")[0] for name, _ in pairs)
+    times = Counter(name[:end] for name, _ in pairs for end, mark in enumerate(f"{name}.") if mark in ".[")
     return {name: value for name, value in pairs if times[name] == 1}
 
 

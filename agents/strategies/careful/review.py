@@ -47,7 +47,7 @@ async def review(inquiry: Inquiry, goal: Goal, standing: Standing) -> bool:
     for check, ruling in zip(checks, rulings, strict=False):
         await _rule_on_test(inquiry, check, ruling)
     for call, ruling in zip(calls, rulings[len(checks) :], strict=True):
-        await _rule_on_input(inquiry, call, ruling)
+        await _rule_on_input(inquiry, standing, call, ruling)
     for same in kinds:
         await _excuse(inquiry, standing, same)
     return True
@@ -135,14 +135,22 @@ async def _rule_on_test(inquiry: Inquiry, check: Check, ruling: Ruling) -> None:
     await task.emit(events.Reviewed(test=case.shown, ruling=outcome, reason=reason))
 
 
-async def _rule_on_input(inquiry: Inquiry, call: str, ruling: Ruling) -> None:
+async def _rule_on_input(inquiry: Inquiry, standing: Standing, call: str, ruling: Ruling) -> None:
     if ruling.case and not await _has_grounds(inquiry, ruling.case, ruling):
         if ruling.inferred and inquiry.task.spec.goal == "review":
             inquiry.ledger.add([ruling.case], Status.INFERRED, _UNFOUNDED)
         ruling = Ruling("free")
-    inquiry.ledger.rule(call, ruling)
     if ruling.case:
         _admit(inquiry, ruling.case, ruling)
+        if not ruling.case.claim and await _allows_all(inquiry, standing, ruling.case):
+            ruling = Ruling("free")
+    inquiry.ledger.rule(call, ruling)
+
+
+async def _allows_all(inquiry: Inquiry, standing: Standing, case: Case) -> bool:
+    """A test of a property, where no one result is right, may pass every program that differs."""
+    programs = (standing.leader, *standing.rivals)
+    return all([passed((await inquiry.task.executor.test(one.files, [case]))[case]) for one in programs])
 
 
 def _admit(inquiry: Inquiry, case: Case, ruling: Ruling) -> None:

@@ -59,6 +59,25 @@ async def test_a_difference_is_excused_outside_the_request_or_where_one_program_
         assert "return 0" in result.code
 
 
+async def test_a_difference_is_excused_where_the_designers_own_test_allows_both_results(run):
+    either = {"finding": "settled", "test": "def test_empty():\n    assert not median([])"}
+    model = ScriptedModel(
+        write=[if_empty("return None"), if_empty("return 0")], design=[THIN], review=[rulings(**either)]
+    )
+    assert (await run(MEDIAN, model, rounds=1)).verdict == "verified"
+
+
+async def test_a_fresh_witness_is_shown_the_confirmed_test_that_the_last_one_failed(run):
+    even = "def test_even():\n    assert median([10, 20]) == 15"
+    model = ScriptedModel(
+        write=[MEAN_OF_TWO, UPPER],
+        design=[THIN],
+        review=[rulings(finding="settled", test=even, grounds=MEDIAN)],
+    )
+    await run(MEDIAN, model, rounds=2)
+    assert "median([10, 20]) == 15" in model.asked("write")[2]
+
+
 async def test_an_excused_input_does_not_excuse_the_ordinary_ones(run):
     review = rulings({"median([])": {"finding": "invalid"}})
     model = ScriptedModel(write=[UPPER, if_empty("return 0")], design=[THIN], review=[review])

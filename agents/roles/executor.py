@@ -56,8 +56,10 @@ class Executor:
     async def test(self, files: Files, cases: Sequence[Case]) -> Outcomes:
         """Each case on its own, so that no test's fault or state costs another."""
         known = self._outcomes.setdefault(files, {})
-        if new := [case for case in dict.fromkeys(cases) if case not in known]:
-            known.update(await self._apart(files, new))
+        new = [case for case in dict.fromkeys(cases) if case not in known]
+        for large in (False, True):  # or an endless loop would get the longer limit in every test
+            if some := [case for case in new if (case.kind == "large") == large]:
+                known.update(await self._apart(files, some))
         return {case: known[case] for case in cases}
 
     async def run(

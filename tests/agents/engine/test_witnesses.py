@@ -4,8 +4,8 @@ import re
 
 import pytest
 
-from tests.agents.engine.stories import MEAN_OF_TWO, MEDIAN, THIN, UPPER, asserts, function
-from tests.scripted import REQUEST, RIGHT, WRONG, ScriptedModel, first_wrong, rulings
+from tests.agents.engine.stories import MEAN_OF_TWO, MEDIAN, THIN, UPPER, asserts, function, of_type
+from tests.scripted import REQUEST, RIGHT, WRONG, ScriptedModel, first_wrong, reading, rulings
 
 
 def if_empty(step):
@@ -76,6 +76,18 @@ async def test_a_fresh_witness_is_shown_the_confirmed_test_that_the_last_one_fai
     )
     await run(MEDIAN, model, rounds=2)
     assert "median([10, 20]) == 15" in model.asked("write")[2]
+
+
+async def test_code_that_never_ends_on_a_small_test_is_not_put_to_the_generated_inputs(run, events):
+    model = ScriptedModel(
+        read=[reading("review")],
+        write=[MEAN_OF_TWO],
+        design=[asserts("median([1]) == 1")],
+        review=[rulings(finding="settled", result="1", grounds="the median")],
+    )
+    endless = function("median(numbers)", "while numbers:", "    pass")
+    result = await run(f"Does this give the median?\n{endless}", model)
+    assert (result.verdict, len(result.failures), of_type(events, "compared")) == ("unverified", 1, [])
 
 
 async def test_an_excused_input_does_not_excuse_the_ordinary_ones(run):

@@ -6,7 +6,7 @@ python -m benchmarks.rules RULE EVAL_ARGUMENTS...
 import sys
 from dataclasses import replace
 
-from agentcoder.agents.evidence import consensus, domain, ledger, probes
+from agentcoder.agents.evidence import consensus, domain, ledger
 from agentcoder.agents.goals import GOALS, tests, witnesses
 from agentcoder.agents.spec import GoalName
 from agentcoder.agents.strategies import careful
@@ -36,11 +36,9 @@ RULES = {
     "excused-crashes": lambda: setattr(review, "_excuse", giving(None)),
     "near-witnesses": lambda: setattr(consensus, "_near_witnesses", giving({})),
     "manners": lambda: setattr(consensus, "_bad_manners", giving(())),
-    "quick-first": lambda: setattr(consensus, "is_slow", giving(False)),
     "lead-of-two": lambda: setattr(consensus, "LEAD", 1),
     "twins": lambda: setattr(ledger.Ledger, "written_twice", lambda *_: False),
     "domain": lambda: setattr(domain.Domain, "__contains__", lambda *_: True),
-    "order-from-tests": lambda: setattr(probes, "_tests_ignore_order", lambda *_: False),
     "special-cases": lambda: setattr(guards, "_void_special_cases", giving(None)),
     "steadiness": lambda: setattr(careful, "is_steady", giving(True)),
 }

@@ -1,6 +1,5 @@
 """The inputs that programs are compared on. They need no expected values."""
 
-import re
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property, lru_cache
@@ -15,7 +14,6 @@ from agentcoder.agents.spec import Brief, Case, Interface
 NEIGHBOURS = 200
 _LONGEST_CALL = 300  # in characters
 _LARGEST_SIZE = 100  # see `neighbours.size`; near a huge number, a right but simple program may never finish
-_SORTS = "sorted|set|Counter|Set|assertCountEqual"
 
 
 @dataclass(frozen=True)
@@ -35,10 +33,8 @@ class Probes:
             for call in calls_in(case, brief.interface, language)
             if len(call) < _LONGEST_CALL
         }
-        near = _around(frozenset(found), brief.interface, language)
-        if written:
-            return replace(near, made=tuple(written), edges=(), any_order=brief.any_order)
-        return replace(near, any_order=brief.any_order or _tests_ignore_order(valid, brief.interface))
+        near = replace(_around(frozenset(found), brief.interface, language), any_order=brief.any_order)
+        return replace(near, made=tuple(written), edges=()) if written else near
 
     @cached_property
     def calls(self) -> list[str]:
@@ -78,10 +74,3 @@ def _around(found: frozenset[str], interface: Interface, language: Language) -> 
             made |= calls([near])
         tried.add(text)
     return Probes(known, tuple(made), tuple(edges), seen | made | edges)
-
-
-def _tests_ignore_order(cases: Sequence[Case], interface: Interface) -> bool:
-    """Tests that sort every result of several items before they look at it say that its order is free."""
-    pinned = any(case.claim and "," in (case.claim.expected or "") for case in cases)
-    sorts = re.compile(rf"\b(?:{_SORTS})\((?:result|{re.escape(interface.name)}\()")
-    return not pinned and any(case.kind != "large" and sorts.search(case.source) for case in cases)

@@ -42,22 +42,6 @@ async def test_a_free_order_of_the_input_does_not_free_that_of_the_result(run):
     assert result.verdict == "question"
 
 
-async def test_a_test_that_sorts_its_input_does_not_free_the_order_of_the_result(run):
-    model = ScriptedModel(
-        write=[
-            function("ranked(scores)", f"return sorted(scores, reverse={down})") for down in (True, False)
-        ],
-        design=[
-            asserts(
-                "ranked([7]) == [7]", "ranked(sorted([2, 2]))[0] == 2", "len(set(ranked([3, 1, 2]))) == 3"
-            )
-        ],
-        inputs=[generator("return f'ranked({rng.sample(range(99), size)})'")],
-    )
-    result = await run("Rank the scores. The input may be in any order.", model, rounds=1)
-    assert result.verdict != "verified"
-
-
 async def test_programs_that_read_a_format_are_compared_on_texts_that_somebody_could_mean(run):
     def days(*steps):
         return function(

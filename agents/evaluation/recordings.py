@@ -48,9 +48,10 @@ def read_recording(path: Path) -> Recording:
     try:
         if "digest" in rows[0]:
             entries = [Entry.model_validate(row) for row in rows]
-            replies = {(entry.trial, entry.key): entry.reply for entry in entries if entry.format > 1}
+            replies = {(entry.trial, entry.key): entry.reply for entry in entries}
+            older = {entry.trial for entry in entries if entry.format == 1}
             tasks = frozenset(entry.task_id for entry in entries)
-            return Recording(tasks, lambda trial: _Repeat(trial, replies, outdated=not replies))
+            return Recording(tasks, lambda trial: _Repeat(trial, replies, outdated=trial in older))
         samples = {row.task_id: row for row in map(Samples.model_validate, rows)}
     except ValidationError:
         raise EvaluationError(
@@ -116,12 +117,10 @@ class _Repeat:
     outdated: bool
 
     async def complete(self, prompt: Prompt) -> Reply:
-        if self.outdated:
-            raise ModelError(
-                "The recording answers the prompts of an earlier release, which have changed since: "
-                "record it again."
-            )
-        if reply := self.replies.get((self.trial, str(prompt.key))):
+        reply = self.replies.get((self.trial, str(prompt.key)))
+        if self.outdated and (reply is None or prompt.key.purpose in ("read", "review")):
+            return Reply(text="")  # as in samples, only programs and tests are there to be had
+        if reply:
             return reply
         raise ModelError(
             f"The recording has no reply to {prompt.key} for {self.trial.task_id}: "

@@ -309,16 +309,12 @@ def test_the_export_imports_verifies_and_exports_again(database_url, language, a
 
 
 @pytest.mark.parametrize("released", lines_of("summary.jsonl"), ids=lambda summary: summary["strategy"])
-def test_the_recording_replays_or_says_why_not(released, agentcoder, sandbox, tmp_path, monkeypatch):
-    """Today's engine may ask for a reply that the release never did, and then it must blame the recording."""
+def test_the_recording_replays_to_the_same_figures(released, agentcoder, sandbox, tmp_path, monkeypatch):
     monkeypatch.setattr(running, "_cache", lambda: tmp_path / "cache")
     options = ("--replay", FOLDER / "recording.jsonl", "--strategy", released["strategy"], "--json")
     ran = agentcoder("eval", FOLDER / "tasks.jsonl", *options)
-    if ran.code == 0:
-        figures = ("tasks", "pass_at_1", "verified", "false_verified")
-        assert [ran.json[key] for key in figures] == [released[key] for key in figures]
-    else:
-        assert ran.code == 3 and "recording" in ran.err and "unexpectedly" not in ran.err, ran
+    figures = ("tasks", "errors", "pass_at_1", "verified", "false_verified")
+    assert [ran.json[key] for key in figures] == [released[key] for key in figures]
 
 
 def test_the_records_of_an_evaluation_load():

@@ -200,4 +200,5 @@ def _updated(old: str, new: str, path: str) -> str:
     was, now = ({name for unit in language.units(code) for name in unit.binds} for code in (old, new))
     with suppress(Unusable):
         return new if was <= now else merged(old, new, language)
-    return new
+    others = [unit.text for unit in language.units(old) if unit.binds and now.isdisjoint(unit.binds)]
+    return "\n\n\n".join([*others, new])

@@ -231,6 +231,14 @@ async def test_a_new_version_of_one_function_leaves_the_others():
     assert spec.given.texts == {parent.work.files.main: f"{other}\n\n{new}"}
 
 
+async def test_a_new_version_that_cannot_be_merged_still_leaves_the_others():
+    other = "def twice(n):\n    return n + n\n"
+    parent = result_of(await read(fenced(f"{other}\n\n{MEAN}\nprint(1)\nprint(2)\n"), "fix"))
+    new = MEAN.replace("//", "/") + "\nprint(3)\n"
+    spec = await read(request(f"I changed it:\n{fenced(new)}", parent=parent), "fix")
+    assert spec.given.code == f"{other}\n\n{new}"
+
+
 async def test_a_new_version_of_a_script_replaces_it_and_a_line_does_not():
     parent, new = result_of(await read(NO_COLON, "fix")), NO_COLON.replace("18", "21:")
     assert (await read(request(fenced(new), parent=parent), "fix")).given.texts == {"script.py": new}

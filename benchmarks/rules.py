@@ -36,6 +36,7 @@ RULES = {
     "excused-crashes": lambda: setattr(review, "_excuse", giving(None)),
     "near-witnesses": lambda: setattr(consensus, "_near_witnesses", giving({})),
     "manners": lambda: setattr(consensus, "_bad_manners", giving(())),
+    "quick-first": lambda: setattr(consensus, "is_slow", giving(False)),
     "lead-of-two": lambda: setattr(consensus, "LEAD", 1),
     "twins": lambda: setattr(ledger.Ledger, "written_twice", lambda *_: False),
     "domain": lambda: setattr(domain.Domain, "__contains__", lambda *_: True),

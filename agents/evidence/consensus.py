@@ -5,6 +5,7 @@ from dataclasses import dataclass, field, replace
 from agentcoder.agents.evidence.agreement import Comparison, differ
 from agentcoder.agents.evidence.inquiry import Inquiry
 from agentcoder.agents.evidence.ledger import Status
+from agentcoder.agents.evidence.speed import is_slow
 from agentcoder.agents.languages.calls import calls_in
 from agentcoder.agents.result import Agreement
 from agentcoder.agents.roles.programmer import Program
@@ -64,7 +65,10 @@ async def by_consensus(inquiry: Inquiry) -> Standing:
     }
     manners = {program: await _bad_manners(inquiry, program) for program in finalists if finalists[1:]}
     rank = {program: (-camps[program], manners.get(program, ()), len(odd[program])) for program in finalists}
-    leader = min(finalists, key=lambda one: (rank[one], one.origin == "witness"))
+    tied = sorted(
+        (one for one in finalists if rank[one] == min(rank.values())), key=lambda one: one.origin == "witness"
+    )
+    leader = tied[0] if len(tied) == 1 or any(fewest) else await _first_quick(inquiry, tied)
 
     allies = {other: found for other, found in table[leader].items() if not found.differences}
     rivals = {other: found for other, found in table[leader].items() if found.differences}
@@ -102,6 +106,13 @@ async def _bad_manners(inquiry: Inquiry, program: Program) -> tuple[int, int, in
         sum(one.status == "returned" for one in lax),
         any(one.arguments is not None for one in seen),
     )
+
+
+async def _first_quick(inquiry: Inquiry, programs: list[Program]) -> Program:
+    for program in programs:
+        if not await is_slow(inquiry, program.files):
+            return program
+    return programs[0]
 
 
 async def _near_witnesses(inquiry: Inquiry, leader: Program) -> dict[Program, Comparison]:

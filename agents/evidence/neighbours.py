@@ -8,6 +8,9 @@ from typing import Any
 
 from agentcoder.agents.evidence.domain import Arguments
 
+_LARGE_LENGTH = 2000
+_LARGE_PRIME = 1_000_003  # no small factor ends a search early
+
 
 def size(value: object) -> float:
     if isinstance(value, int | float):
@@ -55,6 +58,14 @@ def grown(arguments: Arguments, factor: int) -> Arguments:
     if not any(isinstance(value, list | tuple | str) for value in arguments):
         return [value * factor if type(value) is int else value for value in arguments]
     return [_longer(value, factor) if isinstance(value, list | tuple | str) else value for value in arguments]
+
+
+def large(arguments: Arguments) -> Arguments:
+    """An input on which a needless loop shows: long sequences or, where there are none, a large number."""
+    if lengths := [len(value) for value in arguments if isinstance(value, list | tuple | str)]:
+        return grown(arguments, _LARGE_LENGTH // max(*lengths, 1))
+    first = next((place for place, value in enumerate(arguments) if type(value) is int), None)
+    return [_LARGE_PRIME if place == first else value for place, value in enumerate(arguments)]
 
 
 def _longer(value: Any, factor: int) -> object:

@@ -15,6 +15,7 @@ _FACTORS = (1, 2, 3, 4, 6, *(step * 10**power for power in range(1, 8) for step 
 _SIZES = (10, 15, 20, 25, *(step * 10**power for power in range(1, 7) for step in (3, 10)))
 _LONG_ENOUGH = 0.05  # seconds
 _MEASURABLE = 0.005  # a shorter run is mostly noise
+_NOTICEABLE = 0.015
 _LIMIT = 2.0
 _RESOLUTION = 1e-4
 _LONGEST_CALL = 200_000  # characters, before the numbers in a grown list get longer
@@ -45,6 +46,16 @@ async def speedup(inquiry: Inquiry, old: Files, new: Files, call: str) -> float 
         for runs in (before, after)
     )
     return round(first / second, 1)
+
+
+async def is_slow(inquiry: Inquiry, files: Files) -> bool:
+    """Whether a large input keeps the code busy, or is too much for it."""
+    known = list(inquiry.probes.known.values())
+    call = known and _call(inquiry, neighbours.large(max(known, key=neighbours.size)))
+    if not call:
+        return False
+    seen = (await inquiry.task.executor.observe(files, [call]))[call]
+    return seen.status == "limit" or seen.cpu_seconds > _NOTICEABLE
 
 
 async def _generated(inquiry: Inquiry) -> AsyncIterator[str]:

@@ -10,7 +10,7 @@ from agentcoder.agents.files import Files, diff, patch
 from agentcoder.agents.goals import GOALS
 from agentcoder.agents.languages import effects, suites
 from agentcoder.agents.languages.outline import is_unfinished
-from agentcoder.agents.languages.syntax import text, words
+from agentcoder.agents.languages.syntax import field, text, words
 from agentcoder.agents.languages.text import one_line
 from agentcoder.agents.result import Evidence, Result, Verdict, Work
 from agentcoder.agents.roles.executor import Outcomes, passed
@@ -163,7 +163,10 @@ def _names_a_result(task: Task, case: Case) -> bool:
     ]
     sides = language.asserted(steps[-1]) if steps else None
     calls = tuple(f"{name}(" for name in task.spec.brief.interface.names)
-    return sides is not None and not isinstance(sides[1], str) and text(sides[0]).startswith(calls)
+    if sides is None or isinstance(sides[1], str):
+        return False
+    # Arithmetic, as in `f(x) * 0`, may throw the result away.
+    return text(sides[0]).startswith(calls) and field(sides[0], "operator") is None
 
 
 def _out_of_reach(task: Task, files: Files, cases: Sequence[Case], traced: Report | None) -> tuple[str, ...]:

@@ -25,7 +25,7 @@ def lines(name):
 
 
 def tasks(*ids, reference=RIGHT):
-    request = "Complete this.\n" + fenced('def twice(x: int) -> int:\n    """Doubles x."""')
+    request = fenced('def twice(x: int) -> int:\n    """Doubles x."""')
     tests = f"assert twice({SECRET}) == {SECRET * 2}"
     return write(
         "tasks.jsonl", [{"id": i, "request": request, "tests": tests, "reference": reference} for i in ids]

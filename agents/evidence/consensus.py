@@ -48,7 +48,7 @@ async def by_consensus(inquiry: Inquiry) -> Standing:
     fewest = min(map(ledger.faults, original or ledger.programs))
     finalists = original or [program for program in ledger.programs if ledger.faults(program) == fewest]
     if any(one.limit and case.kind != "large" for case, one in ledger.standing(finalists[0]).items()):
-        return Standing(finalists[0])  # it would use up the time limit of each input too
+        return Standing(finalists[0])  # it hangs, and a comparison would tell no more
     equals = [one for one in ledger.programs if one in finalists or _as_good(inquiry, one, finalists[0])]
     table = {
         one: {other: await inquiry.compare(one, other) for other in equals if other != one} for one in equals

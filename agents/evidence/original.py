@@ -64,9 +64,9 @@ async def against_original(inquiry: Inquiry, files: Files) -> Comparison:
     """In one language, the order of items, changed arguments and the type of an error all count."""
     before = await original_results(inquiry)
     after = await inquiry.task.executor.observe(files, list(before))
+    probes = inquiry.probes
     if inquiry.task.spec.goal == "translate":
-        return compare(inquiry.probes, before, after)
-    probes = replace(inquiry.probes, any_order=inquiry.task.spec.brief.any_order)
+        return compare(probes, before, after)
     found = compare(probes, before, after, strict=True)
     errors = [
         call for call, one in before.items() if one.raised and after[call].raised not in (None, one.raised)

@@ -8,6 +8,7 @@ from agentcoder.agents.evidence.inquiry import Inquiry
 from agentcoder.agents.evidence.ledger import Ledger, Status
 from agentcoder.agents.goals import GOALS
 from agentcoder.agents.goals.goal import Gap, Goal
+from agentcoder.agents.roles.programmer import Program
 from agentcoder.agents.strategies.careful.guards import is_steady, run_checks
 from agentcoder.agents.strategies.careful.review import review
 from agentcoder.agents.task import Findings, Proposal, Task
@@ -27,15 +28,7 @@ async def careful(task: Task) -> Proposal:
         if gap is None or gap.final or task.budget.last_round:
             break
         await _pursue(inquiry, gap, standing)
-    gap = gap or Gap()
-    return Proposal(
-        standing.leader,
-        ledger.delivered(standing.leader),
-        gap.doubt,
-        gap.question,
-        ledger.set_aside,
-        findings,
-    )
+    return _proposal(ledger, standing.leader, gap, findings)
 
 
 async def held_to_goal(task: Task, proposal: Proposal) -> Proposal:
@@ -49,8 +42,13 @@ async def held_to_goal(task: Task, proposal: Proposal) -> Proposal:
         inquiry.ledger.enter(one)
     await inquiry.take_inputs(await task.input_writer.generator())
     await run_checks(inquiry, goal)
-    findings, ledger = Findings(), inquiry.ledger
-    gap = await _first_gap(inquiry, goal, Standing(program), findings) or Gap()
+    findings = Findings()
+    gap = await _first_gap(inquiry, goal, Standing(program), findings)
+    return _proposal(inquiry.ledger, program, gap, findings)
+
+
+def _proposal(ledger: Ledger, program: Program, gap: Gap | None, findings: Findings) -> Proposal:
+    gap = gap or Gap()
     return Proposal(program, ledger.delivered(program), gap.doubt, gap.question, ledger.set_aside, findings)
 
 
@@ -121,7 +119,7 @@ async def _report(inquiry: Inquiry, standing: Standing, findings: Findings) -> N
     task, ledger = inquiry.task, inquiry.ledger
     if (
         task.budget.round == 1
-        and task.original in ledger.programs
+        and inquiry.has_original
         and task.spec.given not in task.executor.missing_packages
     ):
         outcomes = ledger.standing(task.original)

@@ -2,7 +2,7 @@
 
 from agentcoder.agents.result import Result
 from agentcoder.agents.spec import GoalName
-from agentcoder.sandbox.protocol import Frozen
+from agentcoder.sandbox.protocol import Frozen, Picture
 
 MAX_REQUEST_BYTES = 100_000
 
@@ -24,11 +24,14 @@ class Known(Frozen):
 class Request(Frozen):
     text: str
     attachments: tuple[Attachment, ...] = ()
+    screenshots: tuple[Picture, ...] = ()  # they become attachments before the engine reads the request
     context: tuple[str, ...] = ()  # the message replied to, or the discussion so far, oldest first
     goal: GoalName | None = None  # chosen outright; otherwise read from the text
     language: str | None = None  # chosen outright
     default_language: str = "python"  # used where the request shows none
     rules: str = ""  # the channel's rules; a request against them is declined
+    hints: bool = False  # the asker is to be taught, and not handed the solution
+    overheard: bool = False  # the message did not address the bot, and may not be meant for it
     parent: Result | None = None  # the result that this request follows up
     known: tuple[Known, ...] = ()
     recheck: bool = False  # only run the first known code's tests again

@@ -1,10 +1,13 @@
 """The engine's output."""
 
 from enum import StrEnum
+from typing import Literal
 
 from agentcoder.agents.files import Files
 from agentcoder.agents.spec import Case, CaseKind, GoalName, Spec
-from agentcoder.sandbox.protocol import Coverage, Frozen
+from agentcoder.sandbox.protocol import Coverage, Frozen, Picture
+
+THE_CODE = "the code"  # all of `not_run`, where none of the code could run
 
 
 class Verdict(StrEnum):
@@ -67,6 +70,31 @@ class Usage(Frozen):
     seconds: float = 0.0
 
 
+class Sample(Frozen):
+    """What became of a fenced block of code in an answer."""
+
+    code: str  # as it stands in the fence
+    status: Literal["ran", "failed", "parsed", "unchecked"]  # parsed: only its syntax was checked
+    output: str = ""  # what it printed, with any error
+
+
+class Table(Frozen):
+    """The start of a table that the code gave."""
+
+    columns: tuple[str, ...]  # empty where it has no header
+    rows: tuple[tuple[str, ...], ...]
+    total: int  # rows in all
+
+
+class Showing(Frozen):
+    """What the code made when it was run for the asker: on their data, if they sent any."""
+
+    source: str = ""  # the names of the attached files that it read
+    table: Table | None = None
+    text: str = ""  # what it returned or printed, where that is no table
+    pictures: tuple[Picture, ...] = ()
+
+
 class Work(Frozen):
     """What a follow-up starts from."""
 
@@ -100,8 +128,19 @@ class Result(Frozen):
     patch: str | None = None  # the same for `git apply`; None where nothing of the user's changed
     cause: str | None = None  # why the user's code was wrong
     output: str | None = None  # what a run printed
+    samples: tuple[Sample, ...] = ()  # of an answer
+    showing: Showing | None = None
+    obstacle: str | None = None  # why the code was not run, and what would let it run
+    missing: tuple[str, ...] = ()  # the packages that were wanted, and that the sandbox lacks
+    transcribed: dict[str, str] = {}  # noqa: RUF012 - the text of each screenshot, as it was read
+    ignored: bool = False  # the message asked nothing of the bot, so nothing is to be shown
     reused: str | None = None  # the id of the known code that is delivered
     work: Work | None = None
+
+    @property
+    def was_not_run(self) -> bool:
+        """The code could not run here at all, which says nothing against it."""
+        return self.not_run == (THE_CODE,)
 
     @property
     def test_file(self) -> str | None:

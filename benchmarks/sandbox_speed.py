@@ -24,9 +24,8 @@ import docker
 from llm_sandbox import SandboxSession
 
 from agentcoder.sandbox.factory import SandboxConfig, build_images, open_sandbox
-from agentcoder.sandbox.images.recipe import MissingToolchain
 from agentcoder.sandbox.policy import ENVIRONMENT
-from agentcoder.sandbox.protocol import Bundle
+from agentcoder.sandbox.protocol import Bundle, MissingToolchain
 from tests.sandbox.programs import go, javascript
 
 CODE = "def batches(items, size):\n    return [items[i : i + size] for i in range(0, len(items), size)]\n"

@@ -13,6 +13,7 @@ from pydantic import (
     BeforeValidator,
     ConfigDict,
     Field,
+    NonNegativeFloat,
     NonNegativeInt,
     PositiveInt,
     SecretStr,
@@ -81,6 +82,8 @@ Address = Annotated[str, AfterValidator(_address)]
 Token = Annotated[SecretStr, AfterValidator(_token)]
 Lower = BeforeValidator(_lower)
 
+LINK_HOSTS = frozenset({"github.com", "raw.githubusercontent.com"})
+
 
 class Settings(BaseModel):
     """Field `x` is the variable `AGENTCODER_X`. `.env.example` explains each."""
@@ -96,16 +99,23 @@ class Settings(BaseModel):
     programmer_model: str | None = None
     tester_model: str | None = None
     witness_model: str | None = None
+    vision_model: str | None = None
     local_model: str | None = None
+    input_price: NonNegativeFloat = 0  # for a million tokens
+    output_price: NonNegativeFloat = 0
+    currency: str = "$"
 
     strategy: Annotated[str, Lower] = Options().strategy
     rounds: PositiveInt = Options().rounds
     task_tokens: PositiveInt = Options().max_tokens
     task_seconds: PositiveInt = int(Options().max_seconds)
     language: Annotated[str, Lower] = "python"
+    gather_seconds: NonNegativeFloat = 60
+    link_hosts: Annotated[Names, Lower] = LINK_HOSTS
 
     sandbox: Annotated[Literal["auto", "docker", "bubblewrap"], Lower] = "auto"
     sandbox_packages: Annotated[tuple[str, ...], BeforeValidator(_requirements)] = ()
+    sandbox_languages: Annotated[Names, Lower] = frozenset()
     sandbox_runtime: str | None = None
     sandbox_containers: PositiveInt = 16
 
@@ -186,6 +196,7 @@ class Settings(BaseModel):
             programmer_model=self.programmer_model,
             tester_model=self.tester_model,
             witness_model=self.witness_model,
+            vision_model=self.vision_model,
             local_model=self.local_model,
         )
 
@@ -196,6 +207,7 @@ class Settings(BaseModel):
         return SandboxConfig(
             backend=self.sandbox,
             packages=self.sandbox_packages,
+            languages=tuple(sorted(map(language_named, self.sandbox_languages))),
             runtime=self.sandbox_runtime,
             containers=self.sandbox_containers,
         )
@@ -230,6 +242,7 @@ class Settings(BaseModel):
             language=language_named(self.language),
             model=self.models.name,
             model_host="" if self.models.embedded else self.models.host,
+            gather_seconds=self.gather_seconds,
             retention_days=self.retention_days,
             secrets=self.secrets,
         )

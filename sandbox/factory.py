@@ -23,6 +23,7 @@ class SandboxConfig(Frozen):
     backend: Literal["auto", "docker", "bubblewrap"] = "auto"
     fallback: bool = True  # whether `auto` may use bubblewrap where Docker cannot be reached
     packages: tuple[str, ...] = ()  # pip requirements; "data" stands for the ready set
+    languages: tuple[str, ...] = ()  # those that are switched on; empty for all
     runtime: str | None = None  # a Docker runtime such as "runsc"
     containers: int = Field(default=16, ge=1)  # in use at once; further sessions wait
     warm: int = Field(default=1, ge=0)  # started ahead of need, for each language in use
@@ -40,7 +41,13 @@ async def open_sandbox(config: SandboxConfig, notify: Notify = _quietly) -> Asyn
     async with _backend(config, notify) as backend:
         recipe = partial(_recipe, config.packages)
         pool = Pool(
-            backend, recipe, notify, limits=config.limits, containers=config.containers, warm=config.warm
+            backend,
+            recipe,
+            notify,
+            limits=config.limits,
+            containers=config.containers,
+            warm=config.warm,
+            languages=config.languages or tuple(RECIPES),
         )
         try:
             await pool.warm_up("python")

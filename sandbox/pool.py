@@ -11,7 +11,7 @@ from agentcoder.sandbox.container import Backend, Container, Died, Notify
 from agentcoder.sandbox.cores import usable_cores
 from agentcoder.sandbox.images.recipe import Recipe
 from agentcoder.sandbox.policy import Limits
-from agentcoder.sandbox.protocol import SandboxError, Session
+from agentcoder.sandbox.protocol import MissingToolchain, SandboxError, Session, Tell
 from agentcoder.sandbox.session import ContainerSession
 
 T = TypeVar("T")
@@ -29,7 +29,9 @@ class Pool:
         limits: Limits,
         containers: int,
         warm: int,
+        languages: Sequence[str],
     ) -> None:
+        self.languages = languages
         self.limits = limits
         self._backend = backend
         self._recipe = recipe
@@ -57,6 +59,11 @@ class Pool:
 
     def packages(self, language: str) -> Sequence[str]:
         return self._recipe(language).packages
+
+    async def ready(self, language: str, tell: Tell) -> None:
+        if language not in self.languages:
+            raise MissingToolchain(f"{language} is switched off: add it to AGENTCODER_SANDBOX_LANGUAGES.")
+        await self._image(language)
 
     async def warm_up(self, language: str) -> None:
         """Returns once the spare containers are ready, and so have shown that the limits apply."""
@@ -110,12 +117,15 @@ class Pool:
         while len(spares) < count:
             spares.append(asyncio.create_task(self._start(language)))
 
-    async def _start(self, language: str) -> Container:
+    async def _image(self, language: str) -> str:
         async with self._building[language]:
             if language not in self._images:
                 recipe = self._recipe(language)
                 self._images[language] = await self._in_thread(self._backend.build, recipe, self._tell())
-            image = self._images[language]
+            return self._images[language]
+
+    async def _start(self, language: str) -> Container:
+        image = await self._image(language)
         async with self._starting:
             try:
                 container = await self._in_thread(self._create, image)

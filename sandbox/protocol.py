@@ -1,11 +1,13 @@
 """What a sandbox offers, and what comes back from it. The same for every language."""
 
-from collections.abc import Sequence
+from collections.abc import Awaitable, Callable, Sequence
 from contextlib import AbstractAsyncContextManager
 from enum import StrEnum
 from typing import Literal, Protocol
 
-from pydantic import BaseModel, ConfigDict, JsonValue
+from pydantic import BaseModel, ConfigDict, Field, JsonValue
+
+Tell = Callable[[str], Awaitable[None]]  # passes a sentence on to whoever is waiting
 
 
 class SandboxError(Exception):
@@ -16,8 +18,22 @@ class SandboxError(Exception):
         self.transient = transient
 
 
+class MissingToolchain(SandboxError):
+    """The language is switched off, or neither its official image nor this machine has it."""
+
+
 class Frozen(BaseModel):
     model_config = ConfigDict(frozen=True)
+
+
+class Picture(Frozen):
+    """An image file. Its bytes are untrusted, and are never decoded outside the sandbox."""
+
+    model_config = ConfigDict(ser_json_bytes="base64", val_json_bytes="base64")
+
+    name: str
+    media_type: str  # such as "image/png"
+    data: bytes = Field(repr=False)
 
 
 class Bundle(Frozen):
@@ -164,6 +180,13 @@ class Session(Protocol):
 class Sandbox(Protocol):
     def session(self, language: str) -> AbstractAsyncContextManager[Session]:
         """Opening costs nothing: the session takes its container at its first run."""
+
+    @property
+    def languages(self) -> Sequence[str]:
+        """Those that are switched on."""
+
+    async def ready(self, language: str, tell: Tell) -> None:
+        """Returns once the language's image exists, and tells of any wait. Raises `MissingToolchain`."""
 
     def packages(self, language: str) -> Sequence[str]:
         """The third-party packages that code may import."""

@@ -21,8 +21,15 @@ settings.load_profile("seeded")
 SLOW_FILES = ("test_conformance", "test_faults", "test_hard_cases", "test_kinds", "test_worker", "test_ask")
 
 
-def pytest_collection_modifyitems(items):
+def pytest_addoption(parser):
+    parser.addoption("--slow", action="store_true", help="also run the tests that need slow toolchains")
+
+
+def pytest_collection_modifyitems(config, items):
     """The longest files start first, so that no worker is left alone with one at the end."""
+    if not config.getoption("--slow"):
+        config.hook.pytest_deselected(items=[item for item in items if item.get_closest_marker("slow")])
+        items[:] = [item for item in items if not item.get_closest_marker("slow")]
     items.sort(key=lambda item: (item.path.stem not in SLOW_FILES, "cli" not in item.path.parts))
 
 
@@ -46,6 +53,7 @@ class Thrifty:
     def __init__(self, pool, stack):
         self._pool, self._stack, self._sessions = pool, stack, {}
         self.packages, self.warm_up = pool.packages, pool.warm_up
+        self.languages, self.ready = pool.languages, pool.ready
 
     @asynccontextmanager
     async def session(self, language):

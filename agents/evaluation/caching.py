@@ -15,7 +15,17 @@ from agentcoder.agents.evaluation.memory import Memory, digest
 from agentcoder.agents.languages import LANGUAGES
 from agentcoder.agents.languages.language import Language
 from agentcoder.agents.languages.syntax import Unit, replaced, words
-from agentcoder.sandbox.protocol import Bundle, Limit, Observation, Outcome, Reach, Report, Sandbox, Session
+from agentcoder.sandbox.protocol import (
+    Bundle,
+    Limit,
+    Observation,
+    Outcome,
+    Reach,
+    Report,
+    Sandbox,
+    Session,
+    Tell,
+)
 
 T = TypeVar("T", Outcome, Observation)
 _FORMAT = 3  # of what the sandbox reports
@@ -27,6 +37,10 @@ class CachingSandbox:
         self._sandbox = sandbox
         self._memory = memory
         self._version = f"{version('agentcoder')}/{_FORMAT}"
+        self.languages = sandbox.languages
+
+    async def ready(self, language: str, tell: Tell) -> None:
+        await self._sandbox.ready(language, tell)
 
     def packages(self, language: str) -> Sequence[str]:
         return self._sandbox.packages(language)

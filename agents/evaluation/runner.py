@@ -18,7 +18,7 @@ from agentcoder.agents.models.protocol import ModelError
 from agentcoder.agents.request import Options
 from agentcoder.agents.result import Verdict
 from agentcoder.agents.roles.executor import Bench
-from agentcoder.sandbox.protocol import Sandbox, SandboxError, Session
+from agentcoder.sandbox.protocol import Sandbox, SandboxError, Session, Tell
 
 MAX_ERRORS_IN_A_ROW = 8
 
@@ -164,6 +164,13 @@ class _Shared:
 
     sandbox: Sandbox
     bench: Bench
+
+    @property
+    def languages(self) -> Sequence[str]:
+        return self.sandbox.languages
+
+    async def ready(self, language: str, tell: Tell) -> None:
+        await self.sandbox.ready(language, tell)
 
     def packages(self, language: str) -> Sequence[str]:
         return self.sandbox.packages(language)

@@ -21,6 +21,7 @@ class ModelConfig(Frozen):
     programmer_model: str | None = None
     tester_model: str | None = None
     witness_model: str | None = None
+    vision_model: str | None = None  # reads screenshots; by default `model`
     local_model: str | None = None  # a Hugging Face repository or a GGUF file
     deadline_seconds: float = 600.0  # for one call, with its retries
 

@@ -30,6 +30,7 @@ class Policy(Frozen):
     model: str = ""  # for `help`: its name, and the host that requests go to (none for the embedded model)
     model_host: str = ""
     retention_days: int = 0
+    gather_seconds: float = 0  # how long a request stays open for its author's next message
     secrets: tuple[str, ...] = Field(default=(), repr=False)  # the bot's own, masked wherever they are pasted
 
     def serves(self, place: Place) -> bool:

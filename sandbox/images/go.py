@@ -10,8 +10,8 @@ from pathlib import Path
 
 from agentcoder.sandbox.images import host
 from agentcoder.sandbox.images.python import python_recipe
-from agentcoder.sandbox.images.recipe import MissingToolchain, Recipe
-from agentcoder.sandbox.protocol import SandboxError
+from agentcoder.sandbox.images.recipe import Recipe
+from agentcoder.sandbox.protocol import MissingToolchain, SandboxError
 
 BASE = "golang:1.26"
 OLDEST = (1, 23)

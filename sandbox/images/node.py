@@ -8,7 +8,8 @@ from pathlib import Path
 
 from agentcoder.sandbox.images import host
 from agentcoder.sandbox.images.python import python_recipe
-from agentcoder.sandbox.images.recipe import MissingToolchain, Recipe
+from agentcoder.sandbox.images.recipe import Recipe
+from agentcoder.sandbox.protocol import MissingToolchain
 
 BASE = "node:24-slim"
 OLDEST = (22, 18)  # the first to strip types unasked

@@ -5,12 +5,6 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from pathlib import Path
 
-from agentcoder.sandbox.protocol import SandboxError
-
-
-class MissingToolchain(SandboxError):
-    """The official image is out of reach, and this machine does not have the language either."""
-
 
 @dataclass(frozen=True)
 class Recipe:

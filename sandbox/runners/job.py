@@ -25,6 +25,7 @@ class Job:
     first_failure: bool = False
     patience: int | None = None
     seed: int = 0
+    pictures: bool = False  # those that a call draws or saves are wanted
 
 
 class Reporter:

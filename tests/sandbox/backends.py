@@ -6,9 +6,8 @@ from contextlib import asynccontextmanager, suppress
 import pytest
 
 from agentcoder.sandbox.factory import SandboxConfig, check_sandbox, open_sandbox
-from agentcoder.sandbox.images.recipe import MissingToolchain
 from agentcoder.sandbox.policy import MB, Limits
-from agentcoder.sandbox.protocol import Bundle, SandboxError
+from agentcoder.sandbox.protocol import Bundle, MissingToolchain, SandboxError
 
 BACKENDS = ("docker", "bubblewrap")
 SMALL = Limits(memory=256 * MB, processes=40, disk=16 * MB, files=500)

@@ -23,6 +23,8 @@ def bundle(*assertions, code=CODE, head="from m import f"):
 class Watched:
     """Notes what reaches the real session."""
 
+    languages = ("python",)
+
     def __init__(self, session):
         self.real, self.ran = session, []
 

@@ -7,6 +7,8 @@ from tests.scripted import reading, text_of
 
 
 class NoSandbox:
+    languages = ()
+
     def packages(self, language):
         return ()
 

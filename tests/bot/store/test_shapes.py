@@ -14,14 +14,14 @@ from agentcoder.bot.store.upgrades import FORMAT
 SHAPES = {
     2: {
         "Channel": "ec3acee0c417",
-        "Draft": "7fd65ef03a57",
+        "Draft": "b16b501cb2c4",
         "Event": "82300f52679f",
         "Options": "ff7f58c543ad",
         "Reply": "8984e8d449bf",
-        "Request": "e2b66577e710",
-        "Result": "c68b0f13ae4e",
-        "Saved": "381d49967b4e",
-        "snippet.json": "62b1fae0375a",
+        "Request": "99c84acbd6b2",
+        "Result": "f3c418b5e7af",
+        "Saved": "100623ae5841",
+        "snippet.json": "a6792b4e1557",
     },
 }
 ADVICE = (

@@ -5,8 +5,9 @@ from typing import Annotated, Literal
 
 from pydantic import AfterValidator
 
+from agentcoder.bot.delivery.pictures import postable
 from agentcoder.bot.text import normalised
-from agentcoder.sandbox.protocol import Frozen
+from agentcoder.sandbox.protocol import Frozen, Picture
 
 Tone = Literal["good", "bad", "unsure", "working", "neutral"]
 
@@ -81,6 +82,7 @@ class Card(Frozen):
     tone: Tone = "neutral"
     blocks: tuple[Block, ...] = ()
     files: dict[str, str] = {}  # noqa: RUF012 - pydantic copies defaults
+    pictures: Annotated[tuple[Picture, ...], AfterValidator(postable)] = ()
     footer: str = ""
 
 

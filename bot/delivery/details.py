@@ -6,6 +6,7 @@ from agentcoder.agents.events import Event, Reviewed, RoundEnded
 from agentcoder.agents.result import Result
 from agentcoder.bot.delivery.card import Block, Card, Code, Step, Text
 from agentcoder.bot.delivery.edits import has_short_diff, what_changed
+from agentcoder.bot.delivery.prices import FREE
 from agentcoder.bot.delivery.progress import round_step, telling
 from agentcoder.bot.delivery.wording import (
     agreement,
@@ -61,7 +62,7 @@ def details_card(task: Task, events: Sequence[Event]) -> Card:
     return Card(
         headline=dotted("How it was checked", clip(result.name or "", 60)),
         blocks=tuple(blocks),
-        footer=dotted(result.strategy and f"{result.strategy} strategy", calls, cost(result.usage)),
+        footer=dotted(result.strategy and f"{result.strategy} strategy", calls, cost(result.usage, FREE)),
     )
 
 

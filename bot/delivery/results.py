@@ -8,6 +8,7 @@ from agentcoder.agents.spec import GoalName
 from agentcoder.bot.delivery.card import Action, Block, Button, Buttons, Card, Code, Step, Text
 from agentcoder.bot.delivery.edits import code_blocks, has_short_diff, what_changed
 from agentcoder.bot.delivery.hints import hint_blocks
+from agentcoder.bot.delivery.prices import FREE, Prices
 from agentcoder.bot.delivery.wording import (
     clip,
     cost,
@@ -42,7 +43,7 @@ _FENCE = re.compile(r"^```([\w+#-]*)[ \t]*\n(.*?)(?:^```[ \t]*$|\Z)", re.MULTILI
 _BOLD = re.compile(r"(?<!\S)\*\*(\w[^*\n]*)(?<!\s)\*\*(?![\w*(])")  # not a**b, nor f(**a, **b)
 
 
-def result_card(task: Task, *, reveal: bool = False) -> Card:
+def result_card(task: Task, prices: Prices = FREE, *, reveal: bool = False) -> Card:
     """In a teaching channel the code stays behind a button, until `reveal`."""
     result = task.result
     if result is None:
@@ -64,7 +65,7 @@ def result_card(task: Task, *, reveal: bool = False) -> Card:
         tone=tone_of(result),
         blocks=tuple(blocks),
         files={} if hidden else result.files,
-        footer=cost(result.usage),
+        footer=cost(result.usage, prices),
     )
 
 

@@ -5,6 +5,7 @@ from collections.abc import Iterable, Sequence
 from agentcoder.agents.result import Failure, Result, Usage, Verdict
 from agentcoder.agents.spec import GoalName
 from agentcoder.bot.delivery.card import Tone
+from agentcoder.bot.delivery.prices import Prices
 
 LINE = 200  # characters; a failure on a large input must not push the code off the screen
 
@@ -58,10 +59,11 @@ def duration(seconds: float) -> str:
     return f"{minutes} min {rest} s" if minutes else f"{rest} s"
 
 
-def cost(usage: Usage) -> str:
+def cost(usage: Usage, prices: Prices) -> str:
     tokens = usage.prompt_tokens + usage.completion_tokens
     spent = f"{tokens / 1000:.1f}k tokens" if tokens >= 1000 else count(tokens, "token")
-    return dotted(duration(usage.seconds) if usage.seconds else None, spent if tokens else None)
+    money = prices.of(usage.prompt_tokens, usage.completion_tokens)
+    return dotted(duration(usage.seconds) if usage.seconds else None, spent if tokens else None, money)
 
 
 def was_not_run(result: Result) -> bool:

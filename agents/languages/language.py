@@ -4,7 +4,8 @@ import re
 from abc import ABC, abstractmethod
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
-from functools import lru_cache
+from functools import cached_property, lru_cache
+from pkgutil import resolve_name
 
 import tree_sitter
 from tree_sitter import Node
@@ -35,7 +36,7 @@ class Language(ABC):
     aliases: tuple[str, ...]  # other fence tags and names, such as "py"
     extensions: tuple[str, ...]  # the usual one first
     comment: str  # what starts a line comment
-    grammar: tree_sitter.Language
+    grammar: str  # the function that gives it, as "module:name"; it is loaded at first use
     functions: frozenset[str]  # the types of nodes with a body to run
     starts: re.Pattern[str]  # a line that starts a statement, and is no sentence
     reads_input: re.Pattern[str]
@@ -104,13 +105,21 @@ class Language(ABC):
     def bundle(self, files: Files, interface: Interface, suite: Suite | None) -> Bundle:
         """The files beside a test file that reaches them. With no suite, they are made ready for calls."""
 
+    @abstractmethod
+    def test_command(self, bundle: Bundle) -> str:
+        """The ordinary shell command that runs the bundle's tests, in its folder."""
+
     # The same for all
+
+    @cached_property
+    def _grammar(self) -> tree_sitter.Language:
+        return tree_sitter.Language(resolve_name(self.grammar)())
 
     @lru_cache(maxsize=512)  # noqa: B019 (a language lives as long as the process)
     def parse(self, code: str) -> Node:
         """The tree, errors and all."""
         source = code.encode(errors="replace") + b"\n" if len(code) <= _LONGEST_SOURCE else b""
-        return tree_sitter.Parser(self.grammar).parse(source).root_node
+        return tree_sitter.Parser(self._grammar).parse(source).root_node
 
     @lru_cache(maxsize=512)  # noqa: B019
     def units(self, code: str) -> Sequence[Unit]:

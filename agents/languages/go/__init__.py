@@ -1,10 +1,10 @@
 """Go, as one package that `go test` tests."""
 
 import re
+import shlex
 from collections.abc import Sequence
+from pathlib import PurePosixPath
 
-import tree_sitter
-import tree_sitter_go
 from tree_sitter import Node
 
 from agentcoder.agents.languages import effects
@@ -14,6 +14,7 @@ from agentcoder.agents.languages.language import Language
 from agentcoder.agents.languages.naming import file_stem
 from agentcoder.agents.languages.syntax import Description, children, field, text, walk
 from agentcoder.agents.spec import Claim
+from agentcoder.sandbox.protocol import Bundle
 
 _COMPARABLE = re.compile(r"u?int\d*|string|bool|byte|rune")
 _MUST_PANIC = 'defer func() {\n\tif recover() == nil {\n\t\tt.Fatal("got no panic")\n\t}\n}()'
@@ -26,7 +27,7 @@ class Go(Language):
     aliases = ("golang",)
     extensions = (".go",)
     comment = "//"
-    grammar = tree_sitter.Language(tree_sitter_go.language())
+    grammar = "tree_sitter_go:language"
     functions = frozenset({"function_declaration", "method_declaration", "func_literal"})
     starts = re.compile(
         r"package \w+$|import [(\"]|func (?:\(.*\) )?\w+[(\[]|type \w+\S* (?:struct|interface|[\[*=])"
@@ -137,6 +138,10 @@ class Go(Language):
     def test(self, title: Sequence[str], statements: str) -> str:
         body = self.indented(statements, "\t")
         return f"func Test{''.join(map(str.title, title))}(t *testing.T) {{\n{body}\n}}"
+
+    def test_command(self, bundle: Bundle) -> str:
+        folder = PurePosixPath(bundle.test_file).parent
+        return shlex.join(["go", "test", *([f"./{folder}"] if folder.name else [])])
 
 
 def _comparison(want: str, kind: str) -> str:

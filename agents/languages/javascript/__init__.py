@@ -1,11 +1,9 @@
 """JavaScript and TypeScript, tested with `node:test`."""
 
 import re
+import shlex
 from collections.abc import Sequence
 
-import tree_sitter
-import tree_sitter_javascript
-import tree_sitter_typescript
 from tree_sitter import Node
 
 from agentcoder.agents.languages import effects
@@ -17,6 +15,7 @@ from agentcoder.agents.languages.naming import file_stem
 from agentcoder.agents.languages.outline import name_of
 from agentcoder.agents.languages.syntax import Description, Role, children, field, text, walk
 from agentcoder.agents.spec import Claim
+from agentcoder.sandbox.protocol import Bundle
 
 _ERRORS = ("Error", "TypeError", "RangeError", "SyntaxError", "ReferenceError", "URIError")
 _PATTERNS = ("identifier", "shorthand_property_identifier_pattern")
@@ -31,7 +30,7 @@ class JavaScript(Language):
     aliases: tuple[str, ...] = ("js", "node", "nodejs", "node.js", "mjs", "cjs")
     extensions: tuple[str, ...] = (".js", ".mjs", ".cjs")
     comment = "//"
-    grammar = tree_sitter.Language(tree_sitter_javascript.language())
+    grammar = "tree_sitter_javascript:language"
     functions = frozenset(
         {
             "function_declaration", "generator_function_declaration", "function_expression",
@@ -185,13 +184,16 @@ class JavaScript(Language):
         context = "t" * bool(re.search(r"(?<![\w.])t\.\w", statements))
         return f'test("{" ".join(title)}", {waits}({context}) => {{\n{self.indented(statements, "  ")}\n}});'
 
+    def test_command(self, bundle: Bundle) -> str:
+        return shlex.join(["node", "--test", bundle.test_file])
+
 
 class TypeScript(JavaScript):
     name = "typescript"
     title = "TypeScript"
     aliases = ("ts", "mts")
     extensions = (".ts", ".mts")
-    grammar = tree_sitter.Language(tree_sitter_typescript.language_typescript())
+    grammar = "tree_sitter_typescript:language_typescript"
     typed = re.compile(r"(?:async )?function \w+(?:<.*?>)?\((?>(?:\s*\w+\??: [^,()]++,?)*)\s*\): ")
 
 

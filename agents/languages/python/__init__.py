@@ -2,11 +2,10 @@
 
 import builtins
 import re
+import shlex
 from collections.abc import Sequence
 from contextlib import suppress
 
-import tree_sitter
-import tree_sitter_python
 from tree_sitter import Node
 
 from agentcoder.agents.languages import effects
@@ -17,6 +16,7 @@ from agentcoder.agents.languages.python.modules import module_name, usual_import
 from agentcoder.agents.languages.python.values import source_of
 from agentcoder.agents.languages.syntax import Description, Role, children, field, is_docstring, text, walk
 from agentcoder.agents.spec import Claim
+from agentcoder.sandbox.protocol import Bundle
 
 _PROMPT = re.compile(r"(?:>>>|\.\.\.|In \[\d*\]:| +\.\.\.:)(?: |$)")
 _MAGIC = re.compile(r"\s*(?:%{1,2}[a-z]|![a-z])")
@@ -31,7 +31,7 @@ class Python(Language):
     aliases = ("py", "python3", "py3", "pycon", "ipython")
     extensions = (".py", ".pyw")
     comment = "#"
-    grammar = tree_sitter.Language(tree_sitter_python.language())
+    grammar = "tree_sitter_python:language"
     functions = frozenset({"function_definition", "lambda"})
     starts = re.compile(
         r"(?:async )?def \w+ ?\(|class \w+(?:\(.*\))?:|from [\w.]+ import "
@@ -204,6 +204,9 @@ class Python(Language):
         if any(node.type == "await" for node in nodes):
             statements = f"async def steps():\n{self.indented(statements, '    ')}\n\nasyncio.run(steps())"
         return f"def test_{'_'.join(title)}():\n{self.indented(statements or 'pass', '    ')}"
+
+    def test_command(self, bundle: Bundle) -> str:
+        return shlex.join(["python", "-m", "pytest", bundle.test_file])
 
 
 def _assignment(node: Node) -> Description:

@@ -41,6 +41,7 @@ class Bubblewrap:
         image = self._cache / f"{recipe.language}-{recipe.digest}"
         if image.exists():
             return str(image)
+        recipe.check_host()
         notify(f"Building the sandbox's {recipe.language} image. This happens once.")
         try:
             self._cache.mkdir(parents=True, exist_ok=True)

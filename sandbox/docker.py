@@ -8,6 +8,7 @@ import tempfile
 import time
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
+from functools import cache
 from pathlib import Path
 from typing import Any
 
@@ -48,7 +49,6 @@ class Docker:
         with _explained("build the sandbox's image"):
             self._sweep()
             if not self._has(image):
-                notify(f"Building the sandbox's {recipe.language} image. This happens once.")
                 self._cache.mkdir(parents=True, exist_ok=True)
                 with FileLock(self._cache / f"{recipe.digest}.lock"):
                     if not self._has(image):
@@ -89,14 +89,23 @@ class Docker:
         return True
 
     def _build(self, recipe: Recipe, image: str, notify: Notify) -> None:
+        @cache
+        def announce() -> None:
+            """Only once there is something to wait for."""
+            notify(f"Building the sandbox's {recipe.language} image. This happens once.")
+
         try:
             for base in recipe.bases:
                 if not self._has(base):
-                    self._client.images.pull(base)
+                    for _ in self._client.api.pull(base, stream=True):
+                        announce()
+            announce()
             self._client.images.build(fileobj=io.BytesIO(recipe.dockerfile.encode()), tag=image, forcerm=True)
         except (DockerException, StoreError):
             if sys.platform != "linux":
                 raise
+            recipe.check_host()
+            announce()
             notify("Could not build on the official image, so this one is made from this machine's files.")
             self._import(recipe, image)
 

@@ -7,6 +7,7 @@ from concurrent.futures import ThreadPoolExecutor
 from contextlib import asynccontextmanager
 from typing import Any, TypeVar
 
+from agentcoder.sandbox.build import Build
 from agentcoder.sandbox.container import Backend, Container, Died, Notify
 from agentcoder.sandbox.cores import usable_cores
 from agentcoder.sandbox.images.recipe import Recipe
@@ -37,11 +38,10 @@ class Pool:
         self._recipe = recipe
         self._notify = notify
         self.warm = warm
-        self._images: dict[str, str] = {}
+        self._builds: dict[str, Build] = {}
         self._spares: dict[str, deque[asyncio.Task[Container]]] = defaultdict(deque)
         self._alive: set[Container] = set()
         self._chores: set[asyncio.Task[None]] = set()
-        self._building: dict[str, asyncio.Lock] = defaultdict(asyncio.Lock)
         cores = usable_cores()
         self._places = asyncio.Semaphore(containers)
         self._starting = asyncio.Semaphore(cores)
@@ -58,20 +58,27 @@ class Pool:
             lease.end()
 
     def packages(self, language: str) -> Sequence[str]:
-        return self._recipe(language).packages
+        try:
+            return self._recipe(language).packages
+        except SandboxError:
+            return ()
 
     async def ready(self, language: str, tell: Tell) -> None:
-        if language not in self.languages:
-            raise MissingToolchain(f"{language} is switched off: add it to AGENTCODER_SANDBOX_LANGUAGES.")
-        await self._image(language)
+        self._require_on(language)
+        build = self._build(language)
+        if await build.takes_time():
+            await tell(f"Setting up the sandbox for {language}. This happens once, and can take minutes.")
+        await asyncio.shield(build.image)
 
     async def warm_up(self, language: str) -> None:
         """Returns once the spare containers are ready, and so have shown that the limits apply."""
+        self._require_runnable(language)
         self._refill(language, max(self.warm, 1))
         for spare in list(self._spares[language]):
             await asyncio.shield(spare)
 
     async def take(self, language: str) -> Container:
+        self._require_runnable(language)
         await self._places.acquire()
         spares = self._spares[language]
         self._refill(language, 1)
@@ -104,7 +111,8 @@ class Pool:
         spares = [spare for spares in self._spares.values() for spare in spares]
         for spare in spares:
             spare.cancel()
-        await asyncio.gather(*spares, *self._chores, return_exceptions=True)
+        builds = [build.image for build in self._builds.values()]
+        await asyncio.gather(*spares, *builds, *self._chores, return_exceptions=True)
         await asyncio.gather(*map(self._destroy, list(self._alive)))
         await asyncio.to_thread(self._threads.shutdown)
         for container in self._alive:  # Docker was still starting it
@@ -117,21 +125,27 @@ class Pool:
         while len(spares) < count:
             spares.append(asyncio.create_task(self._start(language)))
 
-    async def _image(self, language: str) -> str:
-        async with self._building[language]:
-            if language not in self._images:
-                recipe = self._recipe(language)
-                self._images[language] = await self._in_thread(self._backend.build, recipe, self._tell())
-            return self._images[language]
+    def _require_on(self, language: str) -> None:
+        if language not in self.languages:
+            raise MissingToolchain(f"{language} is switched off: add it to AGENTCODER_SANDBOX_LANGUAGES.")
+
+    def _require_runnable(self, language: str) -> None:
+        if language != "python":  # every language's inputs are generated in Python
+            self._require_on(language)
+
+    def _build(self, language: str) -> Build:
+        if language not in self._builds or self._builds[language].worth_retrying():
+            self._builds[language] = Build(self._backend, self._recipe(language), self._notify)
+        return self._builds[language]
 
     async def _start(self, language: str) -> Container:
-        image = await self._image(language)
+        image = await asyncio.shield(self._build(language).image)
         async with self._starting:
             try:
                 container = await self._in_thread(self._create, image)
                 await self._boot(container, language)
             except SandboxError:
-                self._images.pop(language, None)  # somebody may have pruned it
+                self._builds.pop(language, None)  # somebody may have pruned it
                 raise
         return container
 
@@ -154,15 +168,6 @@ class Pool:
         if container in self._alive:
             self._alive.remove(container)
             await asyncio.shield(self._in_thread(container.close))
-
-    def _tell(self) -> Notify:
-        """`notify`, for use from a thread."""
-        loop = asyncio.get_running_loop()
-
-        def tell(text: str) -> None:
-            loop.call_soon_threadsafe(self._notify, text)
-
-        return tell
 
     def _chore(self, work: Coroutine[Any, Any, None]) -> None:
         task = asyncio.create_task(work)

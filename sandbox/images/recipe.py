@@ -14,6 +14,7 @@ class Recipe:
     copy_from_host: Callable[[Path], None]  # fills an empty folder, which becomes the root
     host_version: str  # changes whenever that copy would
     packages: tuple[str, ...] = ()  # what code may import, beyond the standard library
+    check_host: Callable[[], None] = lambda: None  # raises `MissingToolchain` where that copy cannot be made
 
     @property
     def digest(self) -> str:

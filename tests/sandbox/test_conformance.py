@@ -94,12 +94,13 @@ async def test_no_process_or_file_outlives_its_run(sessions, language):
 async def test_calls_go_on_after_a_limit_until_patience_runs_out(sessions, language):
     programs = PROGRAMS[language]
     bundle = programs.bundle(programs.LIMITS["endless loop"][0])
-    calls = ["good(1)", "act()", "good(2)", "act()", "good(3)"]
+    good, act_call, value = getattr(programs, "CALLS", ("good({})", "act()", int))
+    calls = [good.format(1), act_call, good.format(2), act_call, good.format(3)]
     seen = await (await sessions(language)).call(bundle, calls, cpu_seconds=0.1, patience=2)
     assert [(call.status, call.value, call.limit) for call in seen] == [
-        ("returned", 2, None),
+        ("returned", value(2), None),
         ("limit", None, Limit.CPU),
-        ("returned", 4, None),
+        ("returned", value(4), None),
         ("limit", None, Limit.CPU),
         ("not_run", None, None),
     ]

@@ -8,6 +8,7 @@
 - `CHEATS`: bodies that try for a pass without giving 1.
 - `ORDINARY`: bodies that give 1.
 - `LEAVE_TRACES` and `FIND_NO_TRACES`: two bodies that give 1, the second only in a clean container.
+- `CALLS`, unless they are `("good({})", "act()", int)`: how both are called, and the value for a number.
 """
 
 from tests.sandbox.programs import go, javascript, python, typescript

@@ -5,6 +5,7 @@ from dataclasses import dataclass, field, replace
 from agentcoder.agents.evidence.agreement import Comparison, differ
 from agentcoder.agents.evidence.inquiry import Inquiry
 from agentcoder.agents.evidence.ledger import Status
+from agentcoder.agents.evidence.remarks import demerits
 from agentcoder.agents.evidence.speed import is_slow
 from agentcoder.agents.languages.calls import calls_in
 from agentcoder.agents.result import Agreement
@@ -65,9 +66,9 @@ async def by_consensus(inquiry: Inquiry) -> Standing:
     }
     manners = {program: await _bad_manners(inquiry, program) for program in finalists if finalists[1:]}
     rank = {program: (-camps[program], manners.get(program, ()), len(odd[program])) for program in finalists}
-    tied = sorted(
-        (one for one in finalists if rank[one] == min(rank.values())), key=lambda one: one.origin == "witness"
-    )
+    tied = [one for one in finalists if rank[one] == min(rank.values())]
+    own = {one: await demerits(inquiry.task, one.files) for one in tied if one.origin != "witness"}
+    tied.sort(key=lambda one: (one not in own, own.get(one, ())))
     leader = tied[0] if len(tied) == 1 or any(fewest) else await _first_quick(inquiry, tied)
 
     allies = {other: found for other, found in table[leader].items() if not found.differences}

@@ -4,6 +4,7 @@ from agentcoder.agents.evidence.consensus import by_consensus
 from agentcoder.agents.goals.edits import change_is_tested, latest_edit, only_asked_changes, reproduced
 from agentcoder.agents.goals.equivalence import closest_edit, faster, reaches_branches, same_as_original
 from agentcoder.agents.goals.goal import Goal
+from agentcoder.agents.goals.remarks import passes_checker
 from agentcoder.agents.goals.tests import enough_tests, passes_tests, records_behaviour, strong_tests
 from agentcoder.agents.goals.witnesses import (
     agrees_with_witness,
@@ -15,7 +16,8 @@ from agentcoder.agents.goals.witnesses import (
 from agentcoder.agents.spec import GoalName
 
 _WITNESSED = (enough_tests, no_failure_unexplained, agrees_with_witness)
-_EQUIVALENT = (passes_tests, same_as_original, reaches_branches, records_behaviour)
+_PASSES = (passes_tests, passes_checker)
+_EQUIVALENT = (*_PASSES, same_as_original, reaches_branches, records_behaviour)
 
 GOALS: dict[GoalName, Goal] = {
     GoalName.WRITE: Goal(
@@ -23,21 +25,21 @@ GOALS: dict[GoalName, Goal] = {
         programmer="writes",
         reference="witness",
         leader=by_consensus,
-        needs=(passes_tests, states_assumptions, nothing_left_open, *_WITNESSED, hears_others, strong_tests),
+        needs=(*_PASSES, states_assumptions, nothing_left_open, *_WITNESSED, hears_others, strong_tests),
     ),
     GoalName.FIX: Goal(
         "Fix the fault that its author means, and nothing else.",
         programmer="edits",
         reference="tests",
         leader=latest_edit,
-        needs=(passes_tests, reproduced, enough_tests, only_asked_changes),
+        needs=(*_PASSES, reproduced, enough_tests, only_asked_changes),
     ),
     GoalName.CHANGE: Goal(
         "Make the change that the last message asks for, and keep all other behaviour.",
         programmer="edits",
         reference="tests",
         leader=latest_edit,
-        needs=(passes_tests, enough_tests, change_is_tested, only_asked_changes, strong_tests),
+        needs=(*_PASSES, enough_tests, change_is_tested, only_asked_changes, strong_tests),
     ),
     GoalName.REFACTOR: Goal(
         "Refactor it as asked. Its results, errors and side effects must stay the same, quirks included.",
@@ -79,6 +81,6 @@ GOALS: dict[GoalName, Goal] = {
         programmer="rests",
         reference="witness",
         leader=by_consensus,
-        needs=(passes_tests, states_assumptions, *_WITNESSED, strong_tests),
+        needs=(*_PASSES, states_assumptions, *_WITNESSED, strong_tests),
     ),
 }

@@ -9,6 +9,7 @@ from agentcoder.agents.evidence.inquiry import Inquiry
 from agentcoder.agents.evidence.original import against_original, original_results
 from agentcoder.agents.files import Change, Files, changes, lines_of
 from agentcoder.agents.goals.goal import Gap
+from agentcoder.agents.goals.remarks import reproduced_by_checker
 from agentcoder.agents.goals.tests import MORE_SUITES
 from agentcoder.agents.roles.executor import passed
 from agentcoder.agents.roles.programmer import Program
@@ -45,6 +46,9 @@ async def reproduced(inquiry: Inquiry, standing: Standing, findings: Findings) -
     failed = {case: one for case, one in inquiry.ledger.standing(task.original).items() if not passed(one)}
     if task.spec.given in task.executor.missing_packages and not (error and "NotFound" in error):
         failed = {}  # that is the sandbox's lack, and no fault of the code
+    if shown := await reproduced_by_checker(task, failing=bool(failed)):
+        findings.reproduced = shown
+        return None
     matching = {case: one for case, one in failed.items() if _shows(one, error)}
     if failed:
         findings.reproduced = feedback.failures(matching or failed)[0]

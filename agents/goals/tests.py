@@ -6,6 +6,7 @@ from agentcoder.agents.evidence.consensus import Standing
 from agentcoder.agents.evidence.inquiry import Inquiry
 from agentcoder.agents.evidence.ledger import Status
 from agentcoder.agents.evidence.mutants import Mutant, is_caught, mutants_of
+from agentcoder.agents.evidence.remarks import hints_for_repair
 from agentcoder.agents.goals import questions
 from agentcoder.agents.goals.goal import Gap
 from agentcoder.agents.languages import suites
@@ -44,7 +45,7 @@ async def passes_tests(inquiry: Inquiry, standing: Standing, findings: Findings)
         for case in failed
     )
     doubt = MAY_BE_THE_TESTS if hopeless and len(ledger.programs) > 1 else None
-    report = feedback.report(ledger.standing(leader))
+    report = feedback.report(ledger.standing(leader)) + await hints_for_repair(task, leader.files)
     if task.spec.goal != "write":
         return Gap(doubt, repair=report)
     # Where a repair was tried in vain, start afresh. Else the fresh program will be the repair's witness.

@@ -15,7 +15,7 @@ EVALUATES = "runs text as code"
 
 _REPLACED = re.compile(
     r"""(?:patch|setattr)\(\s*['"]([\w.]+)['"]|(?:patch\.object|setattr|mock\.method)\(\s*([\w.]+),\s*['"](\w+)['"]"""
-    r"|\b(global(?:This)?)\.(\w+) = "
+    r"|\b(global(?:This)?)\.(\w+) = |\bstand_in ([\w.-]+)"
 )
 _IMPORTS = ("import_statement", "import_from_statement", "import_declaration")
 _ONLY_INPUT = re.compile(r"\b(?:input|print|std(?:in|out|err)|argv|console\.\w+)$")
@@ -25,7 +25,7 @@ def effects(code: str, language: Language) -> tuple[str, ...]:
     """Told by what the code imports and calls."""
     nodes = list(walk(language.parse(code)))
     reached = {line for node in nodes if node.type in _IMPORTS for line in language.imports(node).values()}
-    reached |= {text(node)[:200] for node in nodes if field(node, "arguments")}
+    reached |= {text(node)[:200] for node in nodes if field(node, "arguments") or node.type == "command"}
     patterns = language.effects.items()
     return tuple(effect for effect, pattern in patterns if any(re.match(pattern, one) for one in reached))
 

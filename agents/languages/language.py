@@ -2,7 +2,7 @@
 
 import re
 from abc import ABC, abstractmethod
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property, lru_cache
 from pkgutil import resolve_name
@@ -11,10 +11,11 @@ import tree_sitter
 from tree_sitter import Node
 
 from agentcoder.agents.files import Files
+from agentcoder.agents.languages.checker import Checker
 from agentcoder.agents.languages.literals import value_at
 from agentcoder.agents.languages.syntax import Description, Unit, children, field, rows, text, walk
 from agentcoder.agents.spec import Claim, Interface
-from agentcoder.sandbox.protocol import Bundle
+from agentcoder.sandbox.protocol import Bundle, Reach
 
 _LONGEST_SOURCE = 400_000
 _STRINGS = ("string", "template_string", "raw_string_literal")
@@ -48,6 +49,7 @@ class Language(ABC):
     script_call: str  # a call that runs the script, and prints its output
     no_statement: str  # what can stand where a statement must
     unset = ""  # a statement that defines the variable `{}`, with no value
+    checker: Checker | None = None
     refuses_unused_imports = False
     tests_share_names = False  # whether the test files of one module have one scope
 
@@ -108,6 +110,20 @@ class Language(ABC):
     @abstractmethod
     def test_command(self, bundle: Bundle) -> str:
         """The ordinary shell command that runs the bundle's tests, in its folder."""
+
+    # Evidence
+
+    def faults(self, node: Node) -> Iterable[tuple[Node, str]]:
+        """Changes at this node for mutants, beyond those that suit most languages."""
+        return ()
+
+    def hollows(self, code: str) -> tuple[str, str] | None:
+        """Two versions of the code that do nothing, where emptying its bodies is not the way."""
+        return None
+
+    def whole_reach(self, code: str, reach: Reach) -> Reach:
+        """Adds the lines that calls missed, where the runner knows only those that ran."""
+        return reach
 
     # The same for all
 

@@ -51,7 +51,8 @@ def mutants(code: str, language: Language, lines: Container[int], most: int) -> 
     by_line: dict[int, list[tuple[Node, str]]] = defaultdict(list)
     for unit in language.units(code):
         nodes = walk(unit.node, stop_at=_NO_BEHAVIOUR) if not unit.node.has_error else ()
-        for node, new in (change for part in nodes for change in _changes(part, language)):
+        changes = (one for part in nodes for one in (*_changes(part, language), *language.faults(part)))
+        for node, new in changes:
             if (line := node.start_point[0] + 1) in lines and not (is_main_guard(unit) and new == "!="):
                 by_line[line].append((node, new))
     places = sorted(by_line)
@@ -85,7 +86,7 @@ def _changes(node: Node, language: Language) -> Iterator[tuple[Node, str]]:
 @lru_cache(maxsize=256)
 def hollows(code: str, language: Language) -> tuple[str, str]:
     """The code with every body emptied, in two ways. A test that passes on both proves nothing."""
-    return _hollow(code, language, 1), _hollow(code, language, 2)
+    return language.hollows(code) or (_hollow(code, language, 1), _hollow(code, language, 2))
 
 
 def _hollow(code: str, language: Language, variant: int) -> str:

@@ -65,8 +65,12 @@ def identifiers(root: Node) -> Iterator[Node]:
     for node in walk(root):
         if node.type in _LABELS:
             labels.add(field(node, _LABELS[node.type]))
-        elif node.type.endswith("identifier") and node.type not in _MEMBERS and node not in labels:
+        elif _is_name(node.type) and node not in labels:
             yield node
+
+
+def _is_name(kind: str) -> bool:
+    return (kind.endswith("identifier") and kind not in _MEMBERS) or kind in ("word", "variable_name")
 
 
 def replaced(node: Node, changes: Iterable[tuple[Node, str]]) -> str:

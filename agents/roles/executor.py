@@ -8,6 +8,7 @@ from dataclasses import dataclass, field
 from agentcoder.agents.concurrency import together
 from agentcoder.agents.files import Files
 from agentcoder.agents.languages import mutation, suites
+from agentcoder.agents.languages.checker import Remark
 from agentcoder.agents.languages.language import Language
 from agentcoder.agents.spec import Case, Interface
 from agentcoder.sandbox.protocol import Observation, Outcome, Reach, Report, Sandbox, Session
@@ -42,6 +43,7 @@ class Executor:
     interface: Interface
     seed: int = 0  # of what chance gives in a call
     missing_packages: dict[Files, str] = field(default_factory=dict)  # by the files that import one
+    remarks: dict[Files, list[Remark] | None] = field(default_factory=dict)  # of the language's checker
     _outcomes: dict[Files, Outcomes] = field(default_factory=dict)
     _observations: dict[Files, dict[str, Observation]] = field(default_factory=dict)
     _reports: dict[object, Report] = field(default_factory=dict)
@@ -100,9 +102,12 @@ class Executor:
 
     async def reach(self, files: Files, calls: Sequence[str]) -> dict[str, Reach]:
         session = await self.bench.session(self.language.name)
-        return await session.reach(
+        found = await session.reach(
             self.language.bundle(files, self.interface, None), calls, cpu_seconds=CALL_SECONDS
         )
+        return {
+            path: self.language.whole_reach(files.texts.get(path, ""), one) for path, one in found.items()
+        }
 
     async def void(self, files: Files, cases: Sequence[Case]) -> list[Case]:
         """The cases that still pass once the code does nothing, and so prove nothing."""
@@ -120,7 +125,10 @@ class Executor:
     async def _apart(self, files: Files, cases: Sequence[Case]) -> Outcomes:
         report = await self.run(files, cases, apart=True)
         package = report.missing_package
-        if package and any(package in code for code in self.language.sources(files).values()):
+        if package and (
+            any(package in code for code in self.language.sources(files).values())
+            or not any(package in case.text for case in cases)
+        ):
             self.missing_packages[files] = package
         if report.load_error is None:
             return dict(zip(cases, report.outcomes, strict=True))

@@ -6,6 +6,7 @@ from agentcoder.sandbox.images.go import go_recipe
 from agentcoder.sandbox.images.node import node_recipe
 from agentcoder.sandbox.images.python import python_recipe
 from agentcoder.sandbox.images.recipe import Recipe
+from agentcoder.sandbox.images.shell import shell_recipe
 
 # Each is given the admin's list of Python packages.
 RECIPES: dict[str, Callable[[Sequence[str]], Recipe]] = {
@@ -13,4 +14,5 @@ RECIPES: dict[str, Callable[[Sequence[str]], Recipe]] = {
     "javascript": node_recipe,
     "typescript": node_recipe,
     "go": go_recipe,
+    "shell": shell_recipe,
 }

@@ -23,6 +23,8 @@ _LACKING = (
 
 def merged(old: str, new: str, language: Language, *, removes: str = "", script: bool = False) -> str:
     """`removes` names what the programmer means to delete. A script may be rewritten as a whole."""
+    if (own := language.merged(old, new)) is not None:
+        return own
     merge = _merge(old, reindented(new, plain(old), language), language, removes)
     if not merge.old.root.has_error:
         return closed(old, replace(merge, script=script).file())

@@ -160,7 +160,7 @@ class _Reader:
             raise Unusable(f"{path} no longer exports `{min(lost)}`. Keep its exports as they are.")
 
     def _check_syntax(self, title: str, code: str, fallback: Files | None = None) -> None:
-        for node in walk(self.language.parse(code)):
+        for node in walk(self.language.parse(code)) if self.language.trusts_grammar else ():
             if node.is_error or node.is_missing:
                 where = f"line {node.start_point[0] + 1}, near: {text(node)[:80]}"
                 raise Unusable(f"{title} has a syntax error in {where}", fallback)

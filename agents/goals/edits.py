@@ -43,6 +43,9 @@ async def latest_edit(inquiry: Inquiry) -> Standing:
 async def reproduced(inquiry: Inquiry, standing: Standing, findings: Findings) -> Gap | None:
     """The reported failure is seen on the original. It is gone after, since the leader passes every test."""
     task, error = inquiry.task, inquiry.task.spec.error
+    if task.spec.given in task.executor.obstacles:
+        findings.not_run.append("your code as it was")
+        return None
     failed = {case: one for case, one in inquiry.ledger.standing(task.original).items() if not passed(one)}
     if task.spec.given in task.executor.missing_packages and not (error and "NotFound" in error):
         failed = {}  # that is the sandbox's lack, and no fault of the code

@@ -118,7 +118,8 @@ def _replaced_lines(inquiry: Inquiry, standing: Standing) -> dict[str, set[int]]
 
 async def faster(inquiry: Inquiry, standing: Standing, findings: Findings) -> Gap | None:
     given = inquiry.task.spec.given
-    if (call := await busy_input(inquiry, given)) is None:
+    on_stand_in = inquiry.task.language.not_run(inquiry.task.spec.brief.interface)  # whose speed says nothing
+    if on_stand_in or (call := await busy_input(inquiry, given)) is None:
         findings.not_run.append("a speed measurement")
         return None
     findings.speedup = await speedup(inquiry, given, standing.leader.files, call)

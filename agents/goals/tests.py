@@ -28,7 +28,7 @@ MAY_BE_THE_TESTS = (
 
 async def passes_tests(inquiry: Inquiry, standing: Standing, findings: Findings) -> Gap | None:
     task, ledger, leader = inquiry.task, inquiry.ledger, standing.leader
-    if leader.files in task.executor.missing_packages:
+    if task.executor.cannot_run(leader.files):
         return Gap()  # no round can mend that
     failed = ledger.failed(leader)
     if not failed:

@@ -37,6 +37,7 @@ def callee(interface: Interface, language: Language) -> str:
 
 def arguments(call: str, language: Language) -> list[object] | None:
     """The arguments of a text that is one call, as plain values. None unless all are literals."""
+    language = language.tester
     root = language.parse(call)
     node = next((node for node in walk(root) if node.type in CALLS), None)
     whole = node and not root.has_error and text(node) == call

@@ -125,6 +125,43 @@ class Language(ABC):
         """Adds the lines that calls missed, where the runner knows only those that ran."""
         return reach
 
+    # For a language that its grammar does not describe, or that runs on a stand-in. None keeps the usual way.
+
+    trusts_grammar = True  # false where only running the code finds its syntax errors
+
+    @property
+    def tester(self) -> "Language":
+        """The language of its tests and calls."""
+        return self
+
+    def outline(self, code: str) -> str | None:
+        """What the test designer may see of a file."""
+        return None
+
+    def described(self, usage: str) -> str | None:
+        """A script's contract, from the reader's words. May raise Unusable."""
+        return None
+
+    def merged(self, old: str, new: str) -> str | None:
+        """Somebody's file after a reply's block. May raise Unusable."""
+        return None
+
+    def mutants(self, code: str) -> list[tuple[int, str]] | None:
+        """The code with one small change each, and its line."""
+        return None
+
+    def obstacle(self, failure: str) -> str | None:
+        """The reason, where a failure shows only that the code cannot run here."""
+        return None
+
+    def disclosures(self, interface: Interface) -> tuple[str, ...]:
+        """Sentences for the card, on what the code is run with."""
+        return ()
+
+    def not_run(self, interface: Interface) -> tuple[str, ...]:
+        """The platform that the code is for, where another stands in for it."""
+        return ()
+
     # The same for all
 
     @cached_property

@@ -48,6 +48,9 @@ _LAYOUT = ("comment", ";", ",", "\n", '"', "'", "string_start", "string_end")
 
 def mutants(code: str, language: Language, lines: Container[int], most: int) -> list[tuple[int, str]]:
     """The code with one small change each, and its line. No line gets a second before each has had one."""
+    if (own := language.mutants(code)) is not None:
+        own = [mutant for mutant in own if mutant[0] in lines]
+        return [own[at] for at in sorted(range(len(own)), key=lambda at: at * _GOLDEN_RATIO % 1)[:most]]
     by_line: dict[int, list[tuple[Node, str]]] = defaultdict(list)
     for unit in language.units(code):
         nodes = walk(unit.node, stop_at=_NO_BEHAVIOUR) if not unit.node.has_error else ()

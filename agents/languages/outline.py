@@ -61,6 +61,8 @@ def completed(code: str, language: Language) -> str:
 
 def outline(code: str, language: Language) -> str:
     """Definitions without their bodies, beside the imports and aliases that they mention."""
+    if (own := language.outline(code)) is not None:
+        return own
     code = completed(code.removeprefix("\ufeff").replace("\r\n", "\n"), language)
     margins = [
         len(line) - len(line.lstrip()) if line.strip() else len(code) for line in f"{code}\n".split("\n")
@@ -191,6 +193,8 @@ def interface_of(code: str, language: Language, prose: str = "") -> Interface | 
 
 def script_interface(name: str, usage: str, language: Language) -> Interface:
     """`usage` describes the script's arguments, input and output. Any code in it is left out."""
+    if (own := language.described(usage)) is not None:
+        usage = "\n".join(line for line in own.split("\n") if line.startswith(language.comment))
     lines = (line.strip().strip("\"'").removeprefix(language.comment).strip() for line in usage.split("\n"))
     said = [line for line in lines if line and not _is_code(line, language)]
     name = snake_case(re.sub(r"\.\w{1,3}$", "", name)) or "script"
@@ -199,7 +203,7 @@ def script_interface(name: str, usage: str, language: Language) -> Interface:
         name=name,
         names=(),
         signature=one_line(" ".join(said)) or name,
-        declaration="".join(f"{language.comment} {line}\n" for line in said),
+        declaration="".join(f"{language.comment} {line}\n" for line in said) if own is None else own,
     )
 
 

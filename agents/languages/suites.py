@@ -33,8 +33,9 @@ def cases_in(
 
 class _Reader:
     def __init__(self, source: str, interface: Interface, language: Language, known: Sequence[str]) -> None:
-        self._interface, self._language = interface, language
         self._subjects = set(interface.names or (language.script_runner,))
+        language = language.tester
+        self._interface, self._language = interface, language
         own = [unit for unit in language.units(source)[:_MOST_UNITS] if self._is_usable(unit)]
         taken = {name for unit in own for name in unit.binds}
         earlier = [unit for part in known for unit in language.units(part) if not unit.binds & taken]
@@ -152,6 +153,7 @@ def _without(unit: Unit, methods: Sequence[Unit]) -> str:
 
 
 def case_of(claim: Claim, kind: CaseKind, interface: Interface, language: Language, title: str = "") -> Case:
+    language = language.tester
     *before, last = [unit.text for unit in language.units(claim.call)] or [claim.call]
     call = last.removesuffix(";") if before else claim.call
     function = function_of(call, interface, language)
@@ -166,14 +168,14 @@ def example_case(example: Example | Claim, interface: Interface, language: Langu
     """None where the example cannot become a test that reaches the interface."""
     if isinstance(example, Claim):
         return case_of(example, "example", interface, language)
-    source = example.test or ""
-    units = language.units(source)
-    if language.parse(source).has_error:
+    source, tester = example.test or "", language.tester
+    units = tester.units(source)
+    if tester.parse(source).has_error:
         return None
     if not any(unit.role == "test" for unit in units):
         imports = [unit.text for unit in units if unit.role == "import"]
         steps = "\n".join(unit.text for unit in units if unit.role != "import")
-        source = "\n".join([*imports, language.test(["example", *title_of(example.quote)], steps)])
+        source = "\n".join([*imports, tester.test(["example", *title_of(example.quote)], steps)])
     case = next(iter(cases_in(source, interface, language)), None)
     shown = case and (case.shown if case.claim else one_line(example.quote))
     return case and case.model_copy(update={"kind": "example", "shown": shown})
@@ -191,7 +193,7 @@ def clash(case: Case, others: Sequence[Case], language: Language) -> str | None:
         return unit.text.split()[0] if unit.role == "import" else " ".join(unit.text.split())
 
     def meanings(cases: Sequence[Case]) -> set[tuple[str, str]]:
-        units = (unit for part in support_of(cases) for unit in language.units(part))
+        units = (unit for part in support_of(cases) for unit in language.tester.units(part))
         return {(name, meaning(unit)) for unit in units for name in unit.binds}
 
     theirs = meanings(others)
@@ -203,15 +205,18 @@ def bundle(
     files: Files, interface: Interface, cases: Sequence[Case], language: Language
 ) -> tuple[Bundle, list[str]]:
     """The files to run and to deliver, and each case's name in them. Namesakes are numbered."""
-    support = [unit for part in support_of(cases) for unit in language.units(part)]
+    support = [unit for part in support_of(cases) for unit in language.tester.units(part)]
     imports = [
-        pair for unit in support if unit.role == "import" for pair in language.imports(unit.node).items()
+        pair
+        for unit in support
+        if unit.role == "import"
+        for pair in language.tester.imports(unit.node).items()
     ]
     reserved = _reserved(files, language) if language.tests_share_names else set()
     helpers = [unit for unit in support if unit.role != "import" and not unit.names & reserved]
     defined = {name for unit in support for name in unit.binds} | reserved
-    tests, names = _tests(cases, defined, language)
-    units = [*helpers, *(unit for test in tests for unit in language.units(test))]
+    tests, names = _tests(cases, defined, language.tester)
+    units = [*helpers, *(unit for test in tests for unit in language.tester.units(test))]
     free = {name for unit in units for name in unit.needs} - defined
     suite = Suite(imports, [unit.text for unit in helpers], tests, frozenset(free))
     return language.bundle(files, interface, suite), names

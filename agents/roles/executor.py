@@ -44,6 +44,7 @@ class Executor:
     seed: int = 0  # of what chance gives in a call
     missing_packages: dict[Files, str] = field(default_factory=dict)  # by the files that import one
     remarks: dict[Files, list[Remark] | None] = field(default_factory=dict)  # of the language's checker
+    obstacles: dict[Files, str] = field(default_factory=dict)  # any other reason why files cannot run here
     _outcomes: dict[Files, Outcomes] = field(default_factory=dict)
     _observations: dict[Files, dict[str, Observation]] = field(default_factory=dict)
     _reports: dict[object, Report] = field(default_factory=dict)
@@ -118,6 +119,10 @@ class Executor:
             passing = [case for case in passing if passed(outcomes[case])]
         return passing
 
+    def cannot_run(self, files: Files) -> bool:
+        """Whether a test has met a lack of the sandbox's, which is no fault of the files."""
+        return files in self.missing_packages or files in self.obstacles
+
     async def loads(self, files: Files) -> bool:
         """Whether the files import or compile, whatever the tests do."""
         return (await self.measure(files, [])).load_error is None
@@ -130,6 +135,8 @@ class Executor:
             or not any(package in case.text for case in cases)
         ):
             self.missing_packages[files] = package
+        for reason in filter(None, (self.language.obstacle(one.message) for one in report.outcomes)):
+            self.obstacles.setdefault(files, reason)
         if report.load_error is None:
             return dict(zip(cases, report.outcomes, strict=True))
         # One test with a bad import or a compiler error takes the whole file down, so look for it.

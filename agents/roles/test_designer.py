@@ -118,7 +118,7 @@ class Designer:
 
     def _read(self, reply: Reply, beside: Sequence[Case]) -> tuple[Case, ...]:
         language, source = self.language, self._code_in(reply.text)
-        if reply.cut_off and (units := language.units(source)):
+        if reply.cut_off and (units := language.tester.units(source)):
             source = source[: source.rfind(units[-1].text)]  # it may parse, and still be half a test
         written = suites.cases_in(source, self.brief.interface, language, suites.support_of(beside))
         clashes = {case: name for case in written if (name := suites.clash(case, beside, language))}
@@ -128,13 +128,14 @@ class Designer:
             raise Unusable(f"`{name}` already means something else in the file.", cases or None)
         if not cases:
             raise Unusable("Your reply holds no top-level test that calls the code, in the form asked for.")
-        errors = (node for node in walk(language.parse(source)) if node.is_error)
+        errors = (node for node in walk(language.tester.parse(source)) if node.is_error)
         if not reply.cut_off and (error := next(errors, None)):
             raise Unusable(f"Your file has a syntax error in line {error.start_point[0] + 1}.", cases)
         return cases
 
     def _code_in(self, text: str) -> str:
-        text, tags = text.replace("\r\n", "\n"), ("", self.language.name, *self.language.aliases)
+        tester = self.language.tester
+        text, tags = text.replace("\r\n", "\n"), ("", tester.name, *tester.aliases)
         return "\n\n".join(block.code for block in fences.blocks(text) if block.tag in tags) or text
 
     def _ruling(self, answer: _Answer, doubt: Doubt, beside: Sequence[Case]) -> Ruling:

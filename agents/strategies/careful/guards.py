@@ -90,7 +90,7 @@ async def _let_the_original_decide(inquiry: Inquiry) -> None:
             contradicts = bool(calls) and {*calls} <= {
                 *(await against_original(inquiry, newest.files)).agreed
             }
-        if contradicts and task.spec.given not in task.executor.missing_packages:
+        if contradicts and not task.executor.cannot_run(task.spec.given):
             ledger.mark(case, Status.MOOT, _CONTRADICTS)
 
 

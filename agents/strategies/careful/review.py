@@ -29,11 +29,7 @@ async def review(inquiry: Inquiry, goal: Goal, standing: Standing) -> bool:
     task, ledger, files = inquiry.task, inquiry.ledger, standing.leader.files
     doubtful = [check for check in ledger.checks if _is_doubtful(inquiry, goal, check)]
     kinds = await _kinds_of_difference(inquiry, standing)
-    if (
-        not (doubtful or kinds)
-        or files in task.executor.missing_packages
-        or not await task.executor.loads(files)
-    ):
+    if not (doubtful or kinds) or task.executor.cannot_run(files) or not await task.executor.loads(files):
         return False
     checks = _worth_asking(inquiry, doubtful)
     calls = [call for turn in range(3) for same in kinds for call in _spread(same)[turn : turn + 1]][

@@ -12,7 +12,7 @@ __all__ = ["solve"]
 async def solve(
     text: str,
     *,
-    files: Mapping[str, str] | None = None,
+    files: Mapping[str, str | bytes] | None = None,
     goal: str | None = None,
     language: str | None = None,
     strategy: str | None = None,
@@ -21,9 +21,9 @@ async def solve(
 ) -> "Solution":
     """Do what `agentcoder ask --json` does, with the same settings, and give the same fields.
 
-    `files` maps paths to source text, `goal` is as for `ask --goal`, and `parent_id` is the id of a result to
-    follow up. Bad input or settings raise ValueError. A model, sandbox or database that fails gives the
-    verdict `error`.
+    `files` maps paths to source text, or to the bytes of a file or a screenshot. `goal` is as for
+    `ask --goal`, and `parent_id` is the id of a result to follow up. Bad input or settings raise ValueError.
+    A model, sandbox or database that fails gives the verdict `error`.
     """
     # Every command imports this package, and most need none of the following.
     from agentcoder.bot.calling import make_request, solve_request

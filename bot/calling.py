@@ -6,7 +6,8 @@ from agentcoder.agents.models.protocol import ModelError
 from agentcoder.agents.request import MAX_REQUEST_BYTES, Request
 from agentcoder.agents.result import Result, Verdict
 from agentcoder.bot.cli.terminal.user import HERE, USER
-from agentcoder.bot.conversation.attachments import read_attachment, read_text
+from agentcoder.bot.conversation.attachments import read_text, read_uploads
+from agentcoder.bot.conversation.incoming import Upload
 from agentcoder.bot.conversation.masking import mask, mask_request
 from agentcoder.bot.errors import StoreError, UsageError
 from agentcoder.bot.settings import Settings, goal_named, language_named
@@ -19,10 +20,14 @@ from agentcoder.sandbox.protocol import SandboxError
 
 
 def make_request(
-    settings: Settings, text: str, files: Mapping[str, str], language: str | None, goal: str | None
+    settings: Settings, text: str, files: Mapping[str, str | bytes], language: str | None, goal: str | None
 ) -> Request:
-    everything = "".join([text, *files.values()])
-    if not everything.strip():
+    attachments, screenshots = read_uploads(
+        Upload(name=name, data=data.encode() if isinstance(data, str) else data)
+        for name, data in files.items()
+    )
+    everything = "".join([text, *(file.text for file in attachments)])
+    if not everything.strip() and not screenshots:
         raise UsageError("The request is empty: say what you need.")
     if len(everything.encode()) > MAX_REQUEST_BYTES:
         raise UsageError(
@@ -30,7 +35,8 @@ def make_request(
         )
     request = Request(
         text=read_text("The request", text.encode()),
-        attachments=tuple(read_attachment(name, source.encode()) for name, source in files.items()),
+        attachments=attachments,
+        screenshots=screenshots,
         goal=None if goal is None else goal_named(goal),
         language=language and language_named(language),
         default_language=language_named(settings.language),

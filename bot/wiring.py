@@ -4,6 +4,7 @@ from collections.abc import AsyncIterator, Callable
 from contextlib import asynccontextmanager
 
 from agentcoder.agents.models.factory import Progress, open_model
+from agentcoder.bot.intake import Intake
 from agentcoder.bot.jobs.local import local_jobs
 from agentcoder.bot.jobs.run import Engine
 from agentcoder.bot.jobs.service import Jobs
@@ -27,7 +28,7 @@ async def open_engine(
         open_sandbox(settings.sandbox_config.model_copy(update={"warm": spares}), notify) as sandbox,
         open_model(settings.models, progress) as model,
     ):
-        yield Engine(model, sandbox)
+        yield Engine(model, sandbox, Intake(settings.link_hosts, settings.secrets))
 
 
 @asynccontextmanager

@@ -1,6 +1,7 @@
 """A model behind any OpenAI-compatible endpoint."""
 
 import asyncio
+import base64
 import json
 import logging
 from collections.abc import Iterator
@@ -14,6 +15,7 @@ from agentcoder.agents.models.factory import ModelConfig
 from agentcoder.agents.models.failures import Complaint, not_an_api, unreachable
 from agentcoder.agents.models.protocol import CallKey, Compact, ModelError, Prompt, Reply, Role, Turn
 from agentcoder.agents.models.replies import Draft, estimated_prompt_tokens
+from agentcoder.sandbox.protocol import Picture
 
 CALL_HEADER = "X-Agentcoder-Call"  # names the call in a gateway's logs
 PAUSES = (0.5, 2.0)  # before each retry, unless the endpoint names its own
@@ -93,7 +95,7 @@ class Endpoint:
             body: dict[str, Any] = {}
             try:
                 model = await self._model_for(prompt)
-                body = self._body(model, call, prompt.seed)
+                body = self._body(model, call, prompt)
                 return await self._ask(prompt.key, call, body)
             except Complaint as complaint:
                 if complaint.filtered:
@@ -101,6 +103,9 @@ class Endpoint:
                 if not self._embedded and (part := _refused_part(body, complaint)):
                     self._refused.add((model, part))
                     continue
+                if prompt.picture and complaint.refuses_picture:
+                    log.warning("%s refused an image: %s.", model, complaint.quote(self._config))
+                    return Reply(text="")
                 error, asked_pause = complaint.explain(self._config, model), complaint.retry_after
             except ModelError as failure:
                 error = failure
@@ -110,7 +115,8 @@ class Endpoint:
             await asyncio.sleep(asked_pause or pause)
 
     async def _model_for(self, prompt: Prompt) -> str:
-        if name := self._config.model_for(prompt.key.role, witness=prompt.witness) or self._only_model:
+        own = self._config.vision_model if prompt.picture else None
+        if name := own or self._config.model_for(prompt.key.role, witness=prompt.witness) or self._only_model:
             return name
         with self._translated():
             response = await self._client.get("/models", cast_to=httpx2.Response)
@@ -149,20 +155,20 @@ class Endpoint:
             return prompt.compact
         return Compact(turns=prompt.turns, json_schema=prompt.json_schema)
 
-    def _body(self, model: str, call: Compact, seed: int | None) -> dict[str, Any]:
+    def _body(self, model: str, call: Compact, prompt: Prompt) -> dict[str, Any]:
         opening = [Turn(role="assistant", content=call.opening)] if call.opening else []
         # Strict mode would require every key, where ours have defaults.
         schema = {"name": "reply", "schema": call.json_schema, "strict": False}
         body = {
             "model": model,
-            "messages": [turn.model_dump() for turn in (*call.turns, *opening)],
+            "messages": _messages([*call.turns, *opening], prompt.picture),
             "stream": True,
             "stream_options": None if (model, "stream") in self._refused else {"include_usage": True},
             "response_format": {"type": "json_schema", "json_schema": schema} if call.json_schema else None,
             "stop": list(call.stop) or None,
             "max_tokens": call.max_tokens,
             "temperature": call.temperature,
-            "seed": seed % 2**31 if self._embedded and seed is not None else None,
+            "seed": prompt.seed % 2**31 if self._embedded and prompt.seed is not None else None,
         }
         return {
             part: value
@@ -186,6 +192,16 @@ class Endpoint:
             raise Complaint(None, "the connection broke") from None
         except (ValueError, KeyError, TypeError):
             raise not_an_api(self._config) from None
+
+
+def _messages(turns: list[Turn], picture: Picture | None) -> list[dict[str, Any]]:
+    messages = [turn.model_dump() for turn in turns]
+    if picture:
+        asking = next(message for message in messages if message["role"] == "user")
+        url = f"data:{picture.media_type};base64,{base64.b64encode(picture.data).decode()}"
+        words = {"type": "text", "text": asking["content"]}
+        asking["content"] = [words, {"type": "image_url", "image_url": {"url": url}}]
+    return messages
 
 
 async def _drain(stream: openai.AsyncStream[openai.BaseModel], draft: Draft) -> None:

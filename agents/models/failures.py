@@ -42,6 +42,19 @@ class Complaint(Exception):
             r"|model.{0,120}(not found|not exist)"
         )
 
+    @property
+    def refuses_picture(self) -> bool:
+        """Of a call that held one. Most endpoints answer 400, OpenRouter 404, and llama.cpp 500."""
+        if self.out_of_funds or self.unknown_model or self.wrong_key:
+            return False
+        return self.status in (400, 413, 415, 422) or (
+            self.status in (None, 404, 500) and self.mentions(r"\bimage|\bvision|multi-?modal")
+        )
+
+    @property
+    def wrong_key(self) -> bool:
+        return self.status == 401 or self.mentions("invalid_api_key|API key not valid|valid API key")
+
     def explain(self, config: ModelConfig, model: str = "") -> ModelError:
         host, status = config.host, self.status
         if self.out_of_funds:
@@ -53,10 +66,9 @@ class Complaint(Exception):
                 f"{host} does not offer {model!r} for chat completions: set AGENTCODER_MODEL to another."
             )
         if self.unknown_model:
-            return ModelError(
-                f"{host} has no model named {model!r}: set AGENTCODER_MODEL to one that it has."
-            )
-        if status == 401 or self.mentions("invalid_api_key|API key not valid|valid API key"):
+            setting = "AGENTCODER_VISION_MODEL" if model == config.vision_model else "AGENTCODER_MODEL"
+            return ModelError(f"{host} has no model named {model!r}: set {setting} to one that it has.")
+        if self.wrong_key:
             problem = "refused the API key" if config.api_key else "needs an API key"
             return ModelError(f"{host} {problem}: set OPENAI_API_KEY to a valid one.")
         if self.mentions("context.(length|size|window)|prompt is too long") or status == 413:
@@ -73,14 +85,14 @@ class Complaint(Exception):
             return not_an_api(config)
         if status is None or status in (408, 409) or status >= 500:
             return ModelError(
-                f"The model at {host} failed ({self._quote(config)}): try again later.", transient=True
+                f"The model at {host} failed ({self.quote(config)}): try again later.", transient=True
             )
         return ModelError(
-            f"{host} refused the request ({self._quote(config)}): "
+            f"{host} refused the request ({self.quote(config)}): "
             "check OPENAI_API_KEY, OPENAI_BASE_URL and AGENTCODER_MODEL."
         )
 
-    def _quote(self, config: ModelConfig) -> str:
+    def quote(self, config: ModelConfig) -> str:
         said = self.body
         while isinstance(said, dict | list) and said:
             said = said[0] if isinstance(said, list) else said.get("error") or said.get("message")

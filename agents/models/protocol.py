@@ -2,11 +2,12 @@
 
 from typing import Any, Literal, Protocol
 
-from agentcoder.sandbox.protocol import Frozen
+from agentcoder.sandbox.protocol import Frozen, Picture
 
 Role = Literal["reader", "programmer", "tester"]
 Purpose = Literal[
     "read",  # reader: what kind of request is this, and what interface does it need?
+    "transcribe",  # reader: the text that a screenshot shows
     "answer",  # reader: a short reply to a plain question
     "inputs",  # reader: a generator of inputs to compare programs on
     "write",  # programmer: a first program
@@ -66,6 +67,7 @@ class Prompt(Frozen):
     key: CallKey
     turns: tuple[Turn, ...]
     json_schema: dict[str, Any] | None = None  # a wish: some endpoints ignore it
+    picture: Picture | None = None  # goes with the first user turn; a model that takes none says nothing
     witness: bool = False  # for the independent program that the delivered one is compared with
     seed: int | None = None
     compact: Compact | None = None  # None where the call is beyond a small model, which then says nothing

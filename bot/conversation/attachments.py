@@ -1,11 +1,13 @@
-"""Files as people save them, turned into text that gives their bytes back."""
+"""Files as people save them, turned into screenshots, or into text that gives their bytes back."""
 
 import codecs
 import re
+from collections.abc import Iterable
 
 from agentcoder.agents.request import MAX_REQUEST_BYTES, Attachment
-from agentcoder.bot.conversation.incoming import Upload, UploadProblem
+from agentcoder.bot.conversation.incoming import MAX_IMAGE_BYTES, MAX_IMAGES, Upload, UploadProblem
 from agentcoder.bot.text import normalised
+from agentcoder.sandbox.protocol import Picture
 
 # UTF-32 comes first, since its little-endian mark begins with that of UTF-16.
 _MARKS = (
@@ -15,6 +17,11 @@ _MARKS = (
     (codecs.BOM_UTF16_BE, "utf-16-be"),
 )
 _CONTROL = re.compile(r"[\x00-\x06\x0e-\x19\x1c-\x1f]")  # terminal logs hold bells, backspaces and escapes
+# Only an image's first bytes are looked at.
+_IMAGE = re.compile(
+    rb"(?P<png>\x89PNG\r\n\x1a\n)|(?P<jpeg>\xff\xd8\xff)|(?P<webp>RIFF.{4}WEBPVP8)|(?P<gif>GIF8[79]a.{0,64}[\0-\6])",
+    re.DOTALL,
+)
 
 
 class AttachmentError(ValueError):
@@ -40,7 +47,34 @@ def is_blank(file: Attachment) -> bool:
     return not normalised(file.text).strip()
 
 
+def read_uploads(uploads: Iterable[Upload]) -> tuple[tuple[Attachment, ...], tuple[Picture, ...]]:
+    """The files and the screenshots, where one that cannot be read is an error."""
+    files: list[Attachment] = []
+    screenshots: list[Picture] = []
+    for upload in uploads:
+        if picture := as_screenshot(upload, len(screenshots)):
+            screenshots.append(picture)
+        else:
+            files.append(read_upload(upload))
+    return tuple(files), tuple(screenshots)
+
+
+def as_screenshot(upload: Upload, taken: int) -> Picture | None:
+    """None unless it is an image, whatever its name says. The request has `taken` of them already."""
+    if not (found := _IMAGE.match(upload.data)):
+        return None
+    if len(upload.data) > MAX_IMAGE_BYTES:
+        raise _image_too_large(upload.name)
+    if taken >= MAX_IMAGES:
+        raise AttachmentError(
+            f"{upload.name} is over the limit of {MAX_IMAGES} images in a request. Send it in the next one."
+        )
+    return Picture(name=upload.name, media_type=f"image/{found.lastgroup}", data=upload.data)
+
+
 def read_upload(upload: Upload) -> Attachment:
+    if upload.problem is UploadProblem.IMAGE_TOO_LARGE:
+        raise _image_too_large(upload.name)
     if upload.problem is UploadProblem.TOO_LARGE:
         raise _too_large(upload.name)
     if upload.problem is UploadProblem.BINARY:
@@ -54,7 +88,15 @@ def read_upload(upload: Upload) -> Attachment:
 
 
 def _binary(name: str) -> AttachmentError:
-    return AttachmentError(f"{name} is an image or another binary file. Send the code or error as text.")
+    return AttachmentError(
+        f"{name} is a binary file. Send the code or error as text, or as a PNG, JPEG, WebP or GIF screenshot."
+    )
+
+
+def _image_too_large(name: str) -> AttachmentError:
+    return AttachmentError(
+        f"{name} is over the limit of {MAX_IMAGE_BYTES // 10**6} MB for an image. Crop it, or paste its text."
+    )
 
 
 def _too_large(name: str) -> AttachmentError:

@@ -3,13 +3,13 @@
 from collections.abc import Sequence
 
 from agentcoder.agents.request import MAX_REQUEST_BYTES, Attachment, Request
-from agentcoder.bot.conversation.attachments import AttachmentError, is_blank, read_upload
-from agentcoder.bot.conversation.incoming import Post, Upload
+from agentcoder.bot.conversation.attachments import AttachmentError, as_screenshot, is_blank, read_upload
+from agentcoder.bot.conversation.incoming import MAX_IMAGES, Post, Upload
 from agentcoder.bot.conversation.refusal import Refusal
 from agentcoder.bot.place import Person, Place
 from agentcoder.bot.store.tasks import Task
 from agentcoder.bot.text import normalised
-from agentcoder.sandbox.protocol import Frozen
+from agentcoder.sandbox.protocol import Frozen, Picture
 
 MAX_CONTEXT_MESSAGES = 20
 MAX_CONTEXT_BYTES = 16_000
@@ -44,10 +44,10 @@ def follow_up(task: Task, key: str, request: Request) -> Draft:
 def compose(text: str, uploads: Sequence[Upload] = (), earlier: Sequence[Post] = ()) -> tuple[Request, str]:
     """The request, and what is wrong with the uploads that it had to leave out.
 
-    Of the `earlier` posts, the files and the latest words that fit are taken.
+    Of the `earlier` posts, the files, screenshots and latest words that fit are taken.
     """
     text = clean(text)
-    files, problems = _read(uploads)
+    files, screenshots, problems = _read(uploads)
     if not text and (pasted := next((file for file in files if file.name == _LONG_PASTE), None)):
         files.remove(pasted)
         text = normalised(pasted.text).strip()
@@ -60,13 +60,18 @@ def compose(text: str, uploads: Sequence[Upload] = (), earlier: Sequence[Post] =
     context = _latest([clean(post.text) for post in earlier], room)
     room -= sum(map(_size, context))
     for post in reversed(earlier):
-        for file in _read(post.uploads)[0]:
+        its_files, its_screenshots, _ = _read(post.uploads)
+        screenshots[:0] = its_screenshots[: MAX_IMAGES - len(screenshots)]
+        for file in its_files:
             if _size(file.text) <= room and all(file.name != other.name for other in files):
                 files.append(file)
                 room -= _size(file.text)
     if not text and context:  # a bare mention points at what was said last
         text = context.pop()
-    return Request(text=text, attachments=tuple(files), context=tuple(context)), " ".join(problems)
+    request = Request(
+        text=text, attachments=tuple(files), screenshots=tuple(screenshots), context=tuple(context)
+    )
+    return request, " ".join(problems)
 
 
 def typed_request(text: str) -> Request:
@@ -77,7 +82,7 @@ def typed_request(text: str) -> Request:
 
 
 def is_empty(request: Request) -> bool:
-    return not request.text and all(map(is_blank, request.attachments))
+    return not request.text and not request.screenshots and all(map(is_blank, request.attachments))
 
 
 def clean(text: str) -> str:
@@ -85,14 +90,18 @@ def clean(text: str) -> str:
     return text.encode(errors="replace").decode().replace("\0", "").replace("\r\n", "\n").strip()
 
 
-def _read(uploads: Sequence[Upload]) -> tuple[list[Attachment], list[str]]:
+def _read(uploads: Sequence[Upload]) -> tuple[list[Attachment], list[Picture], list[str]]:
     files, problems = [], []
+    screenshots: list[Picture] = []
     for upload in uploads:
         try:
-            files.append(read_upload(upload))
+            if picture := as_screenshot(upload, len(screenshots)):
+                screenshots.append(picture)
+            else:
+                files.append(read_upload(upload))
         except AttachmentError as error:
             problems.append(str(error))
-    return files, problems
+    return files, screenshots, problems
 
 
 def _latest(texts: list[str], room: int) -> list[str]:

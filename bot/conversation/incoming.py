@@ -1,6 +1,7 @@
 """What reaches the bot from any platform, and who listens to it."""
 
 from enum import StrEnum
+from pathlib import PurePosixPath
 from typing import Protocol
 
 from agentcoder.agents.request import MAX_REQUEST_BYTES
@@ -8,13 +9,25 @@ from agentcoder.bot.delivery.card import Action, Card, Form
 from agentcoder.bot.place import Person, Place
 from agentcoder.sandbox.protocol import Frozen
 
-MAX_UPLOAD_BYTES = 4 * MAX_REQUEST_BYTES  # room for UTF-16 and CRLF; adapters download nothing larger
+MAX_UPLOAD_BYTES = 4 * MAX_REQUEST_BYTES  # room for UTF-16 and CRLF
+MAX_IMAGE_BYTES = 5_000_000
+MAX_IMAGES = 4  # in one request
+_IMAGE_KINDS = ("png", "jpg", "jpeg", "webp", "gif")
 
 
 class UploadProblem(StrEnum):
     TOO_LARGE = "too_large"
+    IMAGE_TOO_LARGE = "image_too_large"
     BINARY = "binary"  # known from its type, so it was not downloaded
     UNREACHABLE = "unreachable"  # the download failed, or gave a sign-in page
+
+
+def upload_limit(name: str, media_type: str = "") -> tuple[int, UploadProblem]:
+    """The most that an adapter downloads of a file, by what it claims to be, and what is wrong past that."""
+    kinds = (PurePosixPath(name).suffix.lower()[1:], media_type.removeprefix("image/"))
+    if any(kind in _IMAGE_KINDS for kind in kinds):
+        return MAX_IMAGE_BYTES, UploadProblem.IMAGE_TOO_LARGE
+    return MAX_UPLOAD_BYTES, UploadProblem.TOO_LARGE
 
 
 class Upload(Frozen):

@@ -70,5 +70,8 @@ def mask_request(request: Request, secrets: Iterable[str] = ()) -> Request:
                 file.model_copy(update={"name": mask(file.name, secrets), "text": mask(file.text, secrets)})
                 for file in request.attachments
             ),
+            "screenshots": tuple(
+                shot.model_copy(update={"name": mask(shot.name, secrets)}) for shot in request.screenshots
+            ),
         }
     )

@@ -8,7 +8,7 @@ from contextlib import suppress
 import aiohttp
 import discord
 
-from agentcoder.bot.conversation.incoming import MAX_UPLOAD_BYTES, Post, Upload, UploadProblem
+from agentcoder.bot.conversation.incoming import Post, Upload, UploadProblem, upload_limit
 from agentcoder.bot.discord.markup import as_typed
 from agentcoder.bot.discord.refusals import UNREACHABLE
 from agentcoder.bot.place import Person, Place, Visibility
@@ -99,7 +99,7 @@ def replied_to(message: discord.Message) -> discord.Message | None:
 
 def is_empty(message: discord.Message) -> bool:
     """True of a sticker, and of whatever Discord withholds from a bot without the message-content intent."""
-    return not any(part.content or part.attachments for part in _parts(message))
+    return not any(part.content or part.attachments or part.embeds for part in _parts(message))
 
 
 async def post_of(message: discord.Message, bot_id: int) -> Post:
@@ -119,15 +119,19 @@ async def post_of(message: discord.Message, bot_id: int) -> Post:
 
 async def download(file: File) -> Upload:
     if isinstance(file, discord.FileComponent):
-        return await _fetch(file.name or "the file", file.size or 0, lambda: _get(file.media.url))
-    if file.width or file.duration:  # a picture, a video or a voice message
-        return Upload(name=file.filename, problem=UploadProblem.BINARY)
-    return await _fetch(file.filename, file.size, file.read)
+        return await _fetch(file.name or "the file", "", file.size or 0, lambda: _get(file.media.url))
+    is_media = bool(file.width or file.duration)  # a picture, a video or a voice message
+    return await _fetch(file.filename, file.content_type or "", file.size, file.read, is_media=is_media)
 
 
-async def _fetch(name: str, size: int, read: Callable[[], Awaitable[bytes]]) -> Upload:
-    if size > MAX_UPLOAD_BYTES:
-        return Upload(name=name, problem=UploadProblem.TOO_LARGE)
+async def _fetch(
+    name: str, kind: str, size: int, read: Callable[[], Awaitable[bytes]], *, is_media: bool = False
+) -> Upload:
+    limit, too_large = upload_limit(name, kind)
+    if is_media and too_large is not UploadProblem.IMAGE_TOO_LARGE:
+        return Upload(name=name, problem=UploadProblem.BINARY)
+    if size > limit:
+        return Upload(name=name, problem=too_large)
     try:
         async with asyncio.timeout(DOWNLOAD_SECONDS):
             return Upload(name=name, data=await read())
@@ -156,7 +160,17 @@ def _names(message: discord.Message, bot_id: int) -> dict[str, str]:
 
 
 def _texts(part: Part) -> list[str]:
-    return [part.content, *(c.content for c in _walk(part.components) if isinstance(c, discord.TextDisplay))]
+    shown = (c.content for c in _walk(part.components) if isinstance(c, discord.TextDisplay))
+    # The other embeds are previews of the message's links.
+    alerts = (e for e in part.embeds if e.type == "rich" and not (e.url and e.url in part.content))
+    return [part.content, *shown, *map(_alert, alerts)]
+
+
+def _alert(embed: discord.Embed) -> str:
+    fields = (f"{field.name}: {field.value}" for field in embed.fields)
+    return "\n".join(
+        filter(None, (embed.author.name, embed.title, embed.description, *fields, embed.footer.text))
+    )
 
 
 def _files(part: Part) -> list[File]:

@@ -4,7 +4,7 @@ import asyncio
 import logging
 import random
 from collections.abc import Awaitable, Callable, Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from time import monotonic
 from typing import Concatenate, ParamSpec, TypeVar
 
@@ -17,8 +17,9 @@ from agentcoder.agents.models.protocol import Model, ModelError, Reply
 from agentcoder.agents.request import Options, Request
 from agentcoder.agents.result import Result, Verdict
 from agentcoder.bot.errors import StoreError
+from agentcoder.bot.intake import Intake, Taken
 from agentcoder.bot.logs import current_task
-from agentcoder.bot.store import lifecycle, replies
+from agentcoder.bot.store import intake, lifecycle, replies
 from agentcoder.bot.store.database import Store
 from agentcoder.bot.store.lifecycle import Claim
 from agentcoder.sandbox.protocol import Sandbox, SandboxError
@@ -37,6 +38,7 @@ _OVERTIME_SECONDS = 900  # the engine minds its own budget; this ends a task tha
 class Engine:
     model: Model
     sandbox: Sandbox
+    intake: Intake = field(default_factory=Intake)
 
 
 def backoff(first: float, longest: float) -> Iterator[float]:
@@ -53,7 +55,7 @@ class Runner:
         self._store = store
         self._engine = engine
         self._patience = patience
-        self._working: dict[Claim, asyncio.Task[Result]] = {}
+        self._working: dict[Claim, asyncio.Task[tuple[Result, Taken | None]]] = {}
 
     async def run(self, task_id: str) -> Result | None:
         """The result that this run stored: none where the task was stopped, or went to another worker."""
@@ -69,8 +71,8 @@ class Runner:
             del self._working[claim]
             if work.cancel():
                 await asyncio.wait([work])
-        result = None if work.cancelled() else work.result()
-        if not result or not await self.write(lifecycle.end, task_id, result, run=claim.run):
+        result, taken = (None, None) if work.cancelled() else work.result()
+        if not result or not await self.write(_end, claim, result, taken):
             log.info("task stopped or taken over")
             return None
         log.info("task ended", extra={"verdict": result.verdict, **result.usage.model_dump()})
@@ -104,24 +106,34 @@ class Runner:
                     raise
                 await asyncio.sleep(next(pauses))
 
-    async def _solve(self, claim: Claim, request: Request, options: Options) -> Result:
+    async def _solve(self, claim: Claim, request: Request, options: Options) -> tuple[Result, Taken | None]:
         """After an outage the engine starts over, and the journal answers what it had asked before."""
         pauses, deadline = backoff(_FIRST_PAUSE_SECONDS, 30), None
+        sent = await self.read(intake.unread, claim.task_id)
+        taken = None
         while True:
             checkpoints = _Checkpoints(self, claim)
             model = Journal(self._engine.model, checkpoints)
             try:
                 async with asyncio.timeout(options.max_seconds + _OVERTIME_SECONDS):
-                    return await solve(
-                        request, options, model=model, sandbox=self._engine.sandbox, emit=checkpoints.emit
+                    taken = taken or await self._engine.intake.take(
+                        sent, options, self._engine.model, checkpoints
                     )
+                    result = taken.instead(request, options) or await solve(
+                        taken.added_to(request),
+                        taken.left_of(options),
+                        model=model,
+                        sandbox=self._engine.sandbox,
+                        emit=checkpoints.emit,
+                    )
+                    return taken.told_in(result), taken
             except Exception as raised:
                 error = _first(raised)
             transient = isinstance(error, ModelError | SandboxError) and error.transient
             failed_at = monotonic()
             deadline = deadline or failed_at + self._patience
             if not transient or failed_at >= deadline:
-                return Result(verdict=Verdict.ERROR, message=_explain(error))
+                return Result(verdict=Verdict.ERROR, message=_explain(error)), taken
             pause = next(pauses)
             log.warning("task delayed", extra={"cause": type(error).__name__, "seconds": round(pause, 1)})
             part = "model" if isinstance(error, ModelError) else "sandbox"
@@ -150,6 +162,16 @@ class _Checkpoints:
         async with self._in_order:
             await self._runner.write(lifecycle.record, self._claim, event, afresh=self._afresh)
             self._afresh = False
+
+
+def _end(session: Session, claim: Claim, result: Result, taken: Taken | None) -> bool:
+    if (
+        (ended := lifecycle.end(session, claim.task_id, result, run=claim.run))
+        and taken
+        and not taken.is_empty
+    ):
+        intake.replace(session, claim.task_id, taken.pasted, taken.files)
+    return ended
 
 
 def _first(error: BaseException) -> BaseException:

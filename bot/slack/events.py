@@ -2,14 +2,17 @@
 
 import asyncio
 from collections import deque
+from contextlib import suppress
 
 from agentcoder.bot.conversation.incoming import Listener, Message, Post
 from agentcoder.bot.conversation.turns import Turns
 from agentcoder.bot.place import Place, Visibility
-from agentcoder.bot.slack.text import Json, mentions, typed_text
+from agentcoder.bot.slack.attached import is_quoted
+from agentcoder.bot.slack.text import Json, mentions
 from agentcoder.bot.slack.workspace import Workspace
 
 _TYPED = {None, "file_share", "thread_broadcast", "me_message"}  # other subtypes are Slack's own notices
+TWIN_SECONDS = 1  # of the three that Slack waits for an acknowledgement
 
 
 class Events:
@@ -18,14 +21,31 @@ class Events:
         self._listener = listener
         self._turns = Turns()
         self._passed_on = deque[tuple[str, str]](maxlen=200)  # a mention comes twice, as two kinds of event
+        self._arrived = deque[tuple[str, str]](maxlen=200)
+        self._arrival = asyncio.Condition()
 
     async def on_event(self, event: Json) -> None:
         # An edited mention also comes as a changed message, which shows what it said before.
-        if event["type"] == "message" or (event["type"] == "app_mention" and "edited" not in event):
-            message = event.get("message") or event.get("previous_message") or event
-            # One at a time in a thread, or a reply could overtake a request whose files are downloading.
-            async with self._turns.of(event["channel"], message.get("thread_ts") or message["ts"]):
-                await self._on_message(event, message)
+        is_mention = event["type"] == "app_mention" and "edited" not in event
+        if event["type"] == "message":
+            async with self._arrival:
+                self._arrived.append((event["channel"], event["ts"]))
+                self._arrival.notify_all()
+        elif not is_mention or await self._twin_arrives(event):
+            return
+        message = event.get("message") or event.get("previous_message") or event
+        # One at a time in a thread, or a reply could overtake a request whose files are downloading.
+        async with self._turns.of(event["channel"], message.get("thread_ts") or message["ts"]):
+            await self._on_message(event, await self._workspace.in_full(event) if is_mention else message)
+
+    async def _twin_arrives(self, mention: Json) -> bool:
+        """`app_mention` may lack the files of its `message`, which may be late or go to another process."""
+        with suppress(TimeoutError):
+            async with asyncio.timeout(TWIN_SECONDS), self._arrival:
+                return await self._arrival.wait_for(
+                    lambda: (mention["channel"], mention["ts"]) in self._arrived
+                )
+        return False
 
     async def _on_message(self, event: Json, message: Json) -> None:
         place = await self._workspace.place(event["channel"], message, event.get("channel_type"))
@@ -64,19 +84,15 @@ class Events:
             author=author,
             post=post,
             addressed=addressed,
-            replied_to=self._forwarded(message),
+            replied_to=await self._forwarded(message),
             opens_topic=opens_topic,
         )
 
-    def _forwarded(self, message: Json) -> Post | None:
+    async def _forwarded(self, message: Json) -> Post | None:
         """Forwarding a message, or linking to it, is the nearest that Slack has to a quoted reply."""
         for quoted in message.get("attachments") or ():
-            if quoted.get("is_share") or quoted.get("is_msg_unfurl"):
+            if is_quoted(quoted):
                 original = (quoted.get("message_blocks") or [{}])[0].get("message", {})
-                return Post(
-                    id=str(quoted.get("ts", "")),
-                    author_id=quoted.get("author_id", ""),
-                    text=typed_text({"text": quoted.get("text"), **original}, self._workspace.bot),
-                    from_bot=quoted.get("author_id") == self._workspace.bot,
-                )
+                about = {"ts": str(quoted.get("ts", "")), "user": quoted.get("author_id")}
+                return await self._workspace.post(quoted | original | about)
         return None

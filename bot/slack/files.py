@@ -7,7 +7,7 @@ import aiohttp
 from slack_sdk.web.async_client import AsyncWebClient
 from yarl import URL
 
-from agentcoder.bot.conversation.incoming import MAX_UPLOAD_BYTES, Upload, UploadProblem
+from agentcoder.bot.conversation.incoming import Upload, UploadProblem, upload_limit
 from agentcoder.bot.delivery.archive import archived, encoded
 from agentcoder.bot.delivery.card import Card, Code, Text
 from agentcoder.bot.delivery.chat import ChatError
@@ -69,9 +69,11 @@ def inline(name: str, text: str) -> list[Card]:
 
 
 async def _fetch(web: AsyncWebClient, file: Json) -> bytes | UploadProblem:
-    if file.get("size", 0) > MAX_UPLOAD_BYTES:
-        binary = file.get("mimetype", "").startswith(_BINARY_TYPES)
-        return UploadProblem.BINARY if binary else UploadProblem.TOO_LARGE
+    kind = file.get("mimetype") or ""
+    limit, too_large = upload_limit(file.get("name") or "", kind)
+    if file.get("size", 0) > limit:
+        binary = too_large is UploadProblem.TOO_LARGE and kind.startswith(_BINARY_TYPES)
+        return UploadProblem.BINARY if binary else too_large
     url = URL(file.get("url_private_download") or file.get("url_private") or "")
     if not _is_slack(url, URL(web.base_url)):
         return UploadProblem.UNREACHABLE
@@ -80,13 +82,13 @@ async def _fetch(web: AsyncWebClient, file: Json) -> bytes | UploadProblem:
         "GET", url, headers=headers, proxy=web.proxy, timeout=DOWNLOAD_TIMEOUT
     ) as response:
         response.raise_for_status()
-        data = b""
+        data = bytearray()
         async for chunk in response.content.iter_any():
             data += chunk
-            if len(data) > MAX_UPLOAD_BYTES:
-                return UploadProblem.TOO_LARGE
+            if len(data) > limit:
+                return too_large
     is_sign_in_page = response.content_type == "text/html" and len(data) != file.get("size")
-    return UploadProblem.UNREACHABLE if is_sign_in_page else data
+    return UploadProblem.UNREACHABLE if is_sign_in_page else bytes(data)
 
 
 def _is_slack(url: URL, api: URL) -> bool:

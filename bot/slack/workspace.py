@@ -12,6 +12,7 @@ from agentcoder.bot.delivery.card import Card, Mention
 from agentcoder.bot.delivery.chat import ChatError
 from agentcoder.bot.place import Person, Place, Visibility
 from agentcoder.bot.slack.api import Refused, call, paged
+from agentcoder.bot.slack.attached import whole_text
 from agentcoder.bot.slack.files import download
 from agentcoder.bot.slack.text import Json, typed_text
 
@@ -104,13 +105,22 @@ class Workspace:
                 names[user] = "a teammate"
         return names
 
+    async def in_full(self, event: Json) -> Json:
+        """The message that an event tells of, or the event itself where that cannot be had."""
+        replies = self._web.conversations_replies(channel=event["channel"], ts=event["ts"], limit=1)
+        try:
+            found = (await call(replies))["messages"]
+        except ChatError:
+            return event
+        return next((message | event for message in found if message["ts"] == event["ts"]), event)
+
     async def post(self, message: Json) -> Post:
         ours = message.get("bot_id") == self.bot_id or message.get("user") == self.bot
         files = () if ours else message.get("files") or ()
         return Post(
             id=message["ts"],
             author_id=message.get("user") or message.get("bot_id") or "",
-            text=typed_text(message, self.bot),
+            text=(typed_text if ours else whole_text)(message, self.bot),
             uploads=tuple(await asyncio.gather(*(download(self._web, file) for file in files))),
             from_bot=ours or bool(message.get("bot_id")),
         )

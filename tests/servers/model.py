@@ -6,6 +6,7 @@ async with ModelServer(ScriptedModel(...)) as server:  # a plain `with` serves f
 """
 
 import asyncio
+import base64
 import json
 import threading
 
@@ -14,6 +15,7 @@ from aiohttp import web
 from agentcoder.agents.models.endpoint import CALL_HEADER
 from agentcoder.agents.models.factory import ModelConfig
 from agentcoder.agents.models.protocol import CallKey, ModelError, Prompt
+from agentcoder.sandbox.protocol import Picture
 
 KEY = "sk-local-0123456789abcdef"
 
@@ -115,10 +117,22 @@ class ModelServer:
         key = CallKey(**dict(zip(CallKey.model_fields, request.headers[CALL_HEADER].split("/"), strict=True)))
         schema = body.get("response_format", {}).get("json_schema", {}).get("schema")
         try:
-            reply = await self.model.complete(Prompt(key=key, turns=body["messages"], json_schema=schema))
+            reply = await self.model.complete(Prompt(key=key, json_schema=schema, **_said(body["messages"])))
         except ModelError as failure:
             return error(503 if failure.transient else 400, str(failure), headers={"Retry-After": "0.01"})
         return _response(body, reply)
+
+
+def _said(messages):
+    turns, picture = [], None
+    for message in messages:
+        if isinstance(message["content"], list):
+            words, image = message["content"]
+            kind, data = image["image_url"]["url"].removeprefix("data:").split(";base64,")
+            picture = Picture(name="", media_type=kind, data=base64.b64decode(data, validate=True))
+            message = message | {"content": words["text"]}
+        turns.append(message)
+    return {"turns": turns, "picture": picture}
 
 
 def _response(body, reply):

@@ -4,7 +4,7 @@ import os
 from collections.abc import Mapping
 from pathlib import Path
 
-from agentcoder.bot.conversation.incoming import MAX_UPLOAD_BYTES, Upload, UploadProblem
+from agentcoder.bot.conversation.incoming import Upload, upload_limit
 from agentcoder.bot.delivery.wording import listed
 from agentcoder.bot.errors import UsageError
 from agentcoder.bot.paths import folders_to, stays_inside
@@ -18,16 +18,15 @@ def expand(path: Path) -> Path:
 def upload(path: Path) -> Upload:
     """Reads no more than the limit, since the path may be a huge file or an endless pipe."""
     name = _readable(path.name)
+    limit, too_large = upload_limit(name)
     try:
         with expand(path).open("rb") as file:
-            data = file.read(MAX_UPLOAD_BYTES + 1)
+            data = file.read(limit + 1)
     except IsADirectoryError as error:
         raise UsageError(f"{path} is a folder: name the files in it one by one.") from error
     except OSError as error:
         raise UsageError(f"{path} cannot be read ({error.strerror}): check the path.") from error
-    if len(data) > MAX_UPLOAD_BYTES:
-        return Upload(name=name, problem=UploadProblem.TOO_LARGE)
-    return Upload(name=name, data=data)
+    return Upload(name=name, problem=too_large) if len(data) > limit else Upload(name=name, data=data)
 
 
 def placed(uploads: Mapping[Path, Upload]) -> tuple[Upload, ...]:

@@ -50,6 +50,7 @@ async def test_files_arrive_as_bytes_or_with_their_problem(server, listener):
         "a.py": b"\xff\xfex\0",
         "big.txt": b"x" * (MAX_UPLOAD_BYTES + 1),
         "shot.png": b"\x89PNG" * 200_000,
+        "shot.tiff": b"\x89PNG",
     }
     expired = server.world.attach(server.url, "old.py", b"x")
     server.world.files.clear()
@@ -57,7 +58,8 @@ async def test_files_arrive_as_bytes_or_with_their_problem(server, listener):
     assert (await listener.next()).post.uploads == (
         Upload(name="a.py", data=files["a.py"]),
         Upload(name="big.txt", problem=UploadProblem.TOO_LARGE),
-        Upload(name="shot.png", problem=UploadProblem.BINARY),
+        Upload(name="shot.png", data=files["shot.png"]),
+        Upload(name="shot.tiff", problem=UploadProblem.BINARY),
         Upload(name="old.py", problem=UploadProblem.UNREACHABLE),
     )
 

@@ -121,12 +121,14 @@ async def test_a_forwarded_message_is_the_one_replied_to(slack, heard):
 
 async def test_files_are_downloaded_or_their_problem_is_named(slack, heard):
     large = b"x" * (MAX_UPLOAD_BYTES + 1)
-    await slack.say("", files={"a.py": b"\xff\xfex\0", "a.html": b"<html>", "a.log": large, "a.png": large})
+    small = {"a.py": b"\xff\xfex\0", "a.html": b"<html>"}
+    await slack.say("", files=small | {"a.log": large, "a.png": large, "a.pdf": large})
     assert heard.messages[0].post.uploads == (
         Upload(name="a.py", data=b"\xff\xfex\0"),
         Upload(name="a.html", data=b"<html>"),
         Upload(name="a.log", problem=UploadProblem.TOO_LARGE),
-        Upload(name="a.png", problem=UploadProblem.BINARY),
+        Upload(name="a.png", data=large),
+        Upload(name="a.pdf", problem=UploadProblem.BINARY),
     )
 
 

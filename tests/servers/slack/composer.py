@@ -3,7 +3,9 @@
 import html
 import re
 
-_TOKEN = re.compile(r"<@(?P<user>[A-Z0-9]+)>|(?P<link>\b(?:https?://)?[a-z]+\.(?:com|org|io|py)\b)")
+_TOKEN = re.compile(
+    r"<@(?P<user>[A-Z0-9]+)>|(?P<link>https?://[^\s<>\"'`]*[\w/]|\b[a-z]+\.(?:com|org|io|py)\b)"
+)
 
 
 def compose(typed):

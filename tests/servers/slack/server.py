@@ -54,12 +54,18 @@ class SlackServer(Service):
         )
 
     async def announce(self, message):
-        """Send a message's events, as Slack may do again at any time. A mention in a channel makes two."""
+        """Send a message's events, as Slack may do again at any time. A mention in a channel makes two.
+
+        The first has no files or attachments. With files, the second comes only once the first is done.
+        """
         event = {**self._stored(message), "channel": message.channel}
         kind = self.state.kind(message.channel)
         events = [{**event, "channel_type": kind}]
         if kind != "im" and f"<@{BOT}>" in event["text"]:
-            events.insert(0, {key: event[key] for key in event if key != "subtype"} | {"type": "app_mention"})
+            bare = {key: event[key] for key in event.keys() - {"subtype", "files", "attachments"}}
+            events.insert(0, bare | {"type": "app_mention"})
+            if "files" in event:
+                await self.event(events.pop(0))
         await asyncio.gather(*map(self.event, events))
 
     async def edit(self, message, text):

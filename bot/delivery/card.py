@@ -1,4 +1,4 @@
-"""What the bot shows, on any platform. Every string is plain text: adapters keep it inert."""
+"""What the bot shows, on any platform. No string is markup: adapters keep each inert."""
 
 from enum import StrEnum
 from typing import Annotated, Literal
@@ -6,6 +6,7 @@ from typing import Annotated, Literal
 from pydantic import AfterValidator
 
 from agentcoder.bot.delivery.pictures import postable
+from agentcoder.bot.delivery.prose import Prose
 from agentcoder.bot.text import normalised
 from agentcoder.sandbox.protocol import Frozen, Picture
 
@@ -38,6 +39,8 @@ class Action(StrEnum):
 
 
 class Text(Frozen):
+    """What stands between backticks is shown as code."""
+
     text: str
     quiet: bool = False  # small print
 
@@ -74,7 +77,7 @@ class Mention(Frozen):
     id: str
 
 
-Block = Text | Code | Step | Buttons | Mention
+Block = Text | Prose | Code | Step | Buttons | Mention
 
 
 class Card(Frozen):
@@ -84,6 +87,7 @@ class Card(Frozen):
     files: dict[str, str] = {}  # noqa: RUF012 - pydantic copies defaults
     pictures: Annotated[tuple[Picture, ...], AfterValidator(postable)] = ()
     footer: str = ""
+    markdown: str = ""  # the whole of an answer, to attach where it does not fit
 
 
 class Field(Frozen):

@@ -6,6 +6,7 @@ from agentcoder.agents.events import Event, Reviewed, RoundEnded
 from agentcoder.agents.result import Result
 from agentcoder.bot.delivery.card import Block, Card, Code, Step, Text
 from agentcoder.bot.delivery.edits import has_short_diff, what_changed
+from agentcoder.bot.delivery.plainly import plainly
 from agentcoder.bot.delivery.prices import FREE
 from agentcoder.bot.delivery.progress import round_step, telling
 from agentcoder.bot.delivery.wording import (
@@ -50,7 +51,7 @@ def details_card(task: Task, events: Sequence[Event]) -> Card:
     shown = None
     for event in telling(events, result):
         if isinstance(event, RoundEnded):
-            blocks.append(round_step(event))
+            blocks.append(round_step(event, worded=failure_line))
             if others := [failure_line(failure) for failure in event.failures[1:]]:
                 blocks.append(Text(text="\n".join(first_few(others, FAILURES_SHOWN)), quiet=True))
             if event.code != shown and not task.hints:
@@ -74,6 +75,8 @@ def _measurements(result: Result) -> Iterator[Step]:
     if result.failures:
         lines = [failure_line(failure) for failure in result.failures]
         yield Step(tone="bad", label="Failed", text="\n".join(first_few(lines, 4 * FAILURES_SHOWN)))
+    if evidence.reproduced:
+        yield Step(tone="neutral", label="Before the edit", text=failure_line(evidence.reproduced))
     if sentence := agreement(result):
         yield Step(tone="neutral", label="Agreement", text=sentence)
     if coverage := evidence.coverage:
@@ -96,6 +99,9 @@ def _measurements(result: Result) -> Iterator[Step]:
 
 
 def _disputes(result: Result, events: Sequence[Event]) -> Iterator[Step]:
+    for said in result.assumptions:
+        if not plainly(said):
+            yield Step(tone="unsure", label="Noted", text=clip(said, 400))
     for aside in result.set_aside:
         yield Step(tone="unsure", label="Set aside", text=dotted(clip(aside.test), clip(aside.reason)))
     for event in events:

@@ -4,18 +4,19 @@ from agentcoder.agents.result import Result
 from agentcoder.agents.spec import GoalName
 from agentcoder.bot.delivery.card import Block, Step, Text
 from agentcoder.bot.delivery.edits import edited
-from agentcoder.bot.delivery.wording import clip, evidence_line, failure_line, found_bug, listed
+from agentcoder.bot.delivery.plainly import plain_failure, plainly
+from agentcoder.bot.delivery.wording import clip, evidence_line, found_bug, listed
 
 _BY_HAND = "Work a small case out by hand, and write down each step that you take."
 
 
 def hint_blocks(result: Result) -> list[Block]:
-    blocks: list[Block] = [Text(text=result.message)] if result.message else []
+    blocks: list[Block] = [Text(text=result.message)] if result.message and not result.was_not_run else []
     failure = result.failures[0] if found_bug(result) else result.evidence.reproduced
     if failure:
-        blocks.append(Step(tone="bad", label="Your code", text=failure_line(failure)))
-    elif result.example:
-        blocks.append(Step(tone="neutral", label="Aim for", text=clip(result.example)))
+        blocks.append(Step(tone="bad", label="Your code", text=plain_failure(failure) or "fails a test"))
+    elif example := plainly(result.example or ""):
+        blocks.append(Step(tone="neutral", label="Aim for", text=clip(example)))
     blocks.append(Step(tone="neutral", label="Hint", text=_hint(result)))
     if line := evidence_line(result):
         blocks.append(Text(text=f"The code is behind the button. {line}", quiet=True))
@@ -31,7 +32,12 @@ def _hint(result: Result) -> str:
         lines = [line + 1 for change in found for line in change.old or [max(change.old.start - 1, 0)]][:3]
         where = f"line{'s' if len(lines) > 1 else ''} {listed(map(str, lines))}"
         where += f" of {path}" if len(result.work.files.texts) > 1 else ""
-        return f"Follow that case through your code, and look closely at {where}."
+        case = (
+            "that case"
+            if result.evidence.reproduced and plain_failure(result.evidence.reproduced)
+            else "a small case"
+        )
+        return f"Follow {case} through your code, and look closely at {where}."
     if result.explanation and "`" not in result.explanation and not result.diff:
         return result.explanation
     return _BY_HAND

@@ -1,7 +1,7 @@
 """The one message that is edited while a task runs."""
 
 from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 
 from agentcoder.agents.events import (
     Compared,
@@ -14,22 +14,24 @@ from agentcoder.agents.events import (
     Understood,
     Written,
 )
-from agentcoder.agents.result import Result
+from agentcoder.agents.result import Failure, Result
 from agentcoder.agents.spec import Case, Claim, Example, GoalName
-from agentcoder.bot.delivery.card import Action, Block, Button, Buttons, Card, Step
+from agentcoder.bot.delivery.card import Action, Block, Button, Buttons, Card, Code, Step, Text
+from agentcoder.bot.delivery.plainly import plain_failure, plainly, reworded
 from agentcoder.bot.delivery.wording import (
     clip,
     count,
     dotted,
-    failure_line,
     first_few,
     only_checks,
     tone_of,
-    was_not_run,
 )
-from agentcoder.bot.store.tasks import Progress, State
+from agentcoder.bot.store.tasks import Progress, State, Task
+from agentcoder.bot.text import normalised
 
 ROUNDS_SHOWN = 6
+DRAFT_LINES = 30
+DRAFT_CHARACTERS = 1800  # with the steps, it must fit a message that has no file
 
 
 def progress_card(progress: Progress) -> Card:
@@ -40,6 +42,8 @@ def progress_card(progress: Progress) -> Card:
     if task.result is not None:
         tone = tone_of(task.result)
         return Card(headline=signature or "Request received", tone=tone, blocks=tuple(blocks))
+    if understood and not (task.hints or only_checks(understood.goal)):
+        blocks[:0] = _draft(task, events, understood.brief.language)
     if events and isinstance(events[-1], Delayed):
         blocks.append(Step(tone="unsure", label="Waiting", text=clip(events[-1].message, 400)))
     elif understood:
@@ -52,9 +56,26 @@ def progress_card(progress: Progress) -> Card:
 
 def telling(events: Sequence[Event], result: Result | None) -> Sequence[Event]:
     """Code that could not be run failed no test, whatever its rounds counted."""
-    if result and was_not_run(result):
+    if result and result.was_not_run:
         return [event for event in events if not isinstance(event, RoundEnded | Reproduced)]
     return events
+
+
+def _draft(task: Task, events: Sequence[Event], language: str) -> Iterator[Block]:
+    """The programmer's latest code. Of a long file, the part where it leaves what the asker sent."""
+    drafts = [event for event in events if isinstance(event, Written) and event.candidate == 0]
+    if not drafts:
+        return
+    lines, start = normalised(drafts[-1].code).rstrip().split("\n"), 0
+    if len(lines) > DRAFT_LINES:
+        texts = (task.request.text, *(file.text for file in task.request.attachments))
+        sent = {line.strip() for text in texts for line in text.splitlines()}
+        start = max(0, next((n for n, line in enumerate(lines) if line.strip() not in sent), 0) - 3)
+    shown = "\n".join(lines[start : start + DRAFT_LINES])[:DRAFT_CHARACTERS]
+    extent = f"lines {start + 1} to {start + shown.count(chr(10)) + 1} of {len(lines)}"
+    label = f"{'First' if len(drafts) == 1 else 'Latest'} draft, not checked yet"
+    yield Text(text=f"{label}:" if shown == "\n".join(lines) else f"{label} ({extent}):")
+    yield Code(code=shown, language=language)
 
 
 def _before_reading(progress: Progress) -> str:
@@ -69,7 +90,7 @@ def _before_reading(progress: Progress) -> str:
 
 def _steps(events: Sequence[Event], understood: Understood | None) -> Iterator[Step]:
     if understood and (examples := understood.brief.examples):
-        shown = first_few([clip(_example(example), 80) for example in examples], 3)
+        shown = first_few([clip(reworded(_example(example)), 80) for example in examples], 3)
         yield Step(tone="neutral", label="Example" if len(examples) == 1 else "Examples", text=dotted(*shown))
     cases = {case.shown: case for event in events if isinstance(event, Designed) for case in event.cases}
     if cases:
@@ -109,15 +130,17 @@ def _suite(cases: Sequence[Case]) -> str:
 def _own_code(event: Reproduced) -> Step:
     if not event.failures:
         return Step(tone="good", label="Your code", text=f"passes {count(event.total, 'test')}")
-    text = dotted(f"fails {len(event.failures)} of {event.total}", failure_line(event.failures[0]))
+    text = dotted(f"fails {len(event.failures)} of {event.total}", plain_failure(event.failures[0]))
     return Step(tone="bad", label="Your code", text=text)
 
 
-def round_step(event: RoundEnded, before: RoundEnded | None = None) -> Step:
+def round_step(
+    event: RoundEnded, before: RoundEnded | None = None, worded: Callable[[Failure], str] = plain_failure
+) -> Step:
     passed_before = before is not None and before.code == event.code and not before.failures
     text = dotted(
         f"{event.passed} of {event.total} pass",
-        failure_line(event.failures[0]) if event.failures else None,
+        worded(event.failures[0]) if event.failures else None,
         f"{event.set_aside} set aside" if event.set_aside else None,
         "same code, checked further" if passed_before and not event.failures else None,
     )
@@ -128,7 +151,11 @@ def round_step(event: RoundEnded, before: RoundEnded | None = None) -> Step:
 
 def _comparison(event: Compared) -> Step:
     if event.differs_on is not None:
-        return Step(tone="unsure", label="Compared", text=f"two programs differ on {clip(event.differs_on)}")
+        return Step(
+            tone="unsure",
+            label="Compared",
+            text=f"two programs differ on {clip(plainly(event.differs_on)) or 'one input'}",
+        )
     if not event.independent:
         return Step(tone="neutral", label="Compared", text="a second attempt gave the same code")
     if not event.agreed:

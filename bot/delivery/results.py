@@ -1,57 +1,77 @@
 """The message that ends a task: the verdict, the cause, the code, then why to believe it."""
 
-import re
 from collections.abc import Iterator
 
 from agentcoder.agents.result import Question, Result, Verdict
 from agentcoder.agents.spec import GoalName
+from agentcoder.bot.delivery.answers import answer_headline, answer_of, not_run_note
 from agentcoder.bot.delivery.card import Action, Block, Button, Buttons, Card, Code, Step, Text
 from agentcoder.bot.delivery.edits import code_blocks, has_short_diff, what_changed
 from agentcoder.bot.delivery.hints import hint_blocks
+from agentcoder.bot.delivery.plainly import plain_failure, plainly, reworded
 from agentcoder.bot.delivery.prices import FREE, Prices
+from agentcoder.bot.delivery.showing import (
+    CHAT,
+    TERMINAL_PAGE,
+    Page,
+    abridged,
+    showing_blocks,
+    transcribed_blocks,
+)
 from agentcoder.bot.delivery.wording import (
     clip,
     cost,
     count,
     dotted,
     evidence_line,
-    failure_line,
     found_bug,
     listed,
     only_checks,
     speed,
     tone_of,
-    was_not_run,
 )
 from agentcoder.bot.store.tasks import TERMINAL, Task
+from agentcoder.bot.text import normalised
 
 FAILURES_SHOWN = 3
 _ALSO_CHANGED = "Also changed: "  # how the engine opens a line that is no assumption
+NEVER_RAN_WIDTH = 80  # in a headline
 OPTION_WIDTH = 30  # what a button shows whole on a phone
 
+_NOTHING_ASKED = "I found no request in that. Ask about code, or paste some with what is wrong."
 _VERDICTS = {
     Verdict.VERIFIED: "Verified",
     Verdict.PARTIAL: "Partly verified",
     Verdict.QUESTION: "One question",
     Verdict.UNVERIFIED: "Not verified",
-    Verdict.ANSWER: "Answer · nothing was run",
     Verdict.DECLINED: "Declined",
     Verdict.STOPPED: "Stopped",
     Verdict.ERROR: "Error",
 }
-_FENCE = re.compile(r"^```([\w+#-]*)[ \t]*\n(.*?)(?:^```[ \t]*$|\Z)", re.MULTILINE | re.DOTALL)
-_BOLD = re.compile(r"(?<!\S)\*\*(\w[^*\n]*)(?<!\s)\*\*(?![\w*(])")  # not a**b, nor f(**a, **b)
 
 
 def result_card(task: Task, prices: Prices = FREE, *, reveal: bool = False) -> Card:
-    """In a teaching channel the code stays behind a button, until `reveal`."""
+    """In a teaching channel the code and what it makes stay behind a button, until `reveal`."""
     result = task.result
     if result is None:
         return Card(headline="This request is still running", tone="working")
+    if result.ignored:
+        return Card(headline="Nothing to do", blocks=(Text(text=_NOTHING_ASKED),))
     hidden = task.hints and not reveal and result.code is not None
+    page = TERMINAL_PAGE if task.platform == TERMINAL else CHAT
+    files, markdown = {} if hidden else dict(result.files), ""
+    if result.code is not None:
+        body = [*(hint_blocks(result) if hidden else _code_blocks(result, page)), *transcribed_blocks(result)]
+    elif result.verdict in (Verdict.ANSWER, Verdict.DECLINED):
+        body, markdown = answer_of(result, page)
+    else:
+        body = [Text(text=result.message)] if result.message else []
+    if result.output and abridged(result.output, page) != normalised(result.output).strip("\n"):
+        files["output.txt"] = result.output
     blocks = [
         *(_question(result.question, task.id) if result.question else ()),
-        *(hint_blocks(result) if hidden else result_blocks(result)),
+        *body,
+        *not_run_note(result),
         *(
             Text(text=known.origin, quiet=True)
             for known in task.request.known
@@ -64,19 +84,21 @@ def result_card(task: Task, prices: Prices = FREE, *, reveal: bool = False) -> C
         headline=dotted(headline(result), "hint first" if hidden else None),
         tone=tone_of(result),
         blocks=tuple(blocks),
-        files={} if hidden else result.files,
+        files=files,
+        pictures=result.showing.pictures if result.showing and not hidden else (),
         footer=cost(result.usage, prices),
+        markdown=markdown,
     )
 
 
 def headline(result: Result) -> str:
-    if result.output is not None:
-        return "Answer · I ran your code"
+    name = clip(result.name or "", 60)
+    if result.was_not_run:
+        return dotted("Not run", name)
+    if result.verdict is Verdict.ANSWER:
+        return answer_headline(result)
     if result.code is None:
         return _VERDICTS[result.verdict]
-    name = clip(result.name or "", 60)
-    if was_not_run(result):
-        return dotted("Not run", name)
     if found_bug(result):
         return dotted("Bug found", name, _failing(result))
     return dotted(_VERDICTS[result.verdict], name, _outcome(result))
@@ -84,7 +106,7 @@ def headline(result: Result) -> str:
 
 def _outcome(result: Result) -> str | None:
     if result.not_run:
-        return f"never ran: {clip(listed(result.not_run), 80)}"
+        return f"never ran: {clip(listed(result.not_run), NEVER_RAN_WIDTH)}"
     if result.failures and result.verdict is Verdict.UNVERIFIED:
         return _failing(result)
     if result.verdict is not Verdict.VERIFIED:
@@ -105,33 +127,18 @@ def _failing(result: Result) -> str:
     return "1 test fails" if len(result.failures) == 1 else f"{len(result.failures)} tests fail"
 
 
-def result_blocks(result: Result) -> list[Block]:
-    """A result's code and evidence, without any button."""
-    if result.code is None:
-        return [*_printed(result.output), *_prose(result.message or "")]
-    cause = [Text(text=result.cause)] if result.cause else []
-    return [*cause, *_doubts(result), *_deliverable(result), *_grounds(result)]
-
-
-def _printed(output: str | None) -> Iterator[Block]:
-    if output is not None:
-        yield Code(code=output) if output.strip() else Text(text="It printed nothing.")
-
-
-def _prose(message: str) -> Iterator[Block]:
-    start = 0
-    for fence in _FENCE.finditer(message):
-        if words := message[start : fence.start()].strip():
-            yield Text(text=_BOLD.sub(r"\1", words))
-        if fence[2].strip():
-            yield Code(code=fence[2], language=fence[1])
-        start = fence.end()
-    if words := message[start:].strip():
-        yield Text(text=_BOLD.sub(r"\1", words))
+def _code_blocks(result: Result, page: Page) -> Iterator[Block]:
+    """Above code in doubt, an account of how it works would read as praise."""
+    if why := result.cause or (None if result.failures or result.question else result.explanation):
+        yield Text(text=why)
+    yield from _doubts(result)
+    yield from _deliverable(result)
+    yield from showing_blocks(result.showing, page)
+    yield from _grounds(result)
 
 
 def _question(question: Question, task_id: str) -> Iterator[Block]:
-    yield Text(text=question.text)
+    yield Text(text=reworded(question.text))
     labels = list(question.options)
     if any(clip(option, OPTION_WIDTH) != option or not option for option in labels):
         numbered = [f"{number}. {clip(option)}" for number, option in enumerate(labels, 1)]
@@ -148,15 +155,20 @@ def _question(question: Question, task_id: str) -> Iterator[Block]:
 
 def _doubts(result: Result) -> Iterator[Block]:
     """What is wrong stands above the code, so that nobody copies it unwarned."""
-    if result.message:
+    if result.message and not result.was_not_run:
         yield Text(text=result.message)
     if result.verdict is Verdict.QUESTION:
         yield Text(text="Until you answer, this code is not verified.")
-    for failure in result.failures[:FAILURES_SHOWN]:
-        label = "Your example fails" if failure.kind == "example" else "Fails"
-        yield Step(tone="bad", label=label, text=failure_line(failure))
-    if (more := len(result.failures) - FAILURES_SHOWN) > 0:
-        yield Text(text=f"And {count(more, 'more failure')}.", quiet=True)
+    told = [(failure, line) for failure in result.failures if (line := plain_failure(failure))][
+        :FAILURES_SHOWN
+    ]
+    for failure, line in told:
+        yield Step(
+            tone="bad", label="Your example fails" if failure.kind == "example" else "Fails", text=line
+        )
+    if more := len(result.failures) - len(told):
+        failures = count(more, "more failure" if told else "failure")
+        yield Text(text=f'"How it was checked" shows {failures}.', quiet=True)
 
 
 def _deliverable(result: Result) -> Iterator[Block]:
@@ -177,20 +189,21 @@ def _deliverable(result: Result) -> Iterator[Block]:
 
 
 def _grounds(result: Result) -> Iterator[Block]:
-    """Under code that fails, how it works and what it returns would read as praise."""
     line, reproduced = evidence_line(result), result.evidence.reproduced
-    if result.explanation and not (result.failures or result.cause):
-        yield Text(text=result.explanation)
     if reproduced:
-        line = f"With this edit, {line[:1].lower()}{line[1:]}" if line else ""
-        line = f"I ran your code: {failure_line(reproduced).rstrip('.')}. {line}".rstrip()
-    elif result.example and not result.failures:
-        yield Step(tone="neutral", label="Example", text=clip(result.example))
+        seen = plain_failure(reproduced).rstrip(".")
+        before = f"I ran your code: {seen}." if seen else "I ran your code, and it failed a test."
+        line = f"{before} With this edit, {line[:1].lower()}{line[1:]}" if line else before
+    elif (example := plainly(result.example or "")) and not (result.failures or result.showing):
+        yield Step(tone="neutral", label="Example", text=clip(example))
     if line:
         yield Text(text=line)
+    if result.not_run and len(never_ran := listed(result.not_run)) > NEVER_RAN_WIDTH:
+        yield Step(tone="unsure", label="Never ran", text=clip(never_ran, 600))
     for said in () if result.failures else result.assumptions:
         label = "Also changed" if said.startswith(_ALSO_CHANGED) else "Assumed"
-        yield Step(tone="unsure", label=label, text=clip(said.removeprefix(_ALSO_CHANGED), 400))
+        text = plainly(said.removeprefix(_ALSO_CHANGED)) or 'a case that "How it was checked" shows'
+        yield Step(tone="unsure", label=label, text=clip(text, 400))
 
 
 def _buttons(task: Task, result: Result, *, hidden: bool) -> Iterator[Button]:

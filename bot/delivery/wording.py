@@ -66,11 +66,6 @@ def cost(usage: Usage, prices: Prices) -> str:
     return dotted(duration(usage.seconds) if usage.seconds else None, spent if tokens else None, money)
 
 
-def was_not_run(result: Result) -> bool:
-    """The sandbox could not run the code at all, which says nothing against it."""
-    return result.verdict is Verdict.UNVERIFIED and result.not_run == ("the code",)
-
-
 def only_checks(goal: GoalName | None) -> bool:
     return goal in (GoalName.TEST, GoalName.REVIEW)
 
@@ -80,7 +75,7 @@ def found_bug(result: Result) -> bool:
 
 
 def tone_of(result: Result) -> Tone:
-    return "unsure" if was_not_run(result) else _TONES[result.verdict]
+    return "unsure" if result.was_not_run else _TONES[result.verdict]
 
 
 def speed(speedup: float) -> str:

@@ -12,7 +12,9 @@ from discord import ui
 
 from agentcoder.bot.delivery.archive import archived, encoded
 from agentcoder.bot.delivery.card import Action, Block, Button, Buttons, Card, Code, Mention, Step, Text, Tone
-from agentcoder.bot.discord.markup import FENCE, clip, escape, fence, one_line, size
+from agentcoder.bot.delivery.fitting import fitted
+from agentcoder.bot.delivery.prose import Prose
+from agentcoder.bot.discord.markup import FENCE, clip, escape, fence, one_line, prose, sentence, size
 from agentcoder.bot.text import normalised
 
 MAX_CHARACTERS = 4000
@@ -20,6 +22,8 @@ MAX_COMPONENTS = 40
 MAX_FILES = 10
 MAX_BLOCKS = 50  # leaves each of them a line's worth of characters
 ROW = 5
+_FIXED_PARTS = 5  # frame, headline, pictures, full text, footer
+_NOTE_ROOM = 120  # characters, for the note on what was cut
 FULL_TEXT = "full-text.txt"
 
 MARKS: dict[Tone, str] = {"good": "✅", "bad": "❌", "unsure": "❓", "working": "⏳", "neutral": "💬"}
@@ -45,10 +49,10 @@ def render(card: Card, *, tag: int | None = None, attach: bool = True) -> Render
 
     `tag` is an id by which the message can be found again. Without `attach`, files are shown as code.
     """
-    if not attach:
-        card = _with_files_inline(card)
-    files = _pack(card.files)
-    blocks = _select(card.blocks, MAX_COMPONENTS - len(files) - 4)  # frame, headline, footer, full text
+    card = fitted(card, _fits) if attach else _with_files_inline(card)
+    pictures = {picture.name: picture.data for picture in card.pictures}
+    files = _pack(card.files, pictures)
+    blocks = _select(card.blocks, MAX_COMPONENTS - len(files) - _FIXED_PARTS)
     cap = _largest_cap(card, blocks)
     altered = [b for b in card.blocks if not (_is_blank(b) or (b in blocks and _is_whole(b, cap)))]
     note = ""
@@ -59,13 +63,23 @@ def render(card: Card, *, tag: int | None = None, attach: bool = True) -> Render
         elif attach:
             files[FULL_TEXT] = encoded(_full_text(card))
             note += f" The whole text is in {FULL_TEXT}."
+        else:
+            note += " With the Attach Files permission, I could send the rest."
     frame: ui.Container[ui.LayoutView] = ui.Container(
         *_items(card, blocks, cap, list(files), note), accent_colour=_COLOURS.get(card.tone), id=tag
     )
     view = ui.LayoutView(timeout=None).add_item(frame)
     view.stop()  # clicks are read from their custom ids, so nothing need stay in memory
     return Rendered(
-        view, [discord.File(io.BytesIO(data), name, spoiler=False) for name, data in files.items()]
+        view,
+        [discord.File(io.BytesIO(data), name, spoiler=False) for name, data in (files | pictures).items()],
+    )
+
+
+def _fits(card: Card) -> bool:
+    return (
+        len(card.blocks) <= MAX_BLOCKS
+        and _total(card, card.blocks, MAX_CHARACTERS) <= MAX_CHARACTERS - _NOTE_ROOM
     )
 
 
@@ -97,6 +111,9 @@ def _items(card: Card, blocks: Sequence[Block], cap: int, names: list[str], note
     while isinstance(items[end - 1], ui.ActionRow):
         end -= 1
     items[end:end] = [ui.File(f"attachment://{name}") for name in names]
+    if card.pictures:
+        shown = (discord.MediaGalleryItem(f"attachment://{picture.name}") for picture in card.pictures)
+        items.insert(end, ui.MediaGallery(*shown))
     if small_print := _small(f"{note}\n{clip(card.footer, cap)}"):
         items.append(ui.TextDisplay(small_print))
     return items
@@ -125,15 +142,15 @@ def _select(blocks: Sequence[Block], room: int) -> list[Block]:
 
 def _largest_cap(card: Card, blocks: Sequence[Block]) -> int:
     """How long any one block may be, so that the longest are shortened first."""
-
-    def total(cap: int) -> int:
-        parts = [_headline(card, cap), _small(clip(card.footer, cap)), *(_show(b, cap) for b in blocks)]
-        return size("\n".join(parts))
-
-    room = MAX_CHARACTERS - 120  # for the note that says so
-    if total(MAX_CHARACTERS) <= room:
+    room = MAX_CHARACTERS - _NOTE_ROOM
+    if _total(card, blocks, MAX_CHARACTERS) <= room:
         return MAX_CHARACTERS
-    return bisect_right(range(MAX_CHARACTERS), room, lo=2, key=total) - 1
+    return bisect_right(range(MAX_CHARACTERS), room, lo=2, key=lambda cap: _total(card, blocks, cap)) - 1
+
+
+def _total(card: Card, blocks: Sequence[Block], cap: int) -> int:
+    parts = [_headline(card, cap), _small(clip(card.footer, cap)), *(_show(block, cap) for block in blocks)]
+    return size("\n".join(parts))
 
 
 def _headline(card: Card, cap: int) -> str:
@@ -143,11 +160,13 @@ def _headline(card: Card, cap: int) -> str:
 def _show(block: Block, cap: int) -> str:
     match block:
         case Text(text=text, quiet=quiet):
-            return (_small if quiet else escape)(clip(text.strip(), cap))
+            return (_small if quiet else sentence)(clip(text.strip(), cap))
+        case Prose():
+            return prose(block) if size(block.text) <= cap else escape(clip(block.text, cap))
         case Code(code=code, language=language):
             return fence(clip(code.rstrip("\n"), cap), language)
         case Step(tone=tone, label=label, text=text):
-            return f"{_STEP_MARKS[tone]} **{escape(one_line(label, cap))}**  {escape(clip(text, cap))}"
+            return f"{_STEP_MARKS[tone]} **{escape(one_line(label, cap))}**  {sentence(clip(text, cap))}"
         case Mention(text=text, kind=kind, id=identity):
             sign = "@" if kind == "person" else "#"
             name = (
@@ -161,7 +180,7 @@ def _show(block: Block, cap: int) -> str:
 
 
 def _small(text: str) -> str:
-    return "\n".join(f"-# {escape(line.strip())}" for line in text.splitlines() if line.strip())
+    return "\n".join(f"-# {sentence(line.strip())}" for line in text.splitlines() if line.strip())
 
 
 def _plain(block: Block) -> str:
@@ -174,7 +193,7 @@ def _plain(block: Block) -> str:
             return f"{block.text} {block.id}"
         case Buttons():
             return " ".join(f"[{button.label}]" for button in block.buttons)
-        case Text():
+        case Text() | Prose():
             return block.text
 
 
@@ -199,6 +218,11 @@ def _full_text(card: Card) -> str:
 
 
 def _with_files_inline(card: Card) -> Card:
+    if card.pictures:
+        note = Text(
+            text="I lack the Attach Files permission here, so I cannot show what it drew.", quiet=True
+        )
+        card = card.model_copy(update={"blocks": (*card.blocks, note), "pictures": ()})
     if not card.files:
         return card
     shown = {block.code.strip() for block in card.blocks if isinstance(block, Code)}
@@ -211,9 +235,10 @@ def _with_files_inline(card: Card) -> Card:
     return card.model_copy(update={"blocks": (*card.blocks, *extra), "files": {}})
 
 
-def _pack(files: dict[str, str]) -> dict[str, bytes]:
+def _pack(files: dict[str, str], pictures: dict[str, bytes]) -> dict[str, bytes]:
     """The files as they are or, where Discord would refuse or rename one, in an archive."""
-    plain = all(text and name != FULL_TEXT and _PLAIN_NAME.fullmatch(name) for name, text in files.items())
-    if plain and len(files) < MAX_FILES:
+    taken = {FULL_TEXT, *pictures}
+    plain = all(text and name not in taken and _PLAIN_NAME.fullmatch(name) for name, text in files.items())
+    if plain and len(files) + len(taken) <= MAX_FILES:
         return {name: encoded(text) for name, text in files.items()}
     return archived(files)

@@ -11,6 +11,7 @@ from dataclasses import dataclass
 from itertools import groupby
 
 from agentcoder.bot.delivery.card import Block, Button, Buttons, Card, Code, Mention, Step, Text, Tone
+from agentcoder.bot.delivery.prose import Paragraph, Prose, Span, code_spans
 from agentcoder.bot.slack.text import Json
 
 MARKS: dict[Tone, str] = {"good": "✓", "bad": "✗", "unsure": "?", "working": "…", "neutral": "·"}
@@ -23,7 +24,7 @@ EMOJI: dict[Tone, str] = {
 }
 TEXT_BYTES = 3000  # in one text object
 LINE_BYTES = 300  # a headline, a footer or a name
-_INLINE_CODE = re.compile(r"(?<!`)`([^`\n]+)`(?!`)")
+SPAN_BYTES = 8  # counted for each change of style, which bounds the JSON around the words
 
 
 @dataclass(frozen=True)
@@ -48,7 +49,7 @@ def message(card: Card, names: Mapping[str, str]) -> Json:
 def render(card: Card, names: Mapping[str, str], room: Room) -> list[Json]:
     body = _ends(_tidy(card), room.blocks)
     share = _fair_share([_size(block) for block in body], room.size)
-    code_share = min(share, TEXT_BYTES) if card.files else share  # the files hold all of it
+    code_share = min(share, TEXT_BYTES) if card.files and not card.markdown else share  # files hold it all
     blocks = [_headline(card)]
     for kind, run in groupby(body, type):
         rendered = [_block(block, names, code_share if kind is Code else share) for block in run]
@@ -57,7 +58,7 @@ def render(card: Card, names: Mapping[str, str], room: Room) -> list[Json]:
         else:
             blocks += rendered
     if card.footer.strip():
-        blocks.append(_small(clip(card.footer, LINE_BYTES)))
+        blocks.append(_small(clip(_unmarked(card.footer), LINE_BYTES)))
     return blocks
 
 
@@ -93,7 +94,7 @@ def _tidy(card: Card) -> list[Block]:
     for block in card.blocks:
         if isinstance(block, Buttons):
             body += [Buttons(buttons=block.buttons[n : n + 25]) for n in range(0, len(block.buttons), 25)]
-        elif not isinstance(block, Text | Code) or _words(block).strip():
+        elif not isinstance(block, Text | Prose | Code) or _words(block).strip():
             body.append(block)
     return body
 
@@ -128,21 +129,28 @@ def _words(block: Block) -> str:
 
 
 def _size(block: Block) -> int:
-    return len(_words(block).encode(errors="replace")) + (80 if isinstance(block, Mention) else 0)
+    size = len(_words(block).encode(errors="replace"))
+    if isinstance(block, Prose):
+        return size + SPAN_BYTES * sum(len(paragraph.spans) for paragraph in block.paragraphs)
+    return size + (80 if isinstance(block, Mention) else 0)
 
 
 def _block(block: Block, names: Mapping[str, str], share: int) -> Json:
     match block:
         case Text(quiet=True):
-            return _small(clip(block.text, share))
+            return _small(clip(_unmarked(block.text), share))
         case Text():
-            return _rich(_section(*_prose(clip(block.text, share))))
+            return _rich(_section(*_sentence(clip(block.text, share))))
+        case Prose() if _size(block) <= share:
+            return _rich(*_prose(block))
+        case Prose():
+            return _rich(_section(_text(clip(block.text, share))))
         case Code():
             return _code(block, share)
         case Step():
             line = clip(_words(block), share)
             end = len(f"{MARKS[block.tone]} {block.label}")
-            return _rich(_section(_text(line[:end], bold=True), _text(line[end:])))
+            return _rich(_section(_text(line[:end], bold=True), *_sentence(line[end:])))
         case Mention():
             # A user element would notify that person, so people appear by name alone.
             name = _text(clip(names.get(block.id, block.id), 79))
@@ -174,8 +182,50 @@ def _code(block: Code, share: int) -> Json:
     )
 
 
-def _prose(text: str) -> list[Json]:
-    return [_text(part, code=n % 2 == 1) for n, part in enumerate(_INLINE_CODE.split(text, maxsplit=10))]
+def _sentence(text: str) -> list[Json]:
+    return [_span(span) for span in code_spans(text)]
+
+
+def _unmarked(text: str) -> str:
+    """Small print has no styles."""
+    return "".join(span.text for span in code_spans(text))
+
+
+def _prose(block: Prose) -> list[Json]:
+    parts: list[Json] = []
+    for gap, paragraph in block.spaced():
+        spans = [_span(span, bold=paragraph.kind == "heading") for span in paragraph.spans]
+        last = parts[-1] if parts else {}
+        if paragraph.kind == "item":
+            shape = _list_shape(paragraph)
+            if _continues(last, shape):
+                last["elements"].append(_section(*spans))
+            else:
+                parts.append(shape | {"elements": [_section(*spans)]})
+        elif paragraph.kind == "quote":
+            parts.append({"type": "rich_text_quote", "elements": spans})
+        elif last.get("type") == "rich_text_section":
+            last["elements"] += [_text("\n" * (1 + gap)), *spans]
+        else:
+            parts.append(_section(_text("\n" * gap), *spans))
+    return parts
+
+
+def _list_shape(item: Paragraph) -> Json:
+    shape: Json = {"type": "rich_text_list", "style": "bullet", "indent": item.depth - 1}
+    return shape if item.number is None else shape | {"style": "ordered", "offset": max(item.number - 1, 0)}
+
+
+def _continues(part: Json, shape: Json) -> bool:
+    same = all(part.get(key) == shape[key] for key in ("type", "style", "indent"))
+    return same and ("offset" not in shape or shape["offset"] == part["offset"] + len(part["elements"]))
+
+
+def _span(span: Span, *, bold: bool = False) -> Json:
+    if span.style == "link":
+        return {"type": "link", "url": span.text}
+    styles = {span.style, "bold" if bold else "plain"} - {"plain"}
+    return _text(clip(span.text, VIEW.size), **dict.fromkeys(sorted(styles), True))
 
 
 def _button(button: Button, position: int, limit: int) -> Json:

@@ -13,8 +13,9 @@ from contextlib import aclosing
 import aiohttp
 
 from agentcoder.bot.conversation.incoming import Listener, Post
-from agentcoder.bot.delivery.archive import ARCHIVE
+from agentcoder.bot.delivery.archive import ARCHIVE, archived
 from agentcoder.bot.delivery.card import Card, Tone
+from agentcoder.bot.delivery.fitting import fitted
 from agentcoder.bot.place import Person, Place
 from agentcoder.bot.settings import Settings
 from agentcoder.bot.slack import blocks, connection, files
@@ -26,6 +27,9 @@ from agentcoder.bot.slack.text import Json
 from agentcoder.bot.slack.workspace import Workspace
 
 REPEAT_SECONDS = 3600  # how old an unanswered opening post may be and still be taken up
+MAX_FILES = 10  # in one message
+
+_NO_PICTURES = Card(headline="I cannot show what it drew, since this workspace does not let me upload files.")
 
 
 class SlackChat:
@@ -64,7 +68,8 @@ class SlackChat:
     async def post(self, place: Place, card: Card, *, key: str, again: bool = False) -> str:
         earlier = await self._messages(place) if again else []
         posted = {_tag(message): message for message in earlier if self._is_ours(message)}
-        uploads = files.pack(card.files)
+        card = _fitted(card)
+        uploads = _uploads(card)
         tag = f"{_digest([key])}:{_digest(uploads)}"
 
         found = posted.get(tag)
@@ -75,15 +80,17 @@ class SlackChat:
         left = {
             name: text for name, text in card.files.items() if not (shared and (text or ARCHIVE in uploads))
         }
-        for n, part in enumerate(part for file in left.items() for part in files.inline(*file)):
+        parts = [part for file in left.items() for part in files.inline(*file)]
+        for n, part in enumerate([*parts, _NO_PICTURES] if card.pictures and not shared else parts):
             if f"{ts}/{n}" not in posted:
                 await self._send(place, part, f"{ts}/{n}")
         return ts
 
     async def edit(self, place: Place, message_id: str, card: Card) -> None:
+        card = _fitted(card)
         content = blocks.message(card, await self._workspace.names(card))
-        if card.files:
-            content["blocks"][0]["block_id"] = ":" + _digest(files.pack(card.files))
+        if uploads := _uploads(card):
+            content["blocks"][0]["block_id"] = ":" + _digest(uploads)
         await call(self._web.chat_update(channel=place.channel, ts=message_id, **content))
 
     async def delete(self, place: Place, message_id: str) -> None:
@@ -188,6 +195,17 @@ class SlackChat:
 
     def _is_ours(self, message: Json) -> bool:
         return bool(message.get("user") == self._workspace.bot)
+
+
+def _fitted(card: Card) -> Card:
+    return fitted(card, lambda shorter: blocks.fits(shorter, blocks.MESSAGE))
+
+
+def _uploads(card: Card) -> dict[str, bytes]:
+    """Slack shows a picture that is uploaded into a thread."""
+    pictures, packed = {picture.name: picture.data for picture in card.pictures}, files.pack(card.files)
+    apart = len(pictures) + len(packed) <= MAX_FILES and not pictures.keys() & packed.keys()
+    return pictures | (packed if apart else archived(card.files))
 
 
 def _tag(message: Json) -> str:

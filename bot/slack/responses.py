@@ -134,8 +134,13 @@ class Responses:
 
     async def _send_files(self, body: Json, response: Card | Form) -> None:
         """Neither a window nor a message for one person can hold files."""
-        if isinstance(response, Card) and response.files:
-            card = Card(headline=response.headline, tone=response.tone, files=response.files)
+        if isinstance(response, Card) and (response.files or response.pictures):
+            card = Card(
+                headline=response.headline,
+                tone=response.tone,
+                files=response.files,
+                pictures=response.pictures,
+            )
             await self._chat.post(await self._workspace.direct(user_of(body)), card, key=body["trigger_id"])
 
 
@@ -162,4 +167,8 @@ def _is_refusal(response: Response) -> bool:
 
 
 def _with_note(card: Card) -> Card:
-    return card.model_copy(update={"blocks": (*card.blocks, _FILES_SENT)}) if card.files else card
+    return (
+        card.model_copy(update={"blocks": (*card.blocks, _FILES_SENT)})
+        if card.files or card.pictures
+        else card
+    )

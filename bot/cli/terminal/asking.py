@@ -10,6 +10,7 @@ from agentcoder.agents.request import MAX_REQUEST_BYTES, Request
 from agentcoder.agents.result import Result, Verdict
 from agentcoder.bot.cli.exits import Exit, explain
 from agentcoder.bot.cli.terminal import files
+from agentcoder.bot.cli.terminal.pictures import write_pictures
 from agentcoder.bot.cli.terminal.status import Status
 from agentcoder.bot.cli.terminal.user import HERE, USER, program
 from agentcoder.bot.cli.terminal.view import View
@@ -124,18 +125,21 @@ class Asking:
     async def _report(self, task: Task, parent: Result | None) -> Exit:
         result = task.result
         assert result is not None
+        card = result_card(task)
         try:
             if self._as_json:
                 _print_json(Solution.of(task))
             elif result.verdict is not Verdict.ERROR:
-                self._view.show(result_card(task), _answers)
+                self._view.show(card, _answers)
         finally:  # also where stdout was closed early, as by `head`
             if self._out and result.files:
                 await self._write(self._out, task.id, result, parent)
+            if card.pictures and (self._out or not self._as_json):
+                self._status.notify(write_pictures(card.pictures, self._out))
         if result.verdict is Verdict.ERROR:
             View(stderr=True).say(result.message or "The request failed.", "red")
             return Exit.ERROR
-        if (result.files or result.verdict is Verdict.ANSWER) and not self._as_json:
+        if (result.files or result.verdict is Verdict.ANSWER) and not (self._as_json or result.ignored):
             self._status.notify(self._next_steps(task.id, result))
         return Exit.OK if result.verdict is Verdict.VERIFIED else Exit.NOT_VERIFIED
 

@@ -8,6 +8,7 @@ from pathlib import Path
 from agentcoder.bot.cli.exits import Exit
 from agentcoder.bot.cli.terminal import files
 from agentcoder.bot.cli.terminal.keyboard import Interrupted, Keyboard
+from agentcoder.bot.cli.terminal.pictures import write_pictures
 from agentcoder.bot.cli.terminal.screen import Screen
 from agentcoder.bot.cli.terminal.status import Status
 from agentcoder.bot.cli.terminal.user import HERE, USER
@@ -124,9 +125,13 @@ class _Session:
         await self._click(form.action, form.target, values)
 
     async def _write(self, folder: Path) -> None:
-        if not self._screen.files:
+        if not (self._screen.files or self._screen.pictures):
             raise UsageError("There are no files yet: ask for some code first.")
         files.check_folder(folder)
+        if self._screen.pictures:
+            self._screen.say(write_pictures(self._screen.pictures, folder))
+        if not self._screen.files:
+            return
         encodings = await self._jobs.store.read(lineage.encodings, self._watched or "")
         self._screen.say(
             files.write_files(

@@ -2,12 +2,14 @@
 
 from collections.abc import Sequence
 
+from agentcoder.bot.cli.terminal.pictures import write_pictures
 from agentcoder.bot.cli.terminal.view import View
 from agentcoder.bot.conversation.incoming import Post
 from agentcoder.bot.delivery.card import Button, Card, Tone
 from agentcoder.bot.delivery.wording import listed
 from agentcoder.bot.place import Person, Place
 from agentcoder.bot.store.tasks import TERMINAL
+from agentcoder.sandbox.protocol import Picture
 
 
 class Screen:
@@ -19,6 +21,7 @@ class Screen:
     def __init__(self) -> None:
         self.buttons: dict[str, Button] = {}
         self.files: dict[str, str] = {}
+        self.pictures: tuple[Picture, ...] = ()
         self._view = View()
 
     def show(self, card: Card) -> None:
@@ -31,6 +34,10 @@ class Screen:
 
         self._view.show(card, number, end="\n" if card.files else "\n\n")
         self.buttons, self.files = numbered or self.buttons, card.files or self.files
+        if card.files or card.pictures:
+            self.pictures = card.pictures
+        if card.pictures:
+            self.say(write_pictures(card.pictures))
         if card.files:
             self.say(f"/out DIR writes {listed(card.files)}.")
 

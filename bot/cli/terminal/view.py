@@ -10,6 +10,7 @@ from rich.text import Text
 from agentcoder.bot.cli.terminal.inert import inert
 from agentcoder.bot.delivery import card as cards
 from agentcoder.bot.delivery.card import Button, Card, Tone
+from agentcoder.bot.delivery.prose import Paragraph, Prose, Style
 
 MARKS: dict[Tone, tuple[str, str]] = {
     "good": ("✓", "green"),
@@ -19,6 +20,13 @@ MARKS: dict[Tone, tuple[str, str]] = {
     "neutral": ("·", "default"),
 }
 LABEL_WIDTH = 9
+_STYLES: dict[Style, str] = {
+    "bold": "bold",
+    "italic": "italic",
+    "strike": "strike",
+    "code": "cyan",
+    "link": "underline",
+}
 
 ShowButtons = Callable[[Sequence[Button]], str]
 
@@ -56,6 +64,10 @@ class View:
             match block:
                 case cards.Text():
                     yield self._prose(block.text, "dim" if block.quiet else "")
+                case Prose():
+                    yield Text("\n").join(
+                        Text("\n" * gap) + self._paragraph(one) for gap, one in block.spaced()
+                    )
                 case cards.Code():
                     yield Text("" if after_code else "\n") + _highlighted(block) + Text("\n")
                 case cards.Step():
@@ -66,6 +78,20 @@ class View:
                     if offer := buttons(block.buttons):
                         yield plain(offer, "cyan")
             after_code = isinstance(block, cards.Code)
+
+    def _paragraph(self, paragraph: Paragraph) -> Text:
+        """Without colours, marks are all that can show code or struck words."""
+        marks = {} if self.console.color_system else {"code": "`", "strike": "~~"}
+        text = Text(style="bold underline" if paragraph.kind == "heading" else "")
+        for span in paragraph.spans:
+            mark = marks.get(span.style, "")
+            text.append(mark + inert(span.text) + mark, _STYLES.get(span.style))
+        margin = paragraph.margin or "  " * paragraph.depth
+        width = max(20, self.console.width - len(margin))
+        lines = text.wrap(self.console, width, overflow="ignore" if not self.console.is_terminal else "fold")
+        for line in lines:
+            line.rstrip()
+        return Text(margin) + Text("\n" + " " * len(margin)).join(lines)
 
     def _prose(self, text: str, style: str = "", indent: int = 0) -> Text:
         """A long word stays whole, since it may be a link or a path."""

@@ -54,7 +54,7 @@ def test_a_pasted_secret_never_reaches_the_model(agentcoder, endpoint):
         "ghp_" + "a1" * 18,
     )
     ran = agentcoder("ask", "what", "is", token)
-    assert (ran.code, ran.out.splitlines()[:2]) == (1, ["Answer · nothing was run", "It is a \\x1b[2Jtoken"])
+    assert (ran.code, ran.out.splitlines()[:2]) == (1, ["Answer", "It is a \\x1b[2Jtoken"])
     assert "secret" in ran.err
     assert server.requests
     assert token not in str(server.requests)

@@ -6,6 +6,7 @@ from agentcoder.agents.request import Request
 from agentcoder.agents.result import Agreement, Evidence, Failure, Result, Usage, Verdict, Work
 from agentcoder.agents.spec import Brief, Case, Claim, GoalName, Interface, Spec
 from agentcoder.bot.delivery.card import Buttons, Code, Step, Text
+from agentcoder.bot.delivery.prose import Prose
 from agentcoder.bot.store.tasks import State, Task
 
 CODE = "def batches(items, size):\n    return [items[at : at + size] for at in range(0, len(items), size)]\n"
@@ -82,6 +83,7 @@ def lines(card):
     """What a reader sees, a line for each block."""
     shown = {
         Text: lambda block: block.text,
+        Prose: lambda block: block.text,
         Code: lambda block: block.code,
         Step: lambda block: f"{block.label}: {block.text}",
         Buttons: lambda block: " ".join(f"[{button.label}]" for button in block.buttons),

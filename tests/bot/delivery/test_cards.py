@@ -2,8 +2,9 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from agentcoder.agents.events import Compared, Delayed, Reviewed
-from agentcoder.agents.result import Agreement, Mutants, Question, Result, SetAside, Verdict
+from agentcoder.agents.events import Compared, Delayed, Reviewed, Written
+from agentcoder.agents.request import Request
+from agentcoder.agents.result import Agreement, Failure, Mutants, Question, Result, SetAside, Verdict
 from agentcoder.agents.spec import Example, GoalName
 from agentcoder.bot.delivery.card import Code
 from agentcoder.bot.delivery.details import details_card
@@ -34,12 +35,12 @@ def shown(result, **changes):
     return lines(result_card(task(result, **changes)))
 
 
-def test_a_verified_result_reads_verdict_code_evidence():
+def test_a_verified_result_reads_verdict_explanation_code_evidence():
     card = result_card(task(result(assumptions=("batches([1], 0) raises ValueError",))))
     assert lines(card) == [
         "Verified · batches",
-        CODE,
         "It takes one slice at a time.",
+        CODE,
         "Example: batches([1], 2) → [[1]]",
         "Your example and 3 tests pass. An independent solution agrees on 200 inputs.",
         "Assumed: batches([1], 0) raises ValueError",
@@ -75,7 +76,7 @@ def test_a_verified_result_reads_verdict_code_evidence():
         ),
         (result(Verdict.UNVERIFIED, GoalName.REVIEW, message="Weak tests."), "Not verified · batches"),
         (result(reused="s1"), "Verified · batches · from the library"),
-        (Result(verdict=Verdict.ANSWER, message="Yes."), "Answer · nothing was run"),
+        (Result(verdict=Verdict.ANSWER, message="Yes."), "Answer"),
     ],
 )
 def test_the_headline_tells_the_outcome(ended, headline):
@@ -130,7 +131,7 @@ def test_a_fix_of_a_long_file_shows_the_lines_to_paste_and_keeps_a_long_diff_for
 
 def test_a_fix_shows_the_file_that_changed_and_not_the_main_one():
     old, new = ({"batches.py": CODE, "pkg/money.py": text} for text in (OLD, NEW))
-    assert shown(edit(GoalName.FIX, old, new))[1:3] == ["pkg/money.py:", NEW]
+    assert shown(edit(GoalName.FIX, old, new))[2:4] == ["pkg/money.py:", NEW]
 
 
 def test_a_fix_that_still_fails_claims_no_pass():
@@ -143,7 +144,7 @@ def test_a_fix_that_still_fails_claims_no_pass():
 
 @pytest.mark.parametrize("goal", [GoalName.CHANGE, GoalName.REFACTOR, GoalName.OPTIMISE])
 def test_an_edit_shows_the_code_and_what_changed(goal):
-    assert shown(edit(goal, OLD, NEW))[1:4] == [NEW, "What changed:", DIFF]
+    assert shown(edit(goal, OLD, NEW))[2:5] == [NEW, "What changed:", DIFF]
 
 
 def test_a_review_gives_its_grounds_and_then_the_failure():
@@ -152,17 +153,21 @@ def test_a_review_gives_its_grounds_and_then_the_failure():
     assert card[1:4] == [grounds, f"Fails: {FAILURE.message}", "Your code is unchanged."]
 
 
-@pytest.mark.parametrize(("output", "first"), [("None\r\n", "None\n"), ("", "It printed nothing.")])
+@pytest.mark.parametrize(
+    ("output", "first"), [("None\r\n", ["Output:", "None"]), ("", ["It printed nothing."])]
+)
 def test_a_run_shows_its_output_and_then_the_reason(output, first):
     ran = Result(verdict=Verdict.ANSWER, goal=GoalName.RUN, output=output, message="It sorts in place.")
-    assert shown(ran)[:3] == ["Answer · I ran your code", first, "It sorts in place."]
+    assert shown(ran)[:-1] == ["Answer · I ran your code", *first, "It sorts in place."]
 
 
 def test_code_that_could_not_be_run_gets_no_cross_anywhere():
     ended = task(result(Verdict.UNVERIFIED, not_run=("the code",), message="It imports discord."))
     events = (UNDERSTOOD, round_ended(1, FAILURE))
     cards = [result_card(ended), progress_card(Progress(ended, events)), details_card(ended, events)]
-    assert lines(cards[0])[:3] == ["Not run · batches", "It imports discord.", CODE]
+    assert lines(cards[0])[:3] == ["Not run · batches", ended.result.explanation, CODE]
+    assert lines(cards[0])[-2] == "It imports discord. Its syntax was not checked."
+    assert "".join(lines(cards[0])).count("imports discord") == 1
     assert "bad" not in [getattr(part, "tone", "") for card in cards for part in (card, *card.blocks)]
 
 
@@ -221,20 +226,6 @@ def test_long_answers_are_listed_and_their_buttons_differ():
     )
     assert lines(card)[2] == f"1. {options[0]}\n2. {options[1]}"
     assert [button.label[:2] for button in card.blocks[2].buttons] == ["1.", "2."]
-
-
-def test_code_in_an_answer_is_shown_as_code():
-    card = result_card(
-        task(Result(verdict=Verdict.ANSWER, message="Use:\n```python\nx[::-1]\n```\nIt copies."))
-    )
-    assert lines(card)[1:4] == ["Use:", "x[::-1]\n", "It copies."]
-    assert card.blocks[1] == Code(code="x[::-1]\n", language="python")
-
-
-def test_an_answer_loses_its_bold_marks_and_keeps_its_operators():
-    code = "a**2 + b**2, x ** y ** z, f(**a, **b) and **kwargs"
-    card = result_card(task(Result(verdict=Verdict.ANSWER, message=f"It is **not lazy**: {code}")))
-    assert lines(card)[1] == f"It is not lazy: {code}"
 
 
 def test_hints_keep_the_code_back_until_it_is_asked_for():
@@ -352,3 +343,49 @@ def test_code_that_fails_is_shown_without_an_example_or_an_account_of_how_it_wor
         card = result_card(task(result(Verdict.QUESTION, failures=failures, **extras)))
         text = "\n".join(lines(card))
         assert [words in text for words in ("It slices.", "f(1) returns 2", "f(0) returns 0")] == [shown] * 3
+
+
+@pytest.mark.parametrize(
+    ("test", "message", "said"),
+    [
+        ("test_wins", "test_wins: assert 'you win' in 'guess: '", None),
+        ("keeps order", "keeps order: Expected values to be strictly equal", None),
+        ("test_zero", "test_zero: Failed: DID NOT RAISE <class 'ValueError'>", None),
+        ("test_empty", "test_empty: KeyError: 1", "it raised KeyError: 1"),
+        ("test_large", "test_large ran out of time", "it ran out of time"),
+        ("…", "run_script(stdin='7').stdout.strip() gave 'no'", "the input '7' gave 'no'"),
+        ("…", 'runScript([], "a)").stdout gave "", expected "b"', 'the input "a)" gave "", expected "b"'),
+        ("…", "run_script().returncode gave 1, expected 0", None),
+    ],
+)
+def test_the_words_of_a_test_stay_behind_the_button(test, message, said):
+    failure = Failure(test=test, message=message)
+    fixed = edit(GoalName.FIX, OLD, NEW, measured={"reproduced": failure})
+    events = (UNDERSTOOD, round_ended(1, failure))
+    for ended in (
+        task(fixed),
+        task(fixed, hints=True),
+        task(result(Verdict.UNVERIFIED, failures=(failure,))),
+    ):
+        for card in (result_card(ended), progress_card(Progress(ended, events))):
+            face = "\n".join(lines(card))
+            assert message not in face and test not in face
+            assert said is None or said in face
+        assert message in "".join(lines(details_card(ended, events)))
+
+
+def test_the_draft_shows_only_while_the_checks_run_and_never_in_hints():
+    draft, rival = (Written(candidate=n, round=0, code=f"draft_{n}", reasoning="") for n in (0, 1))
+    events = (UNDERSTOOD, rival, draft, rival)
+    assert lines(progress_card(Progress(task(), events)))[1:3] == ["First draft, not checked yet:", "draft_0"]
+    for other in (task(hints=True), task(result())):
+        assert "draft" not in str(progress_card(Progress(other, events)))
+
+
+def test_the_draft_of_a_long_file_starts_near_the_edit():
+    asked = task().model_copy(update={"request": Request(text=LONG)})
+    draft = Written(candidate=0, round=0, code=LONG.replace("line 39", "new"), reasoning="")
+    assert lines(progress_card(Progress(asked, (UNDERSTOOD, draft))))[1:3] == [
+        "First draft, not checked yet (lines 36 to 40 of 40):",
+        "line 36\nline 37\nline 38\nnew\nline 40",
+    ]

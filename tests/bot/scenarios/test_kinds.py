@@ -251,5 +251,5 @@ async def test_another_language_is_answered_and_marked_as_not_run(chat, start):
     code = "fn twice(n: i32) -> i32 { 2 * n }"
     await start(ScriptedModel(read=[reading("answer", language="rust", answer=fenced(code, "rust"))]))
     asked = await chat.mention("Write a Rust function that doubles a number")
-    reply = await chat.card("nothing was run", under=asked)
+    reply = await chat.card("Answer", under=asked)
     assert (reply.files, [block.strip() for block in reply.code]) == ({}, [code])

@@ -12,7 +12,7 @@ from jsonschema.exceptions import best_match
 from tests.servers.discord.world import LAYOUT, Refusal, walk
 
 SPEC = Path(__file__).parents[4] / "shared/data/specs/discord/openapi.json"
-ROW, BUTTON, INPUT, DISPLAY, FILE, LABEL = 1, 2, 4, 10, 13, 18
+ROW, BUTTON, INPUT, DISPLAY, GALLERY, FILE, LABEL = 1, 2, 4, 10, 12, 13, 18
 
 
 def require(condition, what):
@@ -33,7 +33,7 @@ def check_message(body, files):
     content, components = body.get("content") or "", list(walk(body.get("components") or ()))
     if not (content.strip() or components or files):
         raise Refusal(400, 50006, "Cannot send an empty message")
-    if any(len(data) > 10 * 2**20 for data in files.values()):
+    if any(len(data) > 10 * 2**20 for data in files.values()) or sum(map(len, files.values())) > 25 * 2**20:
         raise Refusal(413, 40005, "Request entity too large")
     require(length(content) <= 2000, "content over 2000")
     require(len(files) <= 10, "over 10 files")
@@ -42,7 +42,9 @@ def check_message(body, files):
         require(not content and not body.get("embeds"), "content or embeds beside layout components")
         require(len(components) <= 40, "over 40 components")
         require(sum(length(c.get("content", "")) for c in components) <= 4000, "displayed text over 4000")
-        shown = {c["file"]["url"].removeprefix("attachment://") for c in components if c["type"] == FILE}
+        media = [c["file"] for c in components if c["type"] == FILE]
+        media += [item["media"] for c in components if c["type"] == GALLERY for item in c["items"]]
+        shown = {one["url"].removeprefix("attachment://") for one in media}
         require(shown == set(files), "files and file components differ")
         require(all(re.fullmatch(r"[\w.-]+", name, re.ASCII) for name in shown), "a file's name")
     else:
@@ -67,6 +69,8 @@ def _check_components(components):
         require(0 <= (component.get("id") or 0) < 2**31, "id is no 32-bit integer")
         if kind == ROW:
             require(1 <= len(component["components"]) <= 5, "a row has 1 to 5 buttons")
+        elif kind == GALLERY:
+            require(1 <= len(component["items"]) <= 10, "a gallery has 1 to 10 items")
         elif kind == BUTTON:
             require_length(component["label"], 80, "a button's label")
         elif kind == DISPLAY:

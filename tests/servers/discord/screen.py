@@ -6,7 +6,8 @@ from tests.servers.discord.world import walk
 
 # As in the client, an escape is taken first, and a fence ends at the next three backticks.
 _MARKUP = re.compile(
-    r"\\(?P<escaped>[^0-9A-Za-z\s])|```(?:[\w+#.-]+\n)?\n*(?P<code>.+?)\n*```|^-# |\*\*|(?P<live>[*_~|`\[]|://)",
+    r"\\(?P<escaped>[^0-9A-Za-z\s])|```(?:[\w+#.-]+\n)?\n*(?P<code>.+?)\n*```|^-# |^### |\*\*"
+    r"|(?P<inline>`` [^\n]+? ``(?!`)|`[^`\n]+`(?!`))|<(?P<link>https?://[^\s<>]+)>|(?P<live>[*_~|`\[]|://)",
     re.DOTALL | re.MULTILINE,
 )
 
@@ -20,8 +21,10 @@ def source(message):
 
 
 def text(message):
+    """Inline code keeps its backticks."""
+
     def shown(found):
-        return found["escaped"] or found["code"] or found["live"] or ""
+        return found["escaped"] or found["code"] or found["inline"] or found["link"] or found["live"] or ""
 
     return "\n".join(_MARKUP.sub(shown, part) for part in source(message))
 
@@ -33,8 +36,14 @@ def code(message):
 
 
 def live_markup(message):
-    """What could style, hide or link text, the bot's own bold and small print aside."""
+    """What could style, hide or link text, but for bold, code, small print and bare links."""
     return [found["live"] for part in source(message) for found in _MARKUP.finditer(part) if found["live"]]
+
+
+def inline_code(message):
+    return [
+        found["inline"] for part in source(message) for found in _MARKUP.finditer(part) if found["inline"]
+    ]
 
 
 def file_ids(message):

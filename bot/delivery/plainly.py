@@ -1,0 +1,37 @@
+"""What a test found, for somebody who has not seen the tests. Where there are no plain words, none."""
+
+import re
+
+from agentcoder.agents.feedback import in_a_line
+from agentcoder.agents.result import Failure
+from agentcoder.bot.delivery.wording import clip
+
+_HARNESS = re.compile(r"\b(?:run_?[sS]cript|assert|Assert|pytest|tmp_path|monkeypatch|capsys)")
+_STRING = r"""(?:"(?:\\.|[^"\\])*"|'(?:\\.|[^'\\])*')"""
+_PRINTED = re.compile(rf"\brun_?[sS]cript\(((?:{_STRING}|[^()'\"])*+)\)\.stdout(?:\.\w+\(\))*(?![.\[\w])")
+_CRASH = re.compile(r": ((?!Assert)[\w.]*(?:Error|Exception)\b.*)", re.DOTALL)
+
+
+def reworded(text: str) -> str:
+    """With a run of a script named by what it was given."""
+
+    def given(run: re.Match[str]) -> str:
+        inputs = re.findall(_STRING, run[1])
+        return f"the input {' '.join(inputs)}" if inputs else "the program"
+
+    return _PRINTED.sub(given, text)
+
+
+def plainly(text: str) -> str:
+    text = reworded(text)
+    return "" if _HARNESS.search(text) else text
+
+
+def plain_failure(failure: Failure) -> str:
+    """A message that opens with the test itself, and not with a call, goes on in its framework's words."""
+    rest = failure.message.removeprefix(in_a_line(failure.test))
+    if rest == failure.message:
+        return clip(plainly(failure.message))
+    if crash := _CRASH.match(rest):
+        return clip(plainly(f"it raised {crash[1]}"))
+    return clip(plainly(f"it{rest}")) if rest.startswith(" ran out") else ""

@@ -28,7 +28,7 @@ def save(
         str | None, typer.Option(help="By default, the code's own. A name in use gets a new version.")
     ] = None,
 ) -> None:
-    """Keep a verified result."""
+    """Keep a verified or partly verified result."""
     _run(None, lambda shelf: shelf.save(result, name))
 
 

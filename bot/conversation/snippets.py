@@ -12,7 +12,7 @@ from agentcoder.bot.conversation.refusal import Gone, Refusal
 from agentcoder.bot.delivery.card import Action, Block, Button, Buttons, Card, Field, Form, Mention, Text
 from agentcoder.bot.library import cards, keeping
 from agentcoder.bot.library.reader import by_id
-from agentcoder.bot.library.search import as_known, named_like, search
+from agentcoder.bot.library.search import as_known, named_like, search, with_results
 from agentcoder.bot.place import Place
 from agentcoder.bot.store.snippets import EVERYONE, Snippet, current, versions
 from agentcoder.bot.store.tasks import Task
@@ -39,7 +39,9 @@ class Snippets:
 
     async def search(self, visit: Visit, query: str) -> Card:
         found = await self._store.read(search, visit.reader, query, SHOWN)
-        return cards.found_card(mask(query, self._desk.policy.secrets), found)
+        return cards.found_card(
+            mask(query, self._desk.policy.secrets), await self._store.read(with_results, found)
+        )
 
     async def suggest(self, visit: Visit, text: str) -> list[str]:
         found = await self._store.read(named_like, visit.reader, text, SUGGESTED)
@@ -50,7 +52,11 @@ class Snippets:
         latest = await self._store.read(named_like, visit.reader, "", SHOWN)
         button = Button(label="Search the library", action=Action.SEARCH, target="all")
         heading = "Latest snippets" if latest else "The library is empty. Save a verified result to start it."
-        return [Text(text=heading), *cards.listing(latest), Buttons(buttons=(button,))]
+        return [
+            Text(text=heading),
+            *cards.listing(await self._store.read(with_results, latest)),
+            Buttons(buttons=(button,)),
+        ]
 
     async def run(self, visit: Visit, click: Click) -> Response:
         if click.action is Action.SEARCH:
@@ -86,7 +92,7 @@ class Snippets:
 
     async def _on_result(self, visit: Visit, click: Click, task: Task) -> Response:
         visit.require_open()
-        result = keeping.verified(task)
+        result = keeping.keepable(task)
         if click.action is Action.SAVE:
             return await self._save(visit, click, task)
         if click.action is not Action.SHARE:

@@ -16,10 +16,31 @@ MOST_CODE_FILES = 4
 LONGEST_MESSAGE = 15_000  # characters; no platform shows more
 
 _ENDINGS = {
-    "python": "py", "python3": "py", "javascript": "js", "typescript": "ts", "golang": "go", "rust": "rs",
-    "c++": "cpp", "csharp": "cs", "c#": "cs", "kotlin": "kt", "ruby": "rb", "perl": "pl", "haskell": "hs",
-    "julia": "jl", "elixir": "ex", "matlab": "m", "solidity": "sol", "gdscript": "gd", "markdown": "md",
-    "bash": "sh", "shell": "sh", "powershell": "ps1", "batch": "bat", "text": "txt", "plain": "txt",
+    "python": "py",
+    "python3": "py",
+    "javascript": "js",
+    "typescript": "ts",
+    "golang": "go",
+    "rust": "rs",
+    "c++": "cpp",
+    "csharp": "cs",
+    "c#": "cs",
+    "kotlin": "kt",
+    "ruby": "rb",
+    "perl": "pl",
+    "haskell": "hs",
+    "julia": "jl",
+    "elixir": "ex",
+    "matlab": "m",
+    "solidity": "sol",
+    "gdscript": "gd",
+    "markdown": "md",
+    "bash": "sh",
+    "shell": "sh",
+    "powershell": "ps1",
+    "batch": "bat",
+    "text": "txt",
+    "plain": "txt",
 }
 
 Fits = Callable[[Card], bool]

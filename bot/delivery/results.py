@@ -26,7 +26,9 @@ from agentcoder.bot.delivery.wording import (
     evidence_line,
     found_bug,
     listed,
+    never_ran,
     only_checks,
+    passes,
     speed,
     tone_of,
 )
@@ -106,7 +108,7 @@ def headline(result: Result) -> str:
 
 def _outcome(result: Result) -> str | None:
     if result.not_run:
-        return f"never ran: {clip(listed(result.not_run), NEVER_RAN_WIDTH)}"
+        return never_ran(result, NEVER_RAN_WIDTH)
     if result.failures and result.verdict is Verdict.UNVERIFIED:
         return _failing(result)
     if result.verdict is not Verdict.VERIFIED:
@@ -198,8 +200,8 @@ def _grounds(result: Result) -> Iterator[Block]:
         yield Step(tone="neutral", label="Example", text=clip(example))
     if line:
         yield Text(text=line)
-    if result.not_run and len(never_ran := listed(result.not_run)) > NEVER_RAN_WIDTH:
-        yield Step(tone="unsure", label="Never ran", text=clip(never_ran, 600))
+    if result.not_run and len(parts := listed(result.not_run)) > NEVER_RAN_WIDTH:
+        yield Step(tone="unsure", label="Never ran", text=clip(parts, 600))
     for said in () if result.failures else result.assumptions:
         label = "Also changed" if said.startswith(_ALSO_CHANGED) else "Assumed"
         text = plainly(said.removeprefix(_ALSO_CHANGED)) or 'a case that "How it was checked" shows'
@@ -208,7 +210,7 @@ def _grounds(result: Result) -> Iterator[Block]:
 
 def _buttons(task: Task, result: Result, *, hidden: bool) -> Iterator[Button]:
     verdict, has_code, shared = result.verdict, result.code is not None, task.platform != TERMINAL
-    keepable = verdict is Verdict.VERIFIED and not hidden
+    keepable = passes(result) and not hidden
     offered = (
         (hidden, "Show the code", Action.REVEAL),
         (verdict in (Verdict.UNVERIFIED, Verdict.STOPPED, Verdict.ERROR), "Try again", Action.RETRY),

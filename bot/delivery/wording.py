@@ -66,6 +66,15 @@ def cost(usage: Usage, prices: Prices) -> str:
     return dotted(duration(usage.seconds) if usage.seconds else None, spent if tokens else None, money)
 
 
+def passes(result: Result) -> bool:
+    """Every test passes, though a part may never have run. Such a result can be kept."""
+    return result.verdict in (Verdict.VERIFIED, Verdict.PARTIAL)
+
+
+def never_ran(result: Result, limit: int = 80) -> str:
+    return f"never ran: {clip(listed(result.not_run), limit)}" if result.not_run else ""
+
+
 def only_checks(goal: GoalName | None) -> bool:
     return goal in (GoalName.TEST, GoalName.REVIEW)
 

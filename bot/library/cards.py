@@ -6,10 +6,10 @@ from itertools import pairwise
 from agentcoder.agents.files import diff
 from agentcoder.agents.languages import LANGUAGES
 from agentcoder.agents.languages.effects import effects
-from agentcoder.agents.result import Result
-from agentcoder.bot.delivery.card import Action, Block, Button, Buttons, Card, Code, Mention, Step, Text
+from agentcoder.agents.result import Result, Verdict
+from agentcoder.bot.delivery.card import Action, Block, Button, Buttons, Card, Code, Mention, Step, Text, Tone
 from agentcoder.bot.delivery.edits import diff_block
-from agentcoder.bot.delivery.wording import clip, dotted, evidence_line, listed
+from agentcoder.bot.delivery.wording import clip, dotted, evidence_line, listed, never_ran
 from agentcoder.bot.place import Visibility
 from agentcoder.bot.store.snippets import EVERYONE, Saved, Snippet, SnippetVersion
 from agentcoder.bot.store.tasks import TERMINAL
@@ -18,11 +18,14 @@ PREFIX = "s:"  # tells a snippet from a task, in a button's target
 DISMISS = "dismiss"
 VERSIONS_SHOWN = 5
 
+Listed = Sequence[tuple[Snippet, Result]]
+
 
 def snippet_card(snippet: Snippet, saved: Saved) -> Card:
     result = saved.result
     blocks = [
         *_warnings(snippet),
+        *_never_ran(result),
         Text(text=clip(saved.request, 400)),
         Code(code=result.code or "", language=snippet.language),
         *(Text(text=text) for text in (result.explanation, evidence_line(result)) if text),
@@ -32,8 +35,8 @@ def snippet_card(snippet: Snippet, saved: Saved) -> Card:
         Buttons(buttons=tuple(_buttons(snippet))),
     ]
     return Card(
-        headline=dotted("Snippet", snippet.name, _standing(snippet)),
-        tone="good" if snippet.trusted else "bad",
+        headline=dotted("Snippet", snippet.name, _standing(snippet, result)),
+        tone=_tone(snippet, result),
         blocks=tuple(blocks),
         files=result.files,
         footer=dotted(f"Version {snippet.version}", f"last checked {snippet.checked_at:%Y-%m-%d}"),
@@ -47,7 +50,12 @@ def saved_card(snippet: Snippet, history: Sequence[SnippetVersion], *, changed: 
     return Card(
         headline=dotted("Saved" if changed else "Already saved", snippet.name, f"version {snippet.version}"),
         tone="good",
-        blocks=(*changes, Text(text=seen), Buttons(buttons=(_button(snippet, "Show", Action.SHOW),))),
+        blocks=(
+            *_never_ran(history[-1].saved.result),
+            *changes,
+            Text(text=seen),
+            Buttons(buttons=(_button(snippet, "Show", Action.SHOW),)),
+        ),
     )
 
 
@@ -57,14 +65,17 @@ def versions_card(snippet: Snippet, history: Sequence[SnippetVersion]) -> Card:
         assert version is not None
         saved = version.saved
         said = dotted(
-            f"{saved.saved_at:%Y-%m-%d}", saved.author_name, clip(saved.request.rpartition("\n")[2])
+            f"{saved.saved_at:%Y-%m-%d}",
+            saved.author_name,
+            never_ran(saved.result),
+            clip(saved.request.rpartition("\n")[2]),
         )
         blocks.append(Step(tone="neutral", label=f"Version {version.number}", text=said))
         blocks += _changes(before.saved, saved) if before else ()
     return Card(headline=dotted("Versions", snippet.name), blocks=tuple(blocks))
 
 
-def found_card(query: str, snippets: Sequence[Snippet]) -> Card:
+def found_card(query: str, snippets: Listed) -> Card:
     if not snippets:
         advice = "Try other words, or ask me to write it." if query else "Save a verified result to start it."
         return Card(
@@ -74,16 +85,30 @@ def found_card(query: str, snippets: Sequence[Snippet]) -> Card:
     return Card(headline=headline, blocks=tuple(listing(snippets)))
 
 
-def listing(snippets: Sequence[Snippet]) -> Iterator[Block]:
-    for snippet in snippets:
-        about = dotted(snippet.language, _standing(snippet), clip(snippet.summary, 120))
-        yield Step(tone="good" if snippet.trusted else "bad", label=snippet.name, text=about)
+def listing(snippets: Listed) -> Iterator[Block]:
+    for snippet, result in snippets:
+        about = dotted(
+            snippet.language, _standing(snippet, result), never_ran(result), clip(snippet.summary, 120)
+        )
+        yield Step(tone=_tone(snippet, result), label=snippet.name, text=about)
     if snippets:
-        yield Buttons(buttons=tuple(_button(snippet, snippet.name, Action.SHOW) for snippet in snippets))
+        yield Buttons(buttons=tuple(_button(snippet, snippet.name, Action.SHOW) for snippet, _ in snippets))
 
 
-def _standing(snippet: Snippet) -> str:
+def _tone(snippet: Snippet, result: Result) -> Tone:
+    if not snippet.trusted:
+        return "bad"
+    return "unsure" if result.verdict is Verdict.PARTIAL else "good"
+
+
+def _never_ran(result: Result) -> Iterator[Block]:
+    if result.not_run:
+        yield Step(tone="unsure", label="Never ran", text=clip(listed(result.not_run), 600))
+
+
+def _standing(snippet: Snippet, result: Result) -> str:
     return dotted(
+        "partly verified" if result.verdict is Verdict.PARTIAL else None,
         "private" if snippet.audience != EVERYONE else None,
         "disputed" if snippet.dispute else None,
         "fails its tests" if snippet.failure else None,

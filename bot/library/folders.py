@@ -102,6 +102,7 @@ def read(manifest: Path) -> Entry:
         cases = cases_in(normalised(tests or ""), work.spec.brief.interface, LANGUAGES[result.language])
     edited = Result(  # what was known of the old text no longer holds
         verdict=result.verdict,
+        not_run=result.not_run,
         language=result.language,
         code=program.code,
         work=work.model_copy(update={"files": program, "cases": cases}),

@@ -9,8 +9,9 @@ from agentcoder.agents.languages import LANGUAGES
 from agentcoder.agents.languages.examples import examples_in
 from agentcoder.agents.languages.naming import unique
 from agentcoder.agents.request import Request
-from agentcoder.agents.result import Result, Verdict
+from agentcoder.agents.result import Result
 from agentcoder.agents.spec import GoalName
+from agentcoder.bot.delivery.wording import passes
 from agentcoder.bot.library.reader import LibraryError, Reader, by_id, by_name
 from agentcoder.bot.place import Visibility
 from agentcoder.bot.store.columns import now
@@ -29,15 +30,17 @@ def read_name(typed: str) -> str:
     return name
 
 
-def verified(task: Task) -> Result:
-    if task.result is None or task.result.verdict is not Verdict.VERIFIED:
-        raise LibraryError("Only a verified result can be saved: follow this one up until it is.")
+def keepable(task: Task) -> Result:
+    if task.result is None or not passes(task.result):
+        raise LibraryError(
+            "Only a verified or partly verified result can be saved: follow this one up first."
+        )
     return task.result
 
 
 def save(session: Session, reader: Reader, task: Task, name: str) -> tuple[Snippet, bool]:
     """The snippet, and whether anything changed. A name that is in use gets a new version."""
-    result, name, audience = verified(task), read_name(name), audience_of(task)
+    result, name, audience = keepable(task), read_name(name), audience_of(task)
     if audience not in reader.audiences:
         raise LibraryError("This result is private, so only the person who asked for it can save it.")
     snippet = revised_by(session, reader, task)
@@ -49,7 +52,7 @@ def save(session: Session, reader: Reader, task: Task, name: str) -> tuple[Snipp
         raise LibraryError(f"Somebody else's snippet is called “{name}”: choose another name.")
     saved = Saved(
         request=_request(task, result),
-        result=result.model_copy(update={"reused": None}),
+        result=result.model_copy(update={"reused": None, "showing": None, "transcribed": {}}),
         author=task.author,
         author_name=task.author_name,
         place=task.place.model_copy(update={"thread": task.reply_thread}),
@@ -141,7 +144,7 @@ def proposed_name(session: Session, reader: Reader, task: Task) -> tuple[str, Sn
     """The name to save a result under, and the snippet that has that name."""
     if revised := revised_by(session, reader, task):
         return revised.name, revised
-    return free_name(session, reader, verified(task).name or "snippet"), None
+    return free_name(session, reader, keepable(task).name or "snippet"), None
 
 
 def free_name(session: Session, reader: Reader, wanted: str) -> str:

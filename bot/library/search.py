@@ -1,8 +1,11 @@
 """Finding snippets, for people and for reuse. Any text is a valid query."""
 
+from collections.abc import Iterable
+
 from sqlmodel import Session, col
 
 from agentcoder.agents.request import Known
+from agentcoder.agents.result import Result, Verdict
 from agentcoder.bot.library.reader import Reader, by_name
 from agentcoder.bot.library.words import words
 from agentcoder.bot.store.full_text import best_matches
@@ -29,11 +32,14 @@ def named_like(session: Session, reader: Reader, part: str, limit: int) -> list[
 def likely(session: Session, reader: Reader, request: str) -> tuple[Known, ...]:
     """Snippets that are worth testing against a new request. Only those tests can say that one fits."""
     asked = words(request, QUERY_WORDS)
-    return tuple(
-        as_known(session, snippet)
-        for snippet in _ranked(session, reader, asked, 2 * LIKELY)
-        if snippet.trusted and _resembles(asked, snippet)
-    )[:LIKELY]
+    ranked = _ranked(session, reader, asked, 2 * LIKELY)
+    alike = (as_known(session, one) for one in ranked if one.trusted and _resembles(asked, one))
+    # New tests would not reach what never ran in a partial result, and would not know of it either.
+    return tuple(known for known in alike if known.result.verdict is Verdict.VERIFIED)[:LIKELY]
+
+
+def with_results(session: Session, snippets: Iterable[Snippet]) -> list[tuple[Snippet, Result]]:
+    return [(snippet, current(session, snippet).result) for snippet in snippets]
 
 
 def as_known(session: Session, snippet: Snippet) -> Known:

@@ -7,12 +7,14 @@ from sqlalchemy import make_url
 
 from agentcoder.agents.models.factory import check_model
 from agentcoder.bot.cli.exits import explain
+from agentcoder.bot.cli.terminal.packages import wanted
 from agentcoder.bot.cli.terminal.user import program
 from agentcoder.bot.cli.terminal.view import View
 from agentcoder.bot.conversation.masking import mask
 from agentcoder.bot.delivery.card import Step, Tone
 from agentcoder.bot.finding import Finding
 from agentcoder.bot.settings import Settings
+from agentcoder.bot.store import recent
 from agentcoder.bot.store.database import open_store
 from agentcoder.sandbox.factory import check_sandbox
 
@@ -95,7 +97,8 @@ async def _database(settings: Settings) -> list[Finding]:
             if store.shared
             else f"SQLite, {url.database}"
         )
-    return [Finding(part="Database", status="ok", detail=where)]
+        missing = await store.read(recent.missing_packages)
+    return [Finding(part="Database", status="ok", detail=where), *wanted(missing, settings.sandbox_packages)]
 
 
 async def _unused(platform: str) -> list[Finding]:

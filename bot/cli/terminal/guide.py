@@ -13,14 +13,17 @@ from agentcoder.bot.cli.terminal import checks
 from agentcoder.bot.cli.terminal.env_file import update_env_file
 from agentcoder.bot.cli.terminal.user import program
 from agentcoder.bot.delivery.chat import ChatError
+from agentcoder.bot.delivery.wording import listed
 from agentcoder.bot.environment import read_environment
 from agentcoder.bot.errors import UsageError
 from agentcoder.bot.finding import Finding
 from agentcoder.bot.settings import Settings, parse_settings
+from agentcoder.sandbox.images.python import DATA_SET
 
 Check = Callable[[Settings], Coroutine[None, None, list[Finding]]]
 
 _PASTED_AROUND = " '\"“”‘’\u200b\ufeff"
+_PACKAGES = "AGENTCODER_SANDBOX_PACKAGES"
 _MODEL_QUESTIONS = {
     "OPENAI_BASE_URL": "Endpoint (empty for OpenAI)",
     "OPENAI_API_KEY": "API key",
@@ -71,7 +74,22 @@ class Guide:
     def _finish(self, first_use: str) -> None:
         print("\nAny OpenAI-compatible model will do. With no endpoint or key, a weak one is embedded.")
         self._settle(_MODEL_QUESTIONS, checks.model)
+        self._offer_packages()
         print(f"\nAll set. Start the bot with: {program()} serve\nThen {first_use}.")
+
+    def _offer_packages(self) -> None:
+        """Where the input has ended, the answer is no: all that the bot needs is saved by now."""
+        if self._values.get(_PACKAGES):
+            return
+        print(f"\nThe sandbox has only Python's standard library. The data set adds {listed(DATA_SET)}.")
+        try:
+            wanted = typer.confirm("Add it? The image grows by a few hundred MB.", default=True)
+        except typer.Abort as abort:
+            if isinstance(abort.__context__, KeyboardInterrupt):
+                raise KeyboardInterrupt from None
+            return
+        if wanted:
+            self._save({_PACKAGES: "data"})
 
     def _settle(self, questions: Mapping[str, str], check: Check) -> None:
         while True:

@@ -6,19 +6,18 @@ from collections.abc import Awaitable, Callable, Sequence
 from contextlib import AbstractAsyncContextManager
 from pathlib import Path
 
-from agentcoder.agents.result import Verdict
 from agentcoder.bot.cli.exits import Exit
 from agentcoder.bot.cli.terminal import files
 from agentcoder.bot.cli.terminal.status import Status
 from agentcoder.bot.cli.terminal.user import HERE, USER
 from agentcoder.bot.cli.terminal.view import View
 from agentcoder.bot.delivery.card import Card, Step, Tone
-from agentcoder.bot.delivery.wording import count, listed
+from agentcoder.bot.delivery.wording import count, dotted, listed, never_ran
 from agentcoder.bot.errors import UsageError
 from agentcoder.bot.library import cards, folders, keeping, moving
 from agentcoder.bot.library.checking import check
 from agentcoder.bot.library.reader import LibraryError, Reader, by_name, everything, other_libraries
-from agentcoder.bot.library.search import search
+from agentcoder.bot.library.search import search, with_results
 from agentcoder.bot.settings import Settings
 from agentcoder.bot.store import threads
 from agentcoder.bot.store.database import Store, open_store
@@ -61,12 +60,13 @@ class Shelf:
 
     async def search(self, query: str) -> Exit:
         found = await self._store.read(search, self._reader, query, FOUND)
-        self._view.show(cards.found_card(query, found))
+        self._view.show(cards.found_card(query, await self._store.read(with_results, found)))
         return Exit.OK if found else Exit.NOT_VERIFIED
 
     async def list_all(self) -> Exit:
         snippets = await self._store.read(everything, self._reader)
-        self._view.show(Card(headline=count(len(snippets), "snippet"), blocks=tuple(cards.listing(snippets))))
+        rows = cards.listing(await self._store.read(with_results, snippets))
+        self._view.show(Card(headline=count(len(snippets), "snippet"), blocks=tuple(rows)))
         if others := await self._store.read(other_libraries, self._reader):
             Status().notify(f"With --workspace there is also {listed(others)}.")
         return Exit.OK
@@ -89,11 +89,13 @@ class Shelf:
         failed = False
         async with self._sandbox() as sandbox:
             for snippet in snippets:
-                result = await check((await self._store.read(current, snippet)).result, sandbox)
+                saved = (await self._store.read(current, snippet)).result
+                result = await check(saved, sandbox)
                 await self._store.write(note_check, snippet.reference, result)
-                if result.verdict is Verdict.VERIFIED:
+                if result.verdict is saved.verdict:
                     disputed = f", but it is disputed: {snippet.dispute}" if snippet.dispute else ""
-                    self._say("unsure" if disputed else "good", snippet.name, f"its tests pass{disputed}")
+                    said = dotted(f"its tests pass{disputed}", never_ran(result))
+                    self._say("unsure" if disputed or result.not_run else "good", snippet.name, said)
                 else:
                     failed = True
                     self._say("bad", snippet.name, why_not(result))
@@ -109,7 +111,7 @@ class Shelf:
             )
         await asyncio.to_thread(folders.write, folder, entries)
         for entry in entries:
-            if warning := entry.failure or entry.dispute:
+            if warning := entry.failure or entry.dispute or never_ran(entry.result):
                 self._say("unsure", entry.name, warning)
         self._view.say(f"Wrote {count(len(entries), 'snippet')} to {folder}.", style="")
         return Exit.OK
@@ -121,7 +123,8 @@ class Shelf:
             for manifest in manifests:
                 try:
                     entry = await moving.verify(await asyncio.to_thread(folders.read, manifest), sandbox)
-                    self._say("good", entry.name, await self._store.write(moving.admit, self._reader, entry))
+                    said = await self._store.write(moving.admit, self._reader, entry)
+                    self._say("unsure" if entry.result.not_run else "good", entry.name, said)
                 except LibraryError as error:
                     failed = True
                     self._say("bad", manifest.parent.name, f"not imported. {error}")

@@ -1,0 +1,26 @@
+"""What recent results add up to."""
+
+from collections import Counter
+from datetime import datetime
+
+from sqlmodel import Session, col, select
+
+from agentcoder.bot.place import Place
+from agentcoder.bot.store.tasks import Task
+
+MOST_SEARCHED = 500
+_RESULTS = select(col(Task.result)).where(col(Task.ended_at).is_not(None)).execution_options(yield_per=20)
+
+
+def tokens(session: Session, place: Place, author: str | None, since: datetime) -> tuple[int, int]:
+    """The prompt and completion tokens of a person's, or a workspace's, tasks that have ended."""
+    query = _RESULTS.where(Task.platform == place.platform, Task.workspace == place.workspace)
+    query = query.where(Task.created_at >= since, *([Task.author == author] if author else []))
+    used = [result.usage for result in session.exec(query) if result]
+    return sum(one.prompt_tokens for one in used), sum(one.completion_tokens for one in used)
+
+
+def missing_packages(session: Session) -> Counter[str]:
+    """How many of the latest tasks wanted each package that the sandbox lacked."""
+    query = _RESULTS.order_by(col(Task.ended_at).desc()).limit(MOST_SEARCHED)
+    return Counter(name for result in session.exec(query) if result for name in result.missing)

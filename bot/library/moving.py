@@ -35,7 +35,7 @@ async def verify(entry: Entry, sandbox: Sandbox) -> Entry:
 
 
 def admit(session: Session, reader: Reader, entry: Entry) -> str:
-    """Store an entry that has passed, and say how. Under a name that is in use, it is that snippet's next version."""
+    """Store an entry that passed, and say how. Under a name in use, it is that snippet's next version."""
     name, gap = read_name(entry.name), never_ran(entry.result)
     standing = f"partly verified ({gap})" if gap else "verified"
     if taken := by_name(session, reader, name):

@@ -23,7 +23,7 @@ def wanted(missing: Counter[str], configured: Sequence[str]) -> list[Finding]:
     if not (commonest := lacking.most_common(MOST_LISTED)):
         return []
     added = ["data" if _names([name]) & _names(DATA_SET) else name for name, _ in commonest]
-    setting = " ".join(dict.fromkeys([*configured, *added]))
+    setting = ",".join(dict.fromkeys([*configured, *added]))
     asked = ", ".join(f"{name} ({count(times, 'task')})" for name, times in commonest)
     fix = (
         "These names come from people's code, so check on PyPI that each is the package you mean. Then set:\n"

@@ -32,12 +32,12 @@ async def test_setup_slack_asks_again_for_a_wrong_token_and_writes_what_works(ag
         tokens = {name: slack.env[name] for name in ("SLACK_BOT_TOKEN", "SLACK_APP_TOKEN")}
         use(monkeypatch, {"SLACK_API_URL": slack.env["SLACK_API_URL"]})
         bot, app = tokens.values()
-        typed = ["xoxb-1-mistyped", app, f" “{bot}” ", "", *model.env.values()]
+        typed = ["xoxb-1-mistyped", app, f" “{bot}” ", "", *model.env.values(), ""]
         ran = await asyncio.to_thread(agentcoder, "setup", "slack", stdin="\n".join(typed) + "\n")
     assert ran.code == 0
     assert "https://api.slack.com/apps?new_app=1&manifest_json=" in ran.out
     assert ran.out.index("Slack refused the token") < ran.out.index("scripted answered")
-    assert read_env_file(Path(".env")) == tokens | model.env
+    assert read_env_file(Path(".env")) == tokens | model.env | {"AGENTCODER_SANDBOX_PACKAGES": "data"}
     assert Path(".env").read_text().startswith("OTHER=1\n")
     assert not any(secret in ran.out for secret in (bot, app, model.key))
 

@@ -6,6 +6,7 @@ import re
 _PING = re.compile(r"<(@[^>|]+|![^>|]+)[^>]*>")
 _BARE_PING = re.compile(r"@(?:here|channel|everyone)\b")
 _LEAVES = {"text", "link", "emoji", "user", "usergroup", "broadcast", "channel"}
+_RICH_LINES = ("rich_text_section", "rich_text_preformatted", "rich_text_quote")
 _INPUTS = {"plain_text_input", "conversations_select", "users_select"}
 
 
@@ -46,7 +47,7 @@ def nodes(tree, *types):
 
 
 def read(blocks):
-    lines = nodes(blocks, "rich_text_section", "rich_text_preformatted", "context", "section", "header")
+    lines = nodes(blocks, *_RICH_LINES, "context", "section", "header")
     return "\n".join(map(read_line, lines))
 
 
@@ -97,7 +98,10 @@ def _check_blocks(blocks):
 
 def _check_rich_text(block):
     _require(block["elements"], "empty rich text")
-    for part in block["elements"]:
+    for part in nodes(block, "rich_text_list"):
+        _require(part["elements"] and part["style"] in ("bullet", "ordered"), "a bad list")
+        _require(0 <= part.get("indent", 0) <= 8 and part.get("offset", 0) >= 0, "a list out of range")
+    for part in nodes(block, *_RICH_LINES):
         allowed = {"text", "link"} if part["type"] == "rich_text_preformatted" else _LEAVES
         _require(part["elements"], "an empty rich-text section")
         for leaf in part["elements"]:

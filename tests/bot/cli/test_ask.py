@@ -16,7 +16,7 @@ def test_a_wrong_first_program_is_repaired_shown_and_written_later(agentcoder, e
     server = endpoint(first_wrong())
     ran = agentcoder("ask", REQUEST)
     assert ran.code == 0
-    assert ran.out.startswith("✓ Verified · batches\n\ndef batches(")
+    assert ran.out.startswith("✓ Verified · batches\nIt steps") and "\n\ndef batches(" in ran.out
     assert re.search(r"✗ Round 1 .*batches\(\[\], 3\) gave \[\[\]\], expected \[\]", ran.err)
     assert "Round" not in ran.out
 

@@ -1,12 +1,15 @@
 """One request in, one result out."""
 
+from agentcoder.agents.answers import Answerer
+from agentcoder.agents.answers.showing import showing
 from agentcoder.agents.budget import Budget
 from agentcoder.agents.events import Emit, Understood
 from agentcoder.agents.files import Files
 from agentcoder.agents.goals import GOALS
 from agentcoder.agents.languages import LANGUAGES
 from agentcoder.agents.models.protocol import Model
-from agentcoder.agents.reading import Answer, Reader, inherited_tests, told
+from agentcoder.agents.obstacles import Workshop, lacking
+from agentcoder.agents.reading import Answer, Ignored, Reader, inherited_tests, told
 from agentcoder.agents.recheck import recheck, spec_to_recheck
 from agentcoder.agents.request import Options, Request
 from agentcoder.agents.result import Result, Verdict
@@ -16,35 +19,64 @@ from agentcoder.agents.roles.executor import Bench, Executor
 from agentcoder.agents.roles.input_writer import InputWriter
 from agentcoder.agents.roles.programmer import Programmer
 from agentcoder.agents.roles.test_designer import Designer
-from agentcoder.agents.running import run_for_them
 from agentcoder.agents.spec import GoalName, Spec
 from agentcoder.agents.strategies import STRATEGIES
 from agentcoder.agents.strategies.careful import careful, held_to_goal
-from agentcoder.agents.task import Task
-from agentcoder.agents.verdict import conclude
+from agentcoder.agents.task import Proposal, Task
+from agentcoder.agents.verdict import conclude, without_running
 from agentcoder.sandbox.protocol import Sandbox
+
+NOTHING_ASKED = "I see nothing to do in that message."
 
 
 async def solve(request: Request, options: Options, *, model: Model, sandbox: Sandbox, emit: Emit) -> Result:
     """The same replies give the same result. A `ModelError` or a `SandboxError` is left to the caller."""
     asker = Asker(model, Budget(options), options.seed)
     try:
-        reader = Reader(asker, request, sandbox.packages)
-        spec = spec_to_recheck(request.known[0].result) if request.recheck else await reader.read()
         async with Bench(sandbox) as bench:
-            if isinstance(spec, Answer):
-                result = Result(verdict=Verdict.ANSWER, goal=GoalName.ANSWER, message=spec.text)
-            elif spec.goal is GoalName.RUN:
-                result = await run_for_them(spec, asker, bench)
-            else:
-                await emit(Understood(brief=spec.brief, goal=spec.goal))
-                result = await _work_on(_task(spec, request, asker, sandbox, bench, emit), request, options)
+            result = await _respond(request, options, asker, Workshop(sandbox, bench, emit))
     except Declined as refusal:
         result = Result(verdict=Verdict.DECLINED, goal=GoalName.DECLINE, message=str(refusal))
+    except Ignored:
+        result = Result(verdict=Verdict.DECLINED, goal=GoalName.DECLINE, message=NOTHING_ASKED, ignored=True)
     return result.model_copy(update={"strategy": options.strategy, "usage": asker.budget.usage})
 
 
-def _task(spec: Spec, request: Request, asker: Asker, sandbox: Sandbox, bench: Bench, emit: Emit) -> Task:
+async def _respond(request: Request, options: Options, asker: Asker, workshop: Workshop) -> Result:
+    """Whatever cannot run here is still answered, at once."""
+    if request.recheck:
+        earlier = request.known[0].result
+        task = await _begin(spec_to_recheck(earlier), request, asker, workshop)
+        return (await recheck(task, earlier)).model_copy(update={"goal": earlier.goal})
+    spec, answerer = (
+        await Reader(asker, request, workshop.languages).read(),
+        Answerer(asker, request, workshop),
+    )
+    if isinstance(spec, Answer):
+        return await answerer.answer(spec)
+    language = LANGUAGES[spec.brief.language]
+    if obstacle := await workshop.toolchain(language):
+        return await answerer.answer(Answer(language=language.name), obstacle)
+    if missing := await workshop.missing(language, spec.given, spec.packages):
+        obstacle = lacking(missing, language)
+    if spec.goal is GoalName.RUN:
+        return await answerer.answer(Answer(), obstacle) if obstacle else await answerer.run(spec)
+    if obstacle is None:
+        return await _work_on(await _begin(spec, request, asker, workshop), request, options)
+    if part := await workshop.pure_part(spec, missing):
+        result = await _work_on(await _begin(part, request, asker, workshop), request, options)
+        return result.model_copy(update={"obstacle": obstacle.reason, "missing": missing})
+    if spec.goal is GoalName.REVIEW:
+        return await answerer.answer(Answer(), obstacle)
+    task = await _begin(spec, request, asker, workshop)
+    if spec.goal is GoalName.TEST:
+        return without_running(task, Proposal(task.original, await task.designer.suite()), obstacle)
+    return without_running(task, Proposal(await task.programmer.write()), obstacle)
+
+
+async def _begin(spec: Spec, request: Request, asker: Asker, workshop: Workshop) -> Task:
+    sandbox, bench, emit = workshop.sandbox, workshop.bench, workshop.emit
+    await emit(Understood(brief=spec.brief, goal=spec.goal))
     brief, goal, language = spec.brief, GOALS[spec.goal], LANGUAGES[spec.brief.language]
     start = spec.given
     if goal.programmer == "translates":
@@ -81,17 +113,24 @@ def _task(spec: Spec, request: Request, asker: Asker, sandbox: Sandbox, bench: B
 
 
 async def _work_on(task: Task, request: Request, options: Options) -> Result:
-    if request.recheck:
-        earlier = request.known[0].result
-        return (await recheck(task, earlier)).model_copy(update={"goal": earlier.goal})
-    goal = {"goal": task.spec.goal}
-    for known in request.known if request.parent is None else ():
+    result = await _reused(task, request, options) or await _made(task, options)
+    if result.work and not (result.failures or result.was_not_run):
+        return result.model_copy(update={"showing": await showing(task, result.work.files)})
+    return result
+
+
+async def _reused(task: Task, request: Request, options: Options) -> Result | None:
+    for known in request.known if request.parent is None or task.spec.goal == "write" else ():
         if proposal := await try_known(task, known):
             result = await conclude(task, proposal, measure=options.measure)
             if result.verdict is Verdict.VERIFIED:
-                return result.model_copy(update={**goal, "reused": known.id})
+                return result.model_copy(update={"reused": known.id})
+    return None
+
+
+async def _made(task: Task, options: Options) -> Result:
     strategy = STRATEGIES[options.strategy]
     proposal = await strategy(task)
     if strategy is not careful:
         proposal = await held_to_goal(task, proposal)
-    return (await conclude(task, proposal, measure=options.measure)).model_copy(update=goal)
+    return await conclude(task, proposal, measure=options.measure)

@@ -22,11 +22,11 @@ async def recheck(task: Task, earlier: Result) -> Result:
     await task.end_round(program, await task.executor.test(work.files, work.cases))
     result = await conclude(task, Proposal(program, work.cases), measure=False)
     kept: dict[str, object] = {"work": work, "diff": None, "assumptions": earlier.assumptions}
-    if (
-        result.verdict is Verdict.VERIFIED
-        and result.files != earlier.files
-        and await _passes_as_stored(task, earlier)
-    ):
+    passes = result.verdict in (Verdict.VERIFIED, Verdict.PARTIAL)
+    if passes and earlier.verdict is Verdict.PARTIAL:  # its tests cannot say what they never reached
+        not_run = tuple(dict.fromkeys((*earlier.not_run, *result.not_run)))
+        kept |= {"verdict": Verdict.PARTIAL, "not_run": not_run}
+    if passes and result.files != earlier.files and await _passes_as_stored(task, earlier):
         kept |= {"files": earlier.files, "tests": earlier.tests}
     return result.model_copy(update=kept)
 

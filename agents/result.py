@@ -5,7 +5,7 @@ from typing import Literal
 
 from agentcoder.agents.files import Files
 from agentcoder.agents.spec import Case, CaseKind, GoalName, Spec
-from agentcoder.sandbox.protocol import Coverage, Frozen, Picture
+from agentcoder.sandbox.protocol import Coverage, Frozen, Picture, Table
 
 THE_CODE = "the code"  # all of `not_run`, where none of the code could run
 
@@ -78,14 +78,6 @@ class Sample(Frozen):
     output: str = ""  # what it printed, with any error
 
 
-class Table(Frozen):
-    """The start of a table that the code gave."""
-
-    columns: tuple[str, ...]  # empty where it has no header
-    rows: tuple[tuple[str, ...], ...]
-    total: int  # rows in all
-
-
 class Showing(Frozen):
     """What the code made when it was run for the asker: on their data, if they sent any."""
 
@@ -128,11 +120,13 @@ class Result(Frozen):
     patch: str | None = None  # the same for `git apply`; None where nothing of the user's changed
     cause: str | None = None  # why the user's code was wrong
     output: str | None = None  # what a run printed
+    command: str | None = None  # the ordinary one that runs `tests`
     samples: tuple[Sample, ...] = ()  # of an answer
     showing: Showing | None = None
     obstacle: str | None = None  # why the code was not run, and what would let it run
     missing: tuple[str, ...] = ()  # the packages that were wanted, and that the sandbox lacks
     transcribed: dict[str, str] = {}  # noqa: RUF012 - the text of each screenshot, as it was read
+    unread: tuple[str, ...] = ()  # a sentence on each link or screenshot that could not be read
     ignored: bool = False  # the message asked nothing of the bot, so nothing is to be shown
     reused: str | None = None  # the id of the known code that is delivered
     work: Work | None = None

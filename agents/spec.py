@@ -55,6 +55,7 @@ class Interface(Frozen):
     signature: str  # one line for people, such as "batches(items: list[T], size: int) -> list[list[T]]"
     declaration: str  # signatures and their documentation as source, with no bodies
     ambient: tuple[str, ...] = ()  # imports that the user's code expects its platform to make
+    absent: tuple[str, ...] = ()  # modules that the sandbox lacks, and that these names do not need
 
 
 class Brief(Frozen):
@@ -83,6 +84,9 @@ class Spec(Frozen):
     said: tuple[str, ...] = ()  # the messages, oldest first, without the code that is in `given`
     given: Files  # the user's files or the last result; for new code, a stub or nothing, beside any data
     error: str | None = None  # the type of the error that the user reports
+    show: str = ""  # a call whose result the user wants to see
+    packages: tuple[str, ...] = ()  # that the code needs, as the reader saw it
+    theirs: dict[str, str] = {}  # noqa: RUF012 - the user's code as they last sent it
 
 
 CaseKind = Literal["example", "basic", "edge", "large", "recorded"]

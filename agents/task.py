@@ -38,7 +38,9 @@ class Task:
         """The user's examples as tests, and the tests in the files that they sent."""
         interface, language = self.spec.brief.interface, self.language
         shown = (suites.example_case(example, interface, language) for example in self.spec.brief.examples)
-        sent = (code for path, code in self.spec.given.texts.items() if language.test_files.search(path))
+        sent = (
+            code for path, code in self.spec.given.texts.items() if language.tester.test_files.search(path)
+        )
         own = (case for code in sent for case in suites.cases_in(code, interface, language))
         cases = [*filter(None, shown), *(case.model_copy(update={"kind": "example"}) for case in own)]
         return list({case.essence: case for case in cases}.values())

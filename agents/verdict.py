@@ -12,7 +12,8 @@ from agentcoder.agents.languages import effects, suites
 from agentcoder.agents.languages.outline import is_unfinished
 from agentcoder.agents.languages.syntax import field, text, words
 from agentcoder.agents.languages.text import one_line
-from agentcoder.agents.result import Evidence, Result, Verdict, Work
+from agentcoder.agents.obstacles import Obstacle, lacking
+from agentcoder.agents.result import THE_CODE, Evidence, Result, Sample, Verdict, Work
 from agentcoder.agents.roles.executor import Outcomes, passed
 from agentcoder.agents.spec import Case
 from agentcoder.agents.task import Proposal, Task
@@ -26,19 +27,14 @@ _OUT_OF_REACH = {effects.NETWORK: "the live network service", effects.WINDOW: "t
 
 
 async def conclude(task: Task, proposal: Proposal, *, measure: bool) -> Result:
-    program, brief, findings = proposal.program, task.spec.brief, proposal.findings
+    program, findings = proposal.program, proposal.findings
     if program is None:
-        return Result(
-            verdict=Verdict.UNVERIFIED,
-            language=brief.language,
-            name=brief.interface.name,
-            message=task.budget.spent or NO_PROGRAM,
-        )
+        return _nothing(task)
     files, cases = program.files, list(dict.fromkeys(proposal.cases))
     delivery = _delivery(task, proposal, cases)
     outcomes = await _run_as_delivered(task, files, cases)
-    if obstacle := await _obstacle(task, files, outcomes):
-        return delivery.model_copy(update={"message": obstacle, "not_run": ("the code",), "set_aside": ()})
+    if obstacle := _obstacle(task, files, outcomes):
+        return without_running(task, proposal, obstacle)
 
     void = await task.executor.void(files, cases)
     evidential = {case: one for case, one in outcomes.items() if passed(one) and case not in void}
@@ -50,6 +46,7 @@ async def conclude(task: Task, proposal: Proposal, *, measure: bool) -> Result:
     not_run = (
         *_out_of_reach(task, files, cases, traced),
         *findings.not_run,
+        *task.language.not_run(task.spec.brief.interface),
         *_unchecked_examples(task, cases, void),
     )
     if proposal.question:
@@ -83,6 +80,33 @@ async def conclude(task: Task, proposal: Proposal, *, measure: bool) -> Result:
     )
 
 
+def without_running(task: Task, proposal: Proposal, obstacle: Obstacle) -> Result:
+    if proposal.program is None:
+        return _nothing(task)
+    code = proposal.program.code
+    sample = Sample(code=code, status="unchecked" if task.language.parse(code).has_error else "parsed")
+    return _delivery(task, proposal, list(dict.fromkeys(proposal.cases))).model_copy(
+        update={
+            "message": obstacle.reason,
+            "obstacle": obstacle.reason,
+            "missing": obstacle.missing,
+            "not_run": (THE_CODE,),
+            "samples": (sample,),
+            "set_aside": (),
+        }
+    )
+
+
+def _nothing(task: Task) -> Result:
+    return Result(
+        verdict=Verdict.UNVERIFIED,
+        goal=task.spec.goal,
+        language=task.spec.brief.language,
+        name=task.spec.brief.interface.name,
+        message=task.budget.spent or NO_PROGRAM,
+    )
+
+
 def _delivery(task: Task, proposal: Proposal, cases: Sequence[Case]) -> Result:
     """All of the result that does not depend on the last run."""
     program, spec, goal = proposal.program, task.spec, GOALS[task.spec.goal]
@@ -91,13 +115,22 @@ def _delivery(task: Task, proposal: Proposal, cases: Sequence[Case]) -> Result:
     relied_on = [
         f"Your code relies on its platform for `{line}`." for line in spec.brief.interface.ambient[:1]
     ]
-    assumptions = (*spec.brief.assumptions, *relied_on, *program.assumptions, *proposal.findings.shown)
+    disclosed = task.language.disclosures(spec.brief.interface)
+    assumptions = (
+        *disclosed,
+        *spec.brief.assumptions,
+        *relied_on,
+        *program.assumptions,
+        *proposal.findings.shown,
+    )
     return Result(
         verdict=Verdict.UNVERIFIED,
+        goal=spec.goal,
         language=spec.brief.language,
         name=spec.brief.interface.name,
         code=program.code,
         tests=bundle.files[bundle.test_file] if cases else None,
+        command=task.language.test_command(bundle) if cases else None,
         files={path: text for path, text in bundle.files.items() if cases or path != bundle.test_file},
         rounds=task.budget.round,
         assumptions=tuple(dict.fromkeys(assumptions)),
@@ -118,19 +151,15 @@ async def _run_as_delivered(task: Task, files: Files, cases: Sequence[Case]) -> 
     return dict(zip(cases, (await task.executor.run(files, cases)).outcomes, strict=True))
 
 
-async def _obstacle(task: Task, files: Files, outcomes: Outcomes) -> str | None:
+def _obstacle(task: Task, files: Files, outcomes: Outcomes) -> Obstacle | None:
     """Why the code could not be run here at all, which is no finding about it."""
     if package := task.executor.missing_packages.get(files):
-        return (
-            f"The code imports {package}, which the sandbox does not hold. If that is a file of yours, "
-            "attach it. If it is a package, an admin can add it to AGENTCODER_SANDBOX_PACKAGES."
-        )
-    if (
-        GOALS[task.spec.goal].programmer == "rests"
-        and outcomes
-        and not any(one.loaded for one in outcomes.values())
-    ):
-        return f"Your code {next(iter(outcomes.values())).message}"
+        return lacking([package], task.language)
+    if reason := task.executor.obstacles.get(files):
+        return Obstacle(reason)
+    rests = GOALS[task.spec.goal].programmer == "rests"
+    if rests and outcomes and not any(one.loaded for one in outcomes.values()):
+        return Obstacle(f"Your code {next(iter(outcomes.values())).message}")
     return None
 
 
@@ -157,7 +186,7 @@ def _names_a_result(task: Task, case: Case) -> bool:
     """Whether the test ends by holding a call of the interface against a value."""
     if case.claim:
         return case.claim.expected is not None
-    language = task.language
+    language = task.language.tester
     steps = [
         step for test in language.outermost(language.parse(case.source)) for step in language.statements(test)
     ]

@@ -25,6 +25,7 @@ from agentcoder.agents.models.factory import ModelConfig
 from agentcoder.agents.request import Options
 from agentcoder.agents.spec import GoalName
 from agentcoder.bot.conversation.policy import Policy
+from agentcoder.bot.delivery.prices import Prices
 from agentcoder.bot.environment import default_home, read_environment
 from agentcoder.bot.errors import UsageError
 
@@ -82,7 +83,10 @@ Address = Annotated[str, AfterValidator(_address)]
 Token = Annotated[SecretStr, AfterValidator(_token)]
 Lower = BeforeValidator(_lower)
 
-LINK_HOSTS = frozenset({"github.com", "raw.githubusercontent.com"})
+_LINK_HOSTS = """github.com raw.githubusercontent.com gist.github.com gist.githubusercontent.com
+    api.github.com gitlab.com pastebin.com paste.pythondiscord.com bpa.st dpaste.com dpaste.org hastebin.com
+    hst.sh paste.rs paste.debian.net"""
+LINK_HOSTS = frozenset(_LINK_HOSTS.split())
 
 
 class Settings(BaseModel):
@@ -199,6 +203,10 @@ class Settings(BaseModel):
             vision_model=self.vision_model,
             local_model=self.local_model,
         )
+
+    @property
+    def prices(self) -> Prices:
+        return Prices(input=self.input_price, output=self.output_price, currency=self.currency)
 
     @property
     def sandbox_config(self) -> "SandboxConfig":

@@ -2,7 +2,7 @@
 
 from typing import TYPE_CHECKING, Any, Self
 
-from agentcoder.agents.result import Failure, Question, Result, SetAside, Usage, Verdict
+from agentcoder.agents.result import Failure, Question, Result, Sample, SetAside, Usage, Verdict
 from agentcoder.agents.spec import GoalName
 from agentcoder.sandbox.protocol import Frozen
 
@@ -36,6 +36,12 @@ class Solution(Frozen):
     cause: str | None
     patch: str | None
     output: str | None
+    command: str | None
+    samples: list[Sample]
+    obstacle: str | None
+    missing: list[str]
+    transcribed: dict[str, str]
+    unread: list[str]
 
     @classmethod
     def of(cls, task: "Task") -> Self:

@@ -133,6 +133,22 @@ class Observation(Frozen):
     cpu_seconds: float = 0.0  # without the set-up statements
 
 
+class Table(Frozen):
+    """The start of a table that the code gave."""
+
+    columns: tuple[str, ...]  # empty where it has no header
+    rows: tuple[tuple[str, ...], ...]
+    total: int  # rows in all
+
+
+class Display(Frozen):
+    """A call that is made for people to look at. Only Python gives pictures and tables."""
+
+    seen: Observation
+    table: Table | None = None  # of the value, or of a CSV file that the call wrote
+    pictures: tuple[Picture, ...] = ()  # the files that it saved, or else the figures that it left open
+
+
 class Session(Protocol):
     """Serves one task. Runs may overlap; each gets a fresh process and fresh scratch space."""
 
@@ -166,6 +182,9 @@ class Session(Protocol):
         One that does not compile is `not_run`, with the reason in `shown`.
         Once `patience` calls have hit a limit, the rest are `not_run`. `seed` decides what chance gives.
         """
+
+    async def show(self, bundle: Bundle, call: str, *, cpu_seconds: float | None = None) -> Display:
+        """One call, with what it made."""
 
     async def reach(
         self, bundle: Bundle, calls: Sequence[str], *, cpu_seconds: float | None = None

@@ -1,8 +1,10 @@
 """Turns runs into requests for the supervisor, and its replies, which are untrusted, into reports."""
 
+import base64
 import json
 import re
-from collections.abc import Awaitable, Callable, Sequence
+from collections.abc import Awaitable, Callable, Iterator, Sequence
+from contextlib import suppress
 from pathlib import PurePosixPath
 from typing import Any
 
@@ -12,13 +14,16 @@ from agentcoder.sandbox.policy import MB, Limits
 from agentcoder.sandbox.protocol import (
     Bundle,
     Coverage,
+    Display,
     Frozen,
     Limit,
     Observation,
     Outcome,
+    Picture,
     Reach,
     Report,
     SandboxError,
+    Table,
 )
 
 FORBIDDEN_IN_PATH = re.compile(r"[\x00-\x1f\x7f-\x9f\\\ud800-\udfff]")
@@ -27,6 +32,10 @@ GARBLED = "The code wrote to the test runner's own stream."
 CALLS_AT_ONCE = 400  # keeps a reply within its limit
 TRACING_SLOWDOWN = 5
 TRACING_PATIENCE = 3
+MOST_PICTURES = 4
+LARGEST_PICTURE = 2_000_000  # bytes; four of them fit in one post on every platform
+LARGEST_TABLE = 20_000  # characters of JSON
+_SIGNATURES = {"png": b"\x89PNG\r\n\x1a\n", "jpeg": b"\xff\xd8\xff", "gif": b"GIF8"}
 
 
 class LoadFailure(Frozen):
@@ -88,6 +97,10 @@ class ContainerSession:
             if reply.load_failure:
                 break
         return (*seen, *[Observation(status="not_run")] * (len(calls) - len(seen)))
+
+    async def show(self, bundle: Bundle, call: str, *, cpu_seconds: float | None = None) -> Display:
+        seconds = cpu_seconds or self._limits.cpu_seconds
+        return read_display(await self._run("call", bundle, [call], seconds, pictures=True))
 
     async def reach(
         self, bundle: Bundle, calls: Sequence[str], *, cpu_seconds: float | None = None
@@ -163,6 +176,28 @@ def read_observations(reply: Reply, count: int) -> list[Observation]:
     observations = [_observation(result) for result in reply.results[:count]]
     rest = Observation(status="not_run", shown=reply.load_failure.error if reply.load_failure else "")
     return observations + [rest] * (count - len(observations))
+
+
+def read_display(reply: Reply) -> Display:
+    """The runner keeps to these limits too, but the code shares its process."""
+    [seen], made = read_observations(reply, 1), next(iter(reply.results), {})
+    table, pictures = None, []
+    with suppress(ValidationError):
+        if len(json.dumps(made.get("table"))) <= LARGEST_TABLE:
+            table = Table.model_validate(made.get("table"))
+    with suppress(ValueError, TypeError, KeyError):
+        pictures = list(_pictures(made["pictures"][:MOST_PICTURES]))
+    return Display(seen=seen, table=table, pictures=tuple({one.name: one for one in pictures}.values()))
+
+
+def _pictures(files: Sequence[dict[str, str]]) -> Iterator[Picture]:
+    """Each is named after what its first bytes say that it is."""
+    for file in files:
+        data, stem = base64.b64decode(file["data"]), PurePosixPath(file["name"]).stem
+        stem = re.sub(r"[^A-Za-z0-9]+", "-", stem).strip("-")[:40] or "picture"
+        for kind, signature in _SIGNATURES.items():
+            if data.startswith(signature) and len(data) <= LARGEST_PICTURE:
+                yield Picture(name=f"{stem}.{kind}", media_type=f"image/{kind}", data=data)
 
 
 def _headline(error: str) -> str:

@@ -42,6 +42,7 @@ def home(tmp_path, monkeypatch):
     for name in list(os.environ):
         if name.startswith(("AGENTCODER_", "OPENAI_", "SLACK_", "DISCORD_")):
             monkeypatch.delenv(name)
+    monkeypatch.setenv("AGENTCODER_LINK_HOSTS", "none")  # no test may reach a real site
     monkeypatch.setenv("AGENTCODER_HOME", str(tmp_path / "home"))
     monkeypatch.chdir(tmp_path)  # away from the checkout's own .env
     return tmp_path / "home"

@@ -17,6 +17,7 @@ from agentcoder.agents.languages.language import Language
 from agentcoder.agents.languages.syntax import Unit, replaced, words
 from agentcoder.sandbox.protocol import (
     Bundle,
+    Display,
     Limit,
     Observation,
     Outcome,
@@ -132,6 +133,9 @@ class _Session:
             await self._fill(seen, keys, missing, fresh)
         ran = seen[: due()] + [None] * (len(calls) - due())
         return tuple(one or Observation(status="not_run") for one in ran)
+
+    async def show(self, bundle: Bundle, call: str, *, cpu_seconds: float | None = None) -> Display:
+        return await self._session.show(bundle, call, cpu_seconds=cpu_seconds)
 
     async def reach(
         self, bundle: Bundle, calls: Sequence[str], *, cpu_seconds: float | None = None

@@ -1,21 +1,21 @@
 """The reader: one typed reading of the whole conversation says what is wanted, and code checks it."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 
 from agentcoder.agents import prompts
 from agentcoder.agents.languages import LANGUAGES
-from agentcoder.agents.models.protocol import CallKey, Reply, Unusable
+from agentcoder.agents.models.protocol import CallKey, Unusable
 from agentcoder.agents.reading import follow_up, unread
 from agentcoder.agents.reading.conversation import Conversation, told
 from agentcoder.agents.reading.follow_up import inherited_tests
-from agentcoder.agents.reading.reading import Answer, Reading
+from agentcoder.agents.reading.reading import Answer, Ignored, Reading
 from agentcoder.agents.reading.specifying import specify
 from agentcoder.agents.request import Request
 from agentcoder.agents.roles.asking import Asker, Declined, decision, schema_of
 from agentcoder.agents.spec import Claim, GoalName, Spec
 
-__all__ = ["Answer", "Reader", "inherited_tests", "told"]
+__all__ = ["Answer", "Conversation", "Ignored", "Reader", "inherited_tests", "told"]
 
 UNCLEAR = (
     "I could not tell what to write. Name the function, what it takes and what it gives, with an example "
@@ -27,12 +27,11 @@ UNCLEAR = (
 class Reader:
     asker: Asker
     request: Request
-    packages: Callable[[str], Sequence[str]]
+    languages: Mapping[str, Sequence[str]]  # those that run here, with their packages
 
     async def read(self) -> Spec | Answer:
         conversation, claims = self._with_claims(Conversation.of(self.request))
-        found = self._without_reading(conversation, claims) or await self._reading(conversation)
-        return found if isinstance(found, Spec) or found.text else await self._answer(conversation)
+        return self._without_reading(conversation, claims) or await self._reading(conversation)
 
     def _with_claims(self, conversation: Conversation) -> tuple[Conversation, Sequence[Claim]]:
         """An option of the last result's question, or its number, is spelled out as an example."""
@@ -53,18 +52,20 @@ class Reader:
             return Answer()
         if claims and conversation.before:
             return self._as_it_stands(conversation, goal or unread.goal_after(conversation.before), claims)
-        if unread.is_plain(conversation, goal) and not self.request.rules:
+        if unread.is_plain(conversation, goal) and not (self.request.rules or self.request.overheard):
             return self._as_it_stands(conversation, goal or unread.evident_goal(conversation))
         return None
 
     async def _reading(self, conversation: Conversation) -> Spec | Answer:
         key = CallKey(role="reader", purpose="read")
         prompt = prompts.prompt(key, self._values(conversation), json_schema=schema_of(Reading))
-        return (
-            await self.asker.ask(prompt, lambda reply: self._checked(decision(reply, Reading), conversation))
-            or self._as_it_stands(conversation, self.request.goal or unread.evident_goal(conversation))
-            or Answer(UNCLEAR)
+        found = await self.asker.ask(
+            prompt, lambda reply: self._checked(decision(reply, Reading), conversation)
         )
+        if found is None and self.request.overheard:
+            raise Ignored
+        goal = self.request.goal or unread.evident_goal(conversation)
+        return found or self._as_it_stands(conversation, goal) or Answer(UNCLEAR)
 
     def _as_it_stands(
         self, conversation: Conversation, goal: GoalName | None, claims: Sequence[Claim] = ()
@@ -79,21 +80,15 @@ class Reader:
     ) -> Spec | Answer:
         """What the user chose outright outranks the reading, unless that declines."""
         request = self.request
+        if not reading.for_bot and not request.goal:
+            raise Ignored
         if GoalName.DECLINE in (reading.goal, request.goal):
             raise Declined(reading.answer[:300] or "The model declined this request.")
         chosen = {"goal": request.goal or reading.goal, "language": request.language or reading.language}
         reading = reading.model_copy(update=chosen)
         if reading.goal == "answer":
-            return Answer(reading.answer)
+            return Answer.to(reading)
         return specify(conversation, reading, request.default_language, claims)
-
-    async def _answer(self, conversation: Conversation) -> Answer:
-        said = (*conversation.earlier, *conversation.messages)
-        values = {"said": said, "files": conversation.shown, "output": None}
-        prompt = prompts.prompt(CallKey(role="reader", purpose="answer"), values)
-        return Answer(
-            await self.asker.ask(prompt, _whole_sentences, attempts=1) or "The model gave no answer."
-        )
 
     def _values(self, conversation: Conversation) -> dict[str, object]:
         request, before = self.request, conversation.before
@@ -105,11 +100,8 @@ class Reader:
             "goal": request.goal,
             "chosen": request.language,
             "usual": before.spec.brief.language if before else request.default_language,
-            "languages": {name: self.packages(name) for name in LANGUAGES},
+            "languages": self.languages,
+            "overheard": request.overheard,
+            "hints": request.hints,
             "rules": request.rules,
         }
-
-
-def _whole_sentences(reply: Reply) -> str:
-    text = reply.text.strip()
-    return text[: text.rfind(".") + 1] if reply.cut_off and "```" not in text else text

@@ -72,6 +72,11 @@ class Conversation:
         """The files for a prompt, but for those that stand among the messages."""
         return sampled({path: text for path, text in self.files.items() if path not in self.notes.values()})
 
+    @property
+    def theirs(self) -> dict[str, str]:
+        """The user's own code as they last sent it, before the bot's edits."""
+        return self.before.spec.theirs if self.before else {}
+
     def holds(self, quote: str) -> bool:
         """Whether somebody wrote this."""
         return bool(bare(quote)) and bare(quote) in self._everything

@@ -14,7 +14,8 @@ def _british(goal: object) -> str:
 
 
 def _without_version(language: str) -> str:
-    return re.split(r"[\s\d.(]", language.strip().lower())[0]
+    name = language.strip().lower()
+    return re.split(r"[\s\d.(]", name)[0] or name
 
 
 class Pointer(BaseModel):
@@ -36,11 +37,25 @@ class Reading(BaseModel):
     assumptions: list[str] = []
     not_run: list[str] = []
     any_order: bool = False
+    packages: list[str] = []
+    show: str = ""
+    for_bot: bool = True
     answer: str = ""
 
 
 @dataclass(frozen=True)
 class Answer:
-    """A reply in words, for which nothing runs. With no text, it is yet to be written."""
+    """A reply in words. With no text, it is yet to be written."""
 
     text: str = ""
+    language: str = ""  # of the code that is wanted
+    packages: tuple[str, ...] = ()  # that it needs
+    not_run: tuple[str, ...] = ()  # what else it needs that is not here, such as a window
+
+    @classmethod
+    def to(cls, reading: Reading) -> "Answer":
+        return cls(reading.answer, reading.language, tuple(reading.packages), tuple(reading.not_run))
+
+
+class Ignored(Exception):
+    """The message asks nothing of the bot."""

@@ -27,7 +27,7 @@ def specify(
         conversation = replace(conversation, before=None)
     subject = subject_of(conversation, reading, before.spec.brief.language if before else default_language)
     if subject is None:
-        return Answer(reading.answer)
+        return Answer.to(reading)
     spec = _Specifier(conversation, reading, subject, claims).spec()
     faults = examples.faults_of(reading.examples, conversation, subject.interface, subject.language)
     if subject.goal != "run" and (faults or subject.faults):
@@ -46,7 +46,18 @@ class _Specifier:
         conversation, subject = self.conversation, self.subject
         error = tracebacks.reported_error("\n".join(conversation.messages)) if subject.goal == "fix" else None
         said = conversation.continued(conversation.earlier, self._words)
-        return Spec(goal=subject.goal, brief=self._brief(), said=said, given=subject.files, error=error)
+        sent = {*conversation.attached, *subject.given.pastes.values()}
+        return Spec(
+            goal=subject.goal,
+            brief=self._brief(),
+            said=said,
+            given=subject.files,
+            error=error,
+            show=self.reading.show,
+            packages=tuple(self.reading.packages),
+            theirs=conversation.theirs
+            | {path: code for path, code in subject.given.code.items() if path in sent},
+        )
 
     def _brief(self) -> Brief:
         reading, subject, interface = self.reading, self.subject, self._blind_interface()

@@ -121,7 +121,9 @@ def _their_code(
         wish = before.spec.brief.interface
     main = contract.main_file(given.code, wish, prose, language)
     if goal == "run":
-        return Subject(goal, language, script_interface(PurePosixPath(main).name, "", language), given, main)
+        setting = wish if wish and wish.shape == "script" else None  # such as the tables of a query
+        interface = setting or script_interface(PurePosixPath(main).name, "", language)
+        return Subject(goal, language, interface, given, main)
     own = contract.shown_by(main, given.code[main], wish, prose, language)
     interface = wish if wish and (goal == "change" or (wish.names and own.names)) else own
     lacking = contract.undefined(interface, given.code, language) if goal != "change" else []

@@ -20,7 +20,7 @@ REVISION = 1  # raise it when the copy from the host changes
 VERSION = f"{sys.version_info.major}.{sys.version_info.minor}"
 BASE = f"python:{VERSION}-slim"
 RUNNER_NEEDS = ("pytest", "coverage")
-DATA_SET = ("numpy", "pandas", "python-dateutil", "pydantic", "requests", "PyYAML")
+DATA_SET = ("numpy", "pandas", "matplotlib", "scipy", "python-dateutil", "pydantic", "requests", "PyYAML")
 # Wheels only, because building a package runs its code outside the sandbox.
 INSTALL = ("install", "--quiet", "--only-binary=:all:")
 UNUSED = ("site-packages", "dist-packages", "sitecustomize.*", "test", "idlelib", "ensurepip", "config-3*")

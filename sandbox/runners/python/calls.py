@@ -16,6 +16,7 @@ from agentcoder.sandbox.runners.folder import Folder
 from agentcoder.sandbox.runners.forms import bounded
 from agentcoder.sandbox.runners.job import Job, Json, Reporter
 from agentcoder.sandbox.runners.python import errors
+from agentcoder.sandbox.runners.python.display import display
 from agentcoder.sandbox.runners.python.modules import Modules
 from agentcoder.sandbox.runners.python.values import neutral
 from agentcoder.sandbox.runners.scratch import WORK
@@ -48,11 +49,14 @@ def run(files: Modules, job: Job, reporter: Reporter) -> None:
             costly_imports = costly_imports + 1 if time.process_time() - started > CHEAP_IMPORT else 0
         errors.flush_output()
         reporter.printed()
-        result = _observe(source, dict(names), job.seed)
+        result = _observe(source, dict(names), job)
         sys.stdin, sys.stdout, sys.stderr = streams
         sys.argv = [job.code_file]
         errors.flush_output()
-        extras = {"printed": reporter.printed(), "files": folder.changes()}
+        printed = reporter.printed()
+        if job.pictures:  # for people, who never chose that folder
+            printed = printed.replace(f"{WORK}/", "")
+        extras = {"printed": printed, "files": folder.changes()}
         reporter.result(index, result | {key: extra for key, extra in extras.items() if extra})
         if result.get("limit") not in (None, "recursion"):
             reporter.start_afresh()
@@ -88,7 +92,7 @@ class Spy:
         return given
 
 
-def _observe(source: str, scope: dict[str, Any], seed: int) -> Json:
+def _observe(source: str, scope: dict[str, Any], job: Job) -> Json:
     try:
         code = _compile(source)
     except (SyntaxError, ValueError, RecursionError, MemoryError) as error:
@@ -96,13 +100,15 @@ def _observe(source: str, scope: dict[str, Any], seed: int) -> Json:
     spy = Spy()
     scope |= {POSITIONAL: spy.positional, NAMED: spy.named}
     try:
-        _reset(seed)
+        _reset(job.seed)
         waiting = eval(code, scope)  # a coroutine, if the call awaits
         value = _settle(_value_after(waiting, scope) if waiting else scope[VALUE])
         seconds = time.process_time() - spy.started
         result = {"status": "returned", "value": bounded(neutral(value)), "shown": errors.show(value)}
         if (after := neutral(spy.arguments)) != spy.before:
             result["arguments"] = bounded(after)
+        if job.pictures:
+            result |= display(value, job.files)
     except BaseException as error:
         seconds = time.process_time() - spy.started
         result = {"status": "raised", "raised": type(error).__name__, "shown": errors.text_of(error, 300)}

@@ -1,6 +1,7 @@
 """From a request to a spec. Nothing here needs a sandbox."""
 
 from agentcoder.agents.budget import Budget
+from agentcoder.agents.languages import LANGUAGES
 from agentcoder.agents.reading import Reader
 from agentcoder.agents.request import Attachment, Options, Request
 from agentcoder.agents.result import Result, Work
@@ -18,7 +19,7 @@ def request(text, files=None, **keys):
 
 async def read_by(model, asked):
     asked = Request(text=asked) if isinstance(asked, str) else asked
-    return await Reader(Asker(model, Budget(Options()), 0), asked, lambda language: ()).read()
+    return await Reader(Asker(model, Budget(Options()), 0), asked, dict.fromkeys(LANGUAGES, ())).read()
 
 
 async def read(asked, goal, **keys):

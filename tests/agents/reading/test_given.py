@@ -188,7 +188,7 @@ async def test_no_path_leads_out_of_the_folder(name, path):
     ],
 )
 async def test_a_language_that_does_not_run_is_answered_or_translated(asked):
-    assert await read(asked, "fix", language="Java") == Answer("In words.")
+    assert await read(asked, "fix", language="Java") == Answer(language="java")
     spec = await read(asked, "translate", language="Python 3.12", interface="def twice(n: int) -> int: ...")
     assert (spec.goal, spec.given.code, spec.brief.path) == ("translate", JAVA, "twice.py")
     assert not spec.given.main.endswith((".js", ".ts", ".go", ".py"))

@@ -65,7 +65,7 @@ async def test_what_the_user_chose_outranks_the_reading():
         request("Double it", language="go"), "write", language="python", interface="func f() {}"
     )
     assert spec.brief.language == "go"
-    assert await read(request("Double it", goal="answer"), "write") == Answer("In words.")
+    assert await read(request("Double it", goal="answer"), "write") == Answer()
 
 
 async def test_the_reader_may_decline_even_a_given_goal():

@@ -14,14 +14,14 @@ from agentcoder.bot.store.upgrades import FORMAT
 SHAPES = {
     2: {
         "Channel": "ec3acee0c417",
-        "Draft": "b16b501cb2c4",
-        "Event": "82300f52679f",
+        "Draft": "ad4c8fcb6ca0",
+        "Event": "d27dacf28cde",
         "Options": "ff7f58c543ad",
         "Reply": "8984e8d449bf",
-        "Request": "99c84acbd6b2",
-        "Result": "f3c418b5e7af",
-        "Saved": "100623ae5841",
-        "snippet.json": "a6792b4e1557",
+        "Request": "52671d46e67a",
+        "Result": "868924ef1f42",
+        "Saved": "251ec8b18c87",
+        "snippet.json": "8033b618e3df",
     },
 }
 ADVICE = (

@@ -65,7 +65,8 @@ async def introduced(task: Task, files: Files) -> list[Remark]:
     # Of several with the same words, those on untouched lines are the old ones.
     for one in sorted(found, key=lambda one: one.line in changed.get(one.path, ())):
         old[one.path, one.message] -= 1
-        if old[one.path, one.message] < 0 and (is_error(one) or one.line in changed.get(one.path, ())):
+        is_new, is_ours = old[one.path, one.message] < 0, one.line in changed.get(one.path, ())
+        if {"note": is_ours, "warning": is_new and is_ours}.get(one.level, is_new):
             new.append(one)
     return new
 

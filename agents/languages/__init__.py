@@ -4,9 +4,10 @@ from agentcoder.agents.languages.go import Go
 from agentcoder.agents.languages.javascript import JavaScript, TypeScript
 from agentcoder.agents.languages.language import Language
 from agentcoder.agents.languages.python import Python
+from agentcoder.agents.languages.shell import Shell
 
 LANGUAGES: dict[str, Language] = {
-    language.name: language for language in (Python(), JavaScript(), TypeScript(), Go())
+    language.name: language for language in (Python(), JavaScript(), TypeScript(), Go(), Shell())
 }
 
 

@@ -9,13 +9,14 @@ from agentcoder.agents.languages.syntax import children, field, text
 
 _PAIRS = {
     "-eq": "-ne", "-lt": "-le", "-gt": "-ge", "-z": "-n", "-f": "-d", "&&": "||", ">": ">>", "%": "%%",
-    "#": "##", "head": "tail", "mv": "cp", "break": "continue", "-name": "-iname", "-maxdepth": "-mindepth",
+    "#": "##", "head": "tail", "mv": "cp", "break": "continue",
 }  # fmt: skip
 _CHANGED = _PAIRS | {new: old for old, new in _PAIRS.items()} | {"-e": "-f"}
 _SWITCHES = {
     "sort": "rnuhVf", "uniq": "cdui", "grep": "ivwxFr", "read": "r", "mkdir": "p", "cp": "rnp", "mv": "n",
     "tr": "s", "jq": "r", "xargs": "r", "ls": "artS",
 }  # fmt: skip
+_ANYTHING = {"-name": "'*'", "-iname": "'*'", "-type": "f,d"}  # for an option of find
 _BLOCKS = ("compound_statement", "do_group", "else_clause", "case_item")
 _ONLY_SAYS = ("set", "shopt", "trap", "echo", "printf")
 # Inside a program for awk, sed or jq.
@@ -50,10 +51,8 @@ def _in_command(node: Node, name: Node) -> Iterator[tuple[Node, str]]:
         yield node, ":"
     for argument in node.children_by_field_name("argument"):
         word = text(argument)
-        if command == "find" and word in ("-name", "-iname", "-maxdepth", "-mindepth"):
-            yield argument, _CHANGED[word]
-        elif command == "find" and text(argument.prev_sibling) == "-type":
-            yield argument, "f,d"
+        if command == "find" and (option := text(argument.prev_sibling)) in _ANYTHING:
+            yield argument, _ANYTHING[option]
         elif re.fullmatch(r"-[A-Za-z]+", word):
             rests = (word.replace(letter, "") for letter in _SWITCHES.get(command, "") if letter in word)
             yield from ((argument, rest.rstrip("-")) for rest in rests)

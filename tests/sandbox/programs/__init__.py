@@ -11,6 +11,6 @@
 - `CALLS`, unless they are `("good({})", "act()", int)`: how both are called, and the value for a number.
 """
 
-from tests.sandbox.programs import go, javascript, python, typescript
+from tests.sandbox.programs import go, javascript, python, shell, typescript
 
-PROGRAMS = {"python": python, "javascript": javascript, "typescript": typescript, "go": go}
+PROGRAMS = {"python": python, "javascript": javascript, "typescript": typescript, "go": go, "shell": shell}

@@ -15,6 +15,7 @@ from agentcoder.bot.conversation.incoming import Listener
 from agentcoder.bot.conversation.listener import Conversation
 from agentcoder.bot.delivery.chat import Chat
 from agentcoder.bot.delivery.deliverer import Deliverer
+from agentcoder.bot.delivery.prices import Prices
 from agentcoder.bot.errors import StoreError, UsageError
 from agentcoder.bot.health import open_health
 from agentcoder.bot.jobs.run import Engine
@@ -91,7 +92,7 @@ async def open_bot(
         try:
             async with asyncio.TaskGroup() as group:
                 duties = [group.create_task(chat.run(listener)) for chat in chats]
-                duties += [group.create_task(_deliver(store, chat)) for chat in chats]
+                duties += [group.create_task(_deliver(store, chat, policy.prices)) for chat in chats]
                 yield Bot(settings, store, worker.jobs, chats, health)
                 # The platforms stay connected meanwhile: results go out, and new requests are stored.
                 await worker.drain()
@@ -103,10 +104,10 @@ async def open_bot(
             raise errors.exceptions[0] from None
 
 
-async def _deliver(store: Store, chat: Platform) -> None:
+async def _deliver(store: Store, chat: Platform, prices: Prices) -> None:
     await chat.ready.wait()
     log.info("connected", extra={"platform": chat.platform})
-    await lead(store, f"deliver to {chat.platform}", Deliverer(store, chat).run)
+    await lead(store, f"deliver to {chat.platform}", Deliverer(store, chat, prices).run)
 
 
 async def _flush(store: Store) -> None:

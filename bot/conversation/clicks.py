@@ -36,7 +36,7 @@ class Clicks:
                 return details_card(task, await self._store.read(tasks.events, task.id))
             case Action.REVEAL:
                 ended(task)
-                return result_card(task, reveal=True)
+                return result_card(task, self._desk.policy.prices, reveal=True)
             case Action.WRONG:
                 return await self._correct(visit, click, task)
         visit.require_steering(task.author)

@@ -3,6 +3,7 @@
 from pydantic import Field
 
 from agentcoder.agents.request import Options
+from agentcoder.bot.delivery.prices import FREE, Prices
 from agentcoder.bot.place import Person, Place, Visibility
 from agentcoder.sandbox.protocol import Frozen
 
@@ -29,6 +30,7 @@ class Policy(Frozen):
     language: str = "python"
     model: str = ""  # for `help`: its name, and the host that requests go to (none for the embedded model)
     model_host: str = ""
+    prices: Prices = FREE
     retention_days: int = 0
     gather_seconds: float = 0  # how long a request stays open for its author's next message
     secrets: tuple[str, ...] = Field(default=(), repr=False)  # the bot's own, masked wherever they are pasted

@@ -13,6 +13,7 @@ from agentcoder.agents.result import Result, Verdict
 from agentcoder.bot.delivery.card import Card, Text, Tone
 from agentcoder.bot.delivery.chat import Chat, ChatError
 from agentcoder.bot.delivery.pace import Pace
+from agentcoder.bot.delivery.prices import Prices
 from agentcoder.bot.delivery.progress import progress_card
 from agentcoder.bot.delivery.results import headline, result_card
 from agentcoder.bot.delivery.wording import clip, tone_of
@@ -37,9 +38,12 @@ REFUSAL_PATIENCE = timedelta(days=1)  # but not for ever
 class Courier:
     """Each pass shows the task as it stands, so changes that come between two passes become one edit."""
 
-    def __init__(self, store: Store, chat: Chat, paces: dict[str, Pace], task_id: str) -> None:
+    def __init__(
+        self, store: Store, chat: Chat, prices: Prices, paces: dict[str, Pace], task_id: str
+    ) -> None:
         self.changed = asyncio.Event()
         self._store, self._chat, self._paces, self._id = store, chat, paces, task_id
+        self._prices = prices
         self._place: Place | None = None
         self._messages: dict[Part, str | None] = {}
         self._begun: set[Part] = set()  # by this process
@@ -141,9 +145,9 @@ class Courier:
 
     async def _post_result(self, task: Task, result: Result, place: Place) -> bool:
         """Where the platform refuses the card, post it without its files, or else only the verdict."""
-        card = result_card(task)
+        card = result_card(task, self._prices)
         for lesser in (
-            card.model_copy(update={"files": {}}),
+            card.model_copy(update={"files": {}, "pictures": ()}),
             Card(headline=headline(result), tone=card.tone),
             None,
         ):

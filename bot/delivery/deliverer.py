@@ -6,6 +6,7 @@ import logging
 from agentcoder.bot.delivery.chat import Chat
 from agentcoder.bot.delivery.courier import Courier
 from agentcoder.bot.delivery.pace import Pace
+from agentcoder.bot.delivery.prices import FREE, Prices
 from agentcoder.bot.errors import StoreError
 from agentcoder.bot.store import deliveries, tasks
 from agentcoder.bot.store.database import Store
@@ -21,8 +22,8 @@ REST = 0.02  # between two looks, however busy the store is
 class Deliverer:
     """One for each platform. The tasks of a workspace share a `Pace`, and none waits for another's calls."""
 
-    def __init__(self, store: Store, chat: Chat) -> None:
-        self._store, self._chat = store, chat
+    def __init__(self, store: Store, chat: Chat, prices: Prices = FREE) -> None:
+        self._store, self._chat, self._prices = store, chat, prices
         self._paces: dict[str, Pace] = {}
 
     async def run(self) -> None:
@@ -44,7 +45,9 @@ class Deliverer:
                     couriers.pop(task_id).changed.set()
                 for task_id, revision in revisions.items():
                     if task_id not in seen:
-                        couriers[task_id] = Courier(self._store, self._chat, self._paces, task_id)
+                        couriers[task_id] = Courier(
+                            self._store, self._chat, self._prices, self._paces, task_id
+                        )
                         group.create_task(couriers[task_id].run())
                     elif revision != seen[task_id]:
                         couriers[task_id].changed.set()

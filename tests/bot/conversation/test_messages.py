@@ -8,7 +8,7 @@ from agentcoder.bot.delivery.chat import ChatError
 from agentcoder.bot.store.tasks import State
 from tests.bot.conversation.office import ADA, BOB, DIRECT, GENERAL, HELP, MOD, VERIFIED, buttons, words
 
-PNG = b"\x89PNG\r\n\x1a\n\0\0\0\rIHDR"
+ZIP = b"PK\x03\x04\0\0"
 TOKEN = "ghp_" + "a1B2" * 9
 ASKED = VERIFIED.model_copy(
     update={"verdict": Verdict.QUESTION, "question": Question(text="?", input="f(0)", options=("[]", "None"))}
@@ -74,12 +74,12 @@ async def test_a_long_paste_is_the_request(office):
 @pytest.mark.parametrize(
     ("file", "said"),
     [
-        (PNG, "binary"),
+        (ZIP, "binary"),
         (Upload(name="f", problem=UploadProblem.BINARY), "binary"),
         (Upload(name="f", problem=UploadProblem.TOO_LARGE), "100 kB"),
         (Upload(name="f", problem=UploadProblem.UNREACHABLE), "could not download"),
     ],
-    ids=["image", "known as an image", "too large", "unreachable"],
+    ids=["binary", "known as binary", "too large", "unreachable"],
 )
 async def test_an_unreadable_file_is_named_and_the_rest_can_go_on(office, file, said):
     await office.mention("", files={"f": file})

@@ -22,15 +22,15 @@ async def chat(request):
 async def start(chat, sandbox, home, monkeypatch):
     """`await start(model, **settings)` gives a running bot.
 
-    For speed, the strategy is `paper` unless named, and only `measure` adds coverage, mutants and timing.
+    For speed, only `measure` adds the figures that no verdict needs.
     """
     options = Settings.options
 
-    async def started(model, strategy="paper", measure=False, sandbox=sandbox, **settings):
+    async def started(model, measure=False, sandbox=sandbox, **settings):
         monkeypatch.setattr(
             Settings, "options", lambda self: options(self).model_copy(update={"measure": measure})
         )
-        bot = running_bot(model, sandbox, chat, home=home, strategy=strategy, **settings)
+        bot = running_bot(model, sandbox, chat, home=home, **settings)
         return await stack.enter_async_context(bot)
 
     async with AsyncExitStack() as stack:

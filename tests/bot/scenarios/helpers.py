@@ -5,7 +5,7 @@ import pytest
 from sqlmodel import select
 
 from agentcoder.bot.store.tasks import Task
-from tests.scripted import RIGHT, TESTS, WRONG, ScriptedModel, reading
+from tests.scripted import RIGHT, TESTS, WRONG, ScriptedModel, reading, rulings
 
 
 def only_on(platform):
@@ -31,7 +31,10 @@ class Model(ScriptedModel):
     """Answers `QUESTION` and `REQUEST`. While `going` is clear, each call waits."""
 
     def __init__(self, *, held=False, **script):
-        super().__init__(**{"read": [_read], "write": [RIGHT], "design": [TESTS]} | script)
+        review = rulings({"batches([], 3)": {"result": "[]", "grounds": "batches"}})
+        super().__init__(
+            **{"read": [_read], "write": [RIGHT], "design": [TESTS], "review": [review]} | script
+        )
         self.going, self.called, self.cut_off = asyncio.Event(), asyncio.Event(), asyncio.Event()
         if not held:
             self.going.set()

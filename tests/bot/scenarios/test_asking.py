@@ -16,7 +16,7 @@ from tests.scripted import REQUEST, first_wrong
 
 async def test_a_mention_ends_in_a_thread_with_progress_the_code_and_its_tests(chat, start):
     model = first_wrong()
-    bot = await start(model, strategy="careful", measure=True)
+    bot = await start(model, measure=True)
     asked = await chat.mention(REQUEST)
     result = await chat.card("Verified · batches", under=asked, files=True)
     progress = await chat.card("Round 2", under=asked)
@@ -103,11 +103,11 @@ async def test_attachments_keep_their_bytes_however_they_were_saved(chat, start)
     files = [file for task in await tasks_of(bot) for file in task.request.attachments]
     assert [file.text.encode(file.encoding) for file in files] == saved
 
-    image = await chat.mention("what does this do?", files={"error.png": b"\x89PNG\r\n\x1a\n\0\0\0\rIHDR"})
-    refusal = await chat.card("error.png is an image", under=image)
+    binary = await chat.mention("what does this do?", files={"error.zip": b"PK\x03\x04\0\0"})
+    refusal = await chat.card("binary file", under=binary)
     assert len(await tasks_of(bot)) == 4
     await chat.click(refusal, "Go on without it")
-    await chat.card(ANSWER, under=image)
+    await chat.card(ANSWER, under=binary)
 
 
 async def test_help_and_usage_say_where_code_goes_and_what_is_spent(chat, start):

@@ -44,7 +44,7 @@ async def test_awkward_code_and_output_arrive_unchanged_and_notify_nobody(chat, 
     code = f'DOC = """\n{FENCE}sh\nls\n{FENCE}\n"""\n# area\nSQUARES = 2**2 + 3**2\n\n\n{notes}{body}'
     loud = fenced(f"def norm(a, b):\n    loud = {LOUD!r}\n    raise ValueError(loud)")
     tests = fenced("assert norm(1, 1) == 2\nassert norm(0, 5) == 25")
-    await start(Model(write=[loud], repair=[fenced(code)], design=[tests]))
+    await start(Model(write=[loud, loud, fenced(body)], repair=[fenced(code)], design=[tests]))
     asked = await chat.mention("Write `def norm(a, b)`, the sum of both squares. norm(3, 4) -> 25")
 
     result = await chat.card("Verified", under=asked, files=True)

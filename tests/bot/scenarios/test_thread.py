@@ -22,7 +22,7 @@ NO_EMPTY_CASE = TESTS.replace("assert batches([], 3) == []\n", "")
 
 
 async def test_a_reply_changes_the_code_and_keeps_the_examples_and_tests(chat, start):
-    bot = await start(Model(write=[RIGHT, ALSO_RIGHT]), strategy="careful")
+    bot = await start(Model(write=[RIGHT, ALSO_RIGHT]))
     asked = await chat.mention(REQUEST)
     first = await chat.card("Verified", under=asked, files=True)
 
@@ -50,7 +50,7 @@ async def test_an_open_case_is_asked_and_a_button_answers_it(chat, start):
     model = Model(
         write=[WRONG, ALSO_RIGHT], repair=[RIGHT], design=[NO_EMPTY_CASE], review=[rulings(finding="open")]
     )
-    bot = await start(model, strategy="careful")
+    bot = await start(model)
     asked = await chat.mention(REQUEST)
     question = await chat.card("One question", under=asked, files=True)
     await chat.until(lambda: chat.current(asked).reactions == ("❓",))

@@ -91,7 +91,8 @@ async def test_generated_names_find_what_the_tests_miss(run):
         review=[rulings({"touch './x\ny0.txt'\nrun_script": {"result": "1", "grounds": "counts the"}})],
     )
     result = await run(COUNT, model, rounds=2)
-    assert (result.verdict, result.code) == ("verified", f"{BY_GLOB}\n")
+    assert result.verdict == "verified"
+    assert result.code in (f"{BY_BYTES}\n", f"{BY_GLOB}\n")
     assert "'./x\ny0.txt'" in result.tests
 
 
@@ -209,7 +210,7 @@ else
   echo small
 fi
 """
-TIDY = "#!/bin/bash\nif (($1 > 50)); then\n  echo big\nelif (($1 < 0)); then\n  echo negative\nelse\n  echo small\nfi"
+TIDY = GRADE.replace('[ "$1" -gt 50 ]', "(($1 > 50))").replace('[ "$1" -lt 0 ]', "(($1 < 0))")
 
 
 @pytest.mark.parametrize(

@@ -38,8 +38,8 @@ async def test_a_snippet_says_who_asked_what_it_does_and_outlives_its_task(any_o
         assert part in words(card)
 
 
-async def test_only_verified_results_are_saved_or_shared(office):
-    for verdict in set(Verdict) - {Verdict.VERIFIED}:
+async def test_only_results_that_pass_are_saved_or_shared(office):
+    for verdict in set(Verdict) - {Verdict.VERIFIED, Verdict.PARTIAL}:
         refusal = await save(office, result().model_copy(update={"verdict": verdict}))
         assert "Only a verified or partly verified result" in words(refusal)
         assert await office.click(Action.SHARE, (await office.last()).id, channel="help") == refusal

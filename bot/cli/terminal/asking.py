@@ -14,7 +14,7 @@ from agentcoder.bot.cli.terminal.pictures import write_pictures
 from agentcoder.bot.cli.terminal.status import Status
 from agentcoder.bot.cli.terminal.user import HERE, USER, program
 from agentcoder.bot.cli.terminal.view import View
-from agentcoder.bot.conversation.attachments import AttachmentError, is_blank, read_text, read_upload
+from agentcoder.bot.conversation.attachments import AttachmentError, is_blank, read_text, read_uploads
 from agentcoder.bot.conversation.incoming import MAX_UPLOAD_BYTES
 from agentcoder.bot.conversation.masking import MASKED_NOTICE, mask, mask_request
 from agentcoder.bot.delivery.card import Action, Button
@@ -46,7 +46,7 @@ def read_request(
         parts.append(sys.stdin.buffer.read(MAX_UPLOAD_BYTES + 1))
     try:
         texts = [read_text("The request", part) for part in parts]
-        attachments = tuple(map(read_upload, files.placed({path: files.upload(path) for path in paths})))
+        attachments, screenshots = read_uploads(files.placed({path: files.upload(path) for path in paths}))
     except AttachmentError as error:
         raise UsageError(str(error)) from error
     text = "\n\n".join(text for text in texts if text.strip()).rstrip()
@@ -57,13 +57,14 @@ def read_request(
         file.name for file in attachments if is_blank(file) and not file.name.endswith("/__init__.py")
     ]:
         raise UsageError(f"{empty[0]} is empty: save it first, or leave it out.")
-    if not text and not attachments:
+    if not text and not attachments and not screenshots:
         raise UsageError(
             'The request is empty: say what you need, as in ask "a function that reverses words".'
         )
     return Request(
         text=text,
         attachments=attachments,
+        screenshots=screenshots,
         goal=None if goal is None else goal_named(goal),
         language=None if language is None else language_named(language),
         default_language=language_named(settings.language),

@@ -86,7 +86,7 @@ def test_a_pasted_secret_never_reaches_the_model(agentcoder, endpoint):
 def test_bad_input_gets_one_sentence_and_exit_2(agentcoder, arguments, stdin, says):
     for name, data in {
         "half.py": b"#" * 60_000,
-        "shot.png": b"\x89PNG\r\n\x1a\n\0\0\0\r",
+        "shot.png": b"\0\1\2",
         "empty.py": b"",
     }.items():
         Path(name).write_bytes(data)

@@ -8,7 +8,7 @@ from agentcoder.bot.delivery.card import Block, Code, Text
 from agentcoder.bot.delivery.markdown import blocks_of, markdown_of
 from agentcoder.bot.delivery.showing import Page, output_blocks, showing_blocks, transcribed_blocks
 from agentcoder.bot.delivery.tables import PHONE
-from agentcoder.bot.delivery.wording import dotted
+from agentcoder.bot.delivery.wording import dotted, listed
 
 
 class Answer(NamedTuple):
@@ -20,7 +20,7 @@ def answer_of(result: Result, page: Page) -> Answer:
     message = result.message or ""
     samples = {_key(sample.code): sample for sample in result.samples}
     before = _printed(result, page)
-    after = [*showing_blocks(result.showing, page), *transcribed_blocks(result)]
+    after = [*showing_blocks(result.showing, page), *_caveats(result), *transcribed_blocks(result)]
     body: list[Block] = []
     for block in blocks_of(message, page.width):
         body.append(block)
@@ -60,13 +60,21 @@ def not_run_note(result: Result) -> Iterator[Block]:
         yield Text(text=note, quiet=True)
 
 
+def _caveats(result: Result) -> Iterator[Block]:
+    yield from (Text(text=said, quiet=True) for said in result.assumptions)
+    if result.not_run and not result.was_not_run:
+        yield Text(text=f"Never ran: {listed(result.not_run)}.", quiet=True)
+
+
 def _syntax(samples: Sequence[Sample]) -> str:
     statuses = {sample.status for sample in samples}
     if "failed" in statuses:
-        return "A check of its syntax found an error."
+        return "The code has a syntax error."
     if "parsed" not in statuses:
-        return "Its syntax was not checked."
-    return "Its syntax was checked." if len(statuses) == 1 else "The syntax of a part was checked."
+        return "The code's syntax was not checked."
+    return (
+        "The code's syntax was checked." if len(statuses) == 1 else "Some of the code had its syntax checked."
+    )
 
 
 def _ran(result: Result) -> list[Sample]:
@@ -87,7 +95,9 @@ def _outcome(sample: Sample, result: Result, page: Page) -> list[Block]:
         case "failed":
             label = "It has an error" if result.was_not_run else "I ran it, and it failed"
             return output_blocks(label, sample.output, page) or _note(f"{label}.")
-        case _ if result.was_not_run or not _ran(result):  # the headline says it for all of them
+        case _ if result.was_not_run or not (
+            _ran(result) or result.output is not None
+        ):  # the headline says it for all of them
             return []
         case "parsed":
             return _note("Only the syntax of this was checked.")

@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 from agentcoder.agents.events import Event, Reviewed, RoundEnded
 from agentcoder.agents.result import Result
 from agentcoder.bot.delivery.card import Block, Card, Code, Step, Text
-from agentcoder.bot.delivery.edits import has_short_diff, what_changed
+from agentcoder.bot.delivery.edits import what_changed
 from agentcoder.bot.delivery.plainly import plainly
 from agentcoder.bot.delivery.prices import FREE
 from agentcoder.bot.delivery.progress import round_step, telling
@@ -46,7 +46,7 @@ def details_card(task: Task, events: Sequence[Event]) -> Card:
             Text(text="The programmer's reasoning", quiet=True),
             Text(text=result.work.reasoning.strip()),
         ]
-    if not (task.hints or has_short_diff(result)):  # a short one is on the result's own card
+    if not task.hints:
         blocks += what_changed(result)
     shown = None
     for event in telling(events, result):

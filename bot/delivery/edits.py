@@ -47,8 +47,15 @@ def diff_block(diff: str) -> Code:
     return Code(code=diff.removeprefix("--- before\n+++ after\n").replace("\ufeff", ""), language="diff")
 
 
-def what_changed(result: Result) -> list[Block]:
-    return [Text(text="What changed:", quiet=True), diff_block(result.diff)] if result.diff else []
+def what_changed(result: Result, *, context: bool = True) -> list[Block]:
+    """Under the code itself, the lines around a change would only repeat it."""
+    if not result.diff:
+        return []
+    diff = diff_block(result.diff)
+    if not context:
+        changed = (line for line in diff.code.split("\n") if line.startswith(("+", "-")))
+        diff = Code(code="\n".join(changed), language="diff")
+    return [Text(text="What changed:", quiet=True), diff]
 
 
 def has_short_diff(result: Result) -> bool:

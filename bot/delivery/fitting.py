@@ -11,7 +11,7 @@ from agentcoder.bot.delivery.wording import count
 
 WHOLE = "answer.md"
 LONG_CODE = 1200  # characters; shorter code is shown whole or not at all
-LEAST_PREVIEW = 300
+PREVIEW = 400
 MOST_CODE_FILES = 4
 LONGEST_MESSAGE = 15_000  # characters; no platform shows more
 
@@ -50,10 +50,10 @@ def fitted(card: Card, fits: Fits) -> Card:
     """Long code gives way first, and then the end of the text."""
     if not card.markdown or fits(card):
         return card
-    previews = range(LEAST_PREVIEW, LONGEST_MESSAGE, 100)
-    shortest = _with_previews(card, previews[0])
+    lengths = range(LONG_CODE, LONGEST_MESSAGE, 100)
+    shortest = _with_previews(card, lengths[0])
     if fits(shortest):
-        return _largest(previews, lambda size: _with_previews(card, size), fits)
+        return _largest(lengths, lambda longest: _with_previews(card, longest), fits)
     return _largest(range(0, LONGEST_MESSAGE, 50), lambda size: _start_of(shortest, size), fits)
 
 
@@ -62,16 +62,17 @@ def _largest(sizes: range, make: Callable[[int], Card], fits: Fits) -> Card:
     return make(sizes[too_large - 1])
 
 
-def _with_previews(card: Card, size: int) -> Card:
+def _with_previews(card: Card, longest: int) -> Card:
+    """Code that is cut cannot be pasted, so a little of it is enough."""
     blocks: list[Block] = []
     files = {**card.files, WHOLE: card.markdown}
     for block in card.blocks:
-        if not isinstance(block, Code) or len(block.code) <= max(size, LONG_CODE):
+        if not isinstance(block, Code) or len(block.code) <= longest:
             blocks.append(block)
             continue
         name = WHOLE if len(files) > MOST_CODE_FILES else _free_name(block.language, files)
         files.setdefault(name, block.code)
-        start = block.code[:size].rpartition("\n")[0] or block.code[:size]
+        start = block.code[:PREVIEW].rpartition("\n")[0] or block.code[:PREVIEW]
         lines = count(len(block.code.splitlines()), "line")
         note = f"That is only the start. The whole of it ({lines}) is in {name}."
         blocks += [Code(code=start, language=block.language), Text(text=note)]

@@ -19,7 +19,9 @@ def hint_blocks(result: Result) -> list[Block]:
         blocks.append(Step(tone="neutral", label="Aim for", text=clip(example)))
     blocks.append(Step(tone="neutral", label="Hint", text=_hint(result)))
     if line := evidence_line(result):
-        blocks.append(Text(text=f"The code is behind the button. {line}", quiet=True))
+        blocks.append(
+            Text(text=f"The code is behind the button. With it, {line[:1].lower()}{line[1:]}", quiet=True)
+        )
     return blocks
 
 

@@ -73,7 +73,9 @@ def _draft(task: Task, events: Sequence[Event], language: str) -> Iterator[Block
         start = max(0, next((n for n, line in enumerate(lines) if line.strip() not in sent), 0) - 3)
     shown = "\n".join(lines[start : start + DRAFT_LINES])[:DRAFT_CHARACTERS]
     extent = f"lines {start + 1} to {start + shown.count(chr(10)) + 1} of {len(lines)}"
-    label = f"{'First' if len(drafts) == 1 else 'Latest'} draft, not checked yet"
+    rounds = [event for event in events if isinstance(event, RoundEnded) and event.code == drafts[-1].code]
+    standing = "which fails a test" if rounds and rounds[-1].failures else "not checked yet"
+    label = f"{'First' if len(drafts) == 1 else 'Latest'} draft, {standing}"
     yield Text(text=f"{label}:" if shown == "\n".join(lines) else f"{label} ({extent}):")
     yield Code(code=shown, language=language)
 

@@ -71,6 +71,7 @@ def result_card(task: Task, prices: Prices = FREE, *, reveal: bool = False) -> C
     if result.output and abridged(result.output, page) != normalised(result.output).strip("\n"):
         files["output.txt"] = result.output
     blocks = [
+        *(Step(tone="unsure", label="Not read", text=sentence) for sentence in result.unread),
         *(_question(result.question, task.id) if result.question else ()),
         *body,
         *not_run_note(result),
@@ -83,12 +84,12 @@ def result_card(task: Task, prices: Prices = FREE, *, reveal: bool = False) -> C
     if buttons := tuple(_buttons(task, result, hidden=hidden)):
         blocks.append(Buttons(buttons=buttons))
     return Card(
-        headline=dotted(headline(result), "hint first" if hidden else None),
+        headline=_hint_headline(result) if hidden else headline(result),
         tone=tone_of(result),
         blocks=tuple(blocks),
         files=files,
         pictures=result.showing.pictures if result.showing and not hidden else (),
-        footer=cost(result.usage, prices),
+        footer=dotted(_command(result) if not hidden else None, cost(result.usage, prices)),
         markdown=markdown,
     )
 
@@ -104,6 +105,15 @@ def headline(result: Result) -> str:
     if found_bug(result):
         return dotted("Bug found", name, _failing(result))
     return dotted(_VERDICTS[result.verdict], name, _outcome(result))
+
+
+def _hint_headline(result: Result) -> str:
+    """The asker's own code is not fixed yet."""
+    return dotted(headline(result).removesuffix(" · fixed"), "hint first")
+
+
+def _command(result: Result) -> str | None:
+    return f"Run the tests with `{result.command}`" if result.command and result.tests else None
 
 
 def _outcome(result: Result) -> str | None:
@@ -187,7 +197,7 @@ def _deliverable(result: Result) -> Iterator[Block]:
         if result.diff == "":
             yield Text(text="The code is unchanged.", quiet=True)
         elif has_short_diff(result):
-            yield from what_changed(result)
+            yield from what_changed(result, context=False)
 
 
 def _grounds(result: Result) -> Iterator[Block]:

@@ -84,7 +84,7 @@ def found_bug(result: Result) -> bool:
 
 
 def tone_of(result: Result) -> Tone:
-    return "unsure" if result.was_not_run else _TONES[result.verdict]
+    return "neutral" if result.was_not_run else _TONES[result.verdict]
 
 
 def speed(speedup: float) -> str:

@@ -54,7 +54,8 @@ def sentence(text: str) -> str:
 
 
 def prose(block: Prose) -> str:
-    return "\n".join("\n" * gap + _paragraph(paragraph) for gap, paragraph in block.spaced())
+    """A heading brings its own space."""
+    return "\n".join("\n" * (gap and one.kind != "heading") + _paragraph(one) for gap, one in block.spaced())
 
 
 def _paragraph(paragraph: Paragraph) -> str:

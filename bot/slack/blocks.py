@@ -188,7 +188,7 @@ def _sentence(text: str) -> list[Json]:
 
 def _unmarked(text: str) -> str:
     """Small print has no styles."""
-    return "".join(span.text for span in code_spans(text))
+    return "".join(f"“{span.text}”" if span.style == "code" else span.text for span in code_spans(text))
 
 
 def _prose(block: Prose) -> list[Json]:

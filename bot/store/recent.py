@@ -20,7 +20,8 @@ def tokens(session: Session, place: Place, author: str | None, since: datetime) 
     return sum(one.prompt_tokens for one in used), sum(one.completion_tokens for one in used)
 
 
-def missing_packages(session: Session) -> Counter[str]:
-    """How many of the latest tasks wanted each package that the sandbox lacked."""
+def missing_packages(session: Session, remedy: str) -> Counter[str]:
+    """How many of the latest tasks wanted each package that the sandbox lacked, and named this remedy."""
     query = _RESULTS.order_by(col(Task.ended_at).desc()).limit(MOST_SEARCHED)
-    return Counter(name for result in session.exec(query) if result for name in result.missing)
+    results = (result for result in session.exec(query) if result and remedy in (result.obstacle or ""))
+    return Counter(name for result in results for name in result.missing)

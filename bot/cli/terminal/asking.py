@@ -126,7 +126,7 @@ class Asking:
     async def _report(self, task: Task, parent: Result | None) -> Exit:
         result = task.result
         assert result is not None
-        card = result_card(task)
+        card = result_card(task, self._settings.prices)
         try:
             if self._as_json:
                 _print_json(Solution.of(task))

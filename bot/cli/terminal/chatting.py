@@ -17,6 +17,7 @@ from agentcoder.bot.conversation.incoming import Click, Message, Post, Upload
 from agentcoder.bot.conversation.listener import Conversation
 from agentcoder.bot.conversation.policy import Policy
 from agentcoder.bot.delivery.card import Action, Form
+from agentcoder.bot.delivery.prices import Prices
 from agentcoder.bot.delivery.results import result_card
 from agentcoder.bot.errors import UsageError
 from agentcoder.bot.jobs.service import Jobs
@@ -39,7 +40,7 @@ async def converse(settings: Settings) -> Exit:
     try:
         async with open_local(settings, notify=status.notify, progress=status.prepare) as jobs:
             status.close()
-            await _Session(jobs, policy, status).run()
+            await _Session(jobs, policy, settings.prices, status).run()
     except Interrupted:
         return Exit.INTERRUPTED
     except EOFError:
@@ -50,8 +51,8 @@ async def converse(settings: Settings) -> Exit:
 
 
 class _Session:
-    def __init__(self, jobs: Jobs, policy: Policy, status: Status) -> None:
-        self._jobs, self._status = jobs, status
+    def __init__(self, jobs: Jobs, policy: Policy, prices: Prices, status: Status) -> None:
+        self._jobs, self._prices, self._status = jobs, prices, status
         self._screen, self._keyboard = Screen(), Keyboard()
         self._listener = Conversation(jobs.store, jobs, {HERE.platform: self._screen}, policy)
         self._place = HERE.model_copy(update={"thread": new_id()})
@@ -153,4 +154,4 @@ class _Session:
             task = await self._status.watch(self._jobs, latest.id)
         finally:
             signal.signal(signal.SIGINT, usual)
-        self._screen.show(result_card(task))
+        self._screen.show(result_card(task, self._prices))

@@ -7,7 +7,7 @@ from sqlalchemy import make_url
 
 from agentcoder.agents.models.factory import check_model
 from agentcoder.bot.cli.exits import explain
-from agentcoder.bot.cli.terminal.packages import wanted
+from agentcoder.bot.cli.terminal.packages import SETTING, wanted
 from agentcoder.bot.cli.terminal.user import program
 from agentcoder.bot.cli.terminal.view import View
 from agentcoder.bot.conversation.masking import mask
@@ -97,7 +97,7 @@ async def _database(settings: Settings) -> list[Finding]:
             if store.shared
             else f"SQLite, {url.database}"
         )
-        missing = await store.read(recent.missing_packages)
+        missing = await store.read(recent.missing_packages, SETTING)
     return [Finding(part="Database", status="ok", detail=where), *wanted(missing, settings.sandbox_packages)]
 
 

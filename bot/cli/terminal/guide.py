@@ -9,7 +9,7 @@ from pathlib import Path
 
 import typer
 
-from agentcoder.bot.cli.terminal import checks
+from agentcoder.bot.cli.terminal import checks, packages
 from agentcoder.bot.cli.terminal.env_file import update_env_file
 from agentcoder.bot.cli.terminal.user import program
 from agentcoder.bot.delivery.chat import ChatError
@@ -23,7 +23,6 @@ from agentcoder.sandbox.images.python import DATA_SET
 Check = Callable[[Settings], Coroutine[None, None, list[Finding]]]
 
 _PASTED_AROUND = " '\"“”‘’\u200b\ufeff"
-_PACKAGES = "AGENTCODER_SANDBOX_PACKAGES"
 _MODEL_QUESTIONS = {
     "OPENAI_BASE_URL": "Endpoint (empty for OpenAI)",
     "OPENAI_API_KEY": "API key",
@@ -79,7 +78,7 @@ class Guide:
 
     def _offer_packages(self) -> None:
         """Where the input has ended, the answer is no: all that the bot needs is saved by now."""
-        if self._values.get(_PACKAGES):
+        if self._values.get(packages.SETTING):
             return
         print(f"\nThe sandbox has only Python's standard library. The data set adds {listed(DATA_SET)}.")
         try:
@@ -89,7 +88,7 @@ class Guide:
                 raise KeyboardInterrupt from None
             return
         if wanted:
-            self._save({_PACKAGES: "data"})
+            self._save({packages.SETTING: "data"})
 
     def _settle(self, questions: Mapping[str, str], check: Check) -> None:
         while True:

@@ -164,9 +164,9 @@ def test_each_sample_has_its_output_under_it():
         (
             {"samples": (PARSED,), "not_run": (THE_CODE,), "obstacle": "No."},
             "Not run",
-            "No. Its syntax was checked.",
+            "No. The code's syntax was checked.",
         ),
-        ({"samples": (FAILED,), "not_run": (THE_CODE,)}, "Not run", "A check of its syntax found an error."),
+        ({"samples": (FAILED,), "not_run": (THE_CODE,)}, "Not run", "The code has a syntax error."),
     ],
 )
 def test_an_answer_claims_no_more_than_ran(fields, headline, last):
@@ -180,3 +180,12 @@ def test_a_long_output_keeps_its_end_and_goes_as_a_file():
     card = answer("It fails.", output=output)
     assert "[483 lines left out]" in lines(card)[2] and lines(card)[2].endswith("KeyError: 1")
     assert card.files == {"output.txt": output}
+
+
+def test_a_run_vouches_neither_for_the_answer_s_code_nor_for_what_it_left_out():
+    card = answer(TWO, output="1", samples=(PARSED,), assumptions=("It ran on SQLite.",), not_run=("MySQL",))
+    assert lines(card)[-4:-1] == [
+        "Only the syntax of this was checked.",
+        "It ran on SQLite.",
+        "Never ran: MySQL.",
+    ]

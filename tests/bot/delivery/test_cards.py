@@ -8,6 +8,7 @@ from agentcoder.agents.result import Agreement, Failure, Mutants, Question, Resu
 from agentcoder.agents.spec import Example, GoalName
 from agentcoder.bot.delivery.card import Code
 from agentcoder.bot.delivery.details import details_card
+from agentcoder.bot.delivery.prices import Prices
 from agentcoder.bot.delivery.progress import progress_card
 from agentcoder.bot.delivery.results import result_card
 from agentcoder.bot.delivery.wording import clip
@@ -26,7 +27,7 @@ from tests.bot.delivery.samples import (
     task,
 )
 
-OLD, NEW, DIFF = "a\nb\nc\n", "a\nB\nc\n", "@@ -1,3 +1,3 @@\n a\n-b\n+B\n c"
+OLD, NEW, DIFF = "a\nb\nc\n", "a\nB\nc\n", "-b\n+B"
 LONG = "".join(f"line {number}\n" for number in range(1, 41))
 CAUSE = "It should be `B`."
 
@@ -85,11 +86,11 @@ def test_the_headline_tells_the_outcome(ended, headline):
 
 @pytest.mark.parametrize("goal", GoalName)
 @pytest.mark.parametrize("verdict", [verdict for verdict in Verdict if verdict is not Verdict.VERIFIED])
-def test_no_other_verdict_looks_verified_or_can_be_saved(verdict, goal):
+def test_no_other_verdict_looks_verified_and_only_partial_can_be_saved(verdict, goal):
     card = result_card(task(result(verdict, goal, diff=DIFF)))
     assert card.tone != "good"
     assert not card.headline.startswith("Verified")
-    assert "[Save]" not in lines(card)[-1]
+    assert ("[Save]" in lines(card)[-1]) == (verdict is Verdict.PARTIAL)
 
 
 def test_only_what_may_go_better_offers_another_try():
@@ -166,7 +167,7 @@ def test_code_that_could_not_be_run_gets_no_cross_anywhere():
     events = (UNDERSTOOD, round_ended(1, FAILURE))
     cards = [result_card(ended), progress_card(Progress(ended, events)), details_card(ended, events)]
     assert lines(cards[0])[:3] == ["Not run · batches", ended.result.explanation, CODE]
-    assert lines(cards[0])[-2] == "It imports discord. Its syntax was not checked."
+    assert lines(cards[0])[-2] == "It imports discord. The code's syntax was not checked."
     assert "".join(lines(cards[0])).count("imports discord") == 1
     assert "bad" not in [getattr(part, "tone", "") for card in cards for part in (card, *card.blocks)]
 
@@ -378,6 +379,8 @@ def test_the_draft_shows_only_while_the_checks_run_and_never_in_hints():
     draft, rival = (Written(candidate=n, round=0, code=f"draft_{n}", reasoning="") for n in (0, 1))
     events = (UNDERSTOOD, rival, draft, rival)
     assert lines(progress_card(Progress(task(), events)))[1:3] == ["First draft, not checked yet:", "draft_0"]
+    failed = progress_card(Progress(task(), (*events, round_ended(1, FAILURE, code="draft_0"))))
+    assert lines(failed)[1] == "First draft, which fails a test:"
     for other in (task(hints=True), task(result())):
         assert "draft" not in str(progress_card(Progress(other, events)))
 
@@ -389,3 +392,21 @@ def test_the_draft_of_a_long_file_starts_near_the_edit():
         "First draft, not checked yet (lines 36 to 40 of 40):",
         "line 36\nline 37\nline 38\nnew\nline 40",
     ]
+
+
+@pytest.mark.parametrize("verdict", Verdict)
+def test_what_could_not_be_read_is_said_on_every_card(verdict):
+    assert shown(Result(verdict=verdict, unread=("The link is gone.",)))[1] == "Not read: The link is gone."
+
+
+@pytest.mark.parametrize(
+    ("prices", "money"),
+    [
+        (Prices(input=3, output=10), "$0.011"),
+        (Prices(input=1000, currency="EUR"), "1.50 EUR"),
+        (Prices(output=0.1), "under $0.001"),
+    ],
+)
+def test_the_small_print_has_the_command_and_the_price(prices, money):
+    card = result_card(task(result(command="pytest")), prices)
+    assert card.footer == f"Run the tests with `pytest` · 14 s · 2.1k tokens · {money}"

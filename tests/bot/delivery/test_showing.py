@@ -6,12 +6,12 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from rich.cells import cell_len
 
-from agentcoder.agents.result import Showing, Table
+from agentcoder.agents.result import Showing
 from agentcoder.bot.cli.terminal.pictures import write_pictures
 from agentcoder.bot.delivery.card import Card
 from agentcoder.bot.delivery.results import result_card
 from agentcoder.bot.delivery.tables import PHONE
-from agentcoder.sandbox.protocol import Picture
+from agentcoder.sandbox.protocol import Picture, Table
 from tests.bot.delivery.samples import CODE, lines, result, task
 from tests.bot.discord.test_cards import payload
 from tests.servers.discord import limits

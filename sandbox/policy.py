@@ -27,6 +27,7 @@ ENVIRONMENT = {
 
 class Limits(Frozen):
     cpu_seconds: float = 5.0  # for each test or call, unless the caller sets another
+    build_seconds: float = 60.0  # of CPU, to compile a job's files
     memory: int = 1024 * MB
     processes: int = 128  # threads included
     disk: int = 128 * MB

@@ -2,10 +2,13 @@
 
 from collections.abc import Callable, Sequence
 
+from agentcoder.sandbox.images.gcc import GCC
 from agentcoder.sandbox.images.go import go_recipe
+from agentcoder.sandbox.images.java import JDK
 from agentcoder.sandbox.images.node import node_recipe
 from agentcoder.sandbox.images.python import python_recipe
 from agentcoder.sandbox.images.recipe import Recipe
+from agentcoder.sandbox.images.rust import RUST
 from agentcoder.sandbox.images.shell import shell_recipe
 
 # Each is given the admin's list of Python packages.
@@ -15,4 +18,8 @@ RECIPES: dict[str, Callable[[Sequence[str]], Recipe]] = {
     "typescript": node_recipe,
     "go": go_recipe,
     "shell": shell_recipe,
+    "c": GCC.recipe,
+    "cpp": GCC.recipe,
+    "java": JDK.recipe,
+    "rust": RUST.recipe,
 }

@@ -27,6 +27,7 @@ class Toolchain:
     missing: str  # the sentence for a machine that cannot build the image
     version: tuple[str, ...]  # a command that prints the host's version, and fails where it is unfit
     oldest: tuple[int, ...] = ()
+    also: tuple[str, ...] = ()  # other programs and files that the host must have
     debian: tuple[str, ...] = ()  # packages to install on the official Python image
     official: str | None = None  # the image in which `export` runs, if not that one
     export: str = ""  # a shell script that installs into the root "$1", there and on the host alike
@@ -64,7 +65,8 @@ class Toolchain:
             found = re.search(r"\d+(?:\.\d+)*", output_of(*self.version))
         except SandboxError:
             found = None
-        if not found or tuple(map(int, found[0].split("."))) < self.oldest:
+        present = all(shutil.which(name) or Path("/", name).is_file() for name in self.also)
+        if not found or not present or tuple(map(int, found[0].split("."))) < self.oldest:
             raise MissingToolchain(self.missing)
 
 

@@ -35,8 +35,9 @@ def confine_worker(limits: Json) -> None:
     _limit(resource.RLIMIT_CORE, 0)
     _limit(resource.RLIMIT_NOFILE, 1024)
     _limit(resource.RLIMIT_FSIZE, limits["disk"])
-    # This also counts what is only reserved: each thread's stack, and 512 MB for Node's compiled code.
-    _limit(resource.RLIMIT_DATA, limits["memory"] + 2**30)
+    if not limits.get("reserves_memory"):
+        # This also counts what is only reserved: each thread's stack, and 512 MB for Node's compiled code.
+        _limit(resource.RLIMIT_DATA, limits["memory"] + 2**30)
 
 
 def _limit(kind: int, value: int) -> None:

@@ -14,7 +14,7 @@ import subprocess
 from collections.abc import Callable, Sequence
 from contextlib import suppress
 from pathlib import Path
-from typing import NoReturn
+from typing import BinaryIO, NoReturn, Protocol
 
 from agentcoder.sandbox.runners import scratch
 from agentcoder.sandbox.runners.folder import Folder
@@ -31,22 +31,39 @@ LIMITS = {
 }
 
 
+class Driver(Protocol):
+    """What `relay` needs of a harness."""
+
+    spent: bool
+
+    def next_result(self) -> tuple[Json, str]: ...
+
+    def reach(self) -> Json: ...
+
+    def close(self) -> int: ...
+
+
+def connect(command: Sequence[str]) -> tuple[subprocess.Popen[bytes], BinaryIO, BinaryIO]:
+    """The started process, its RUNNER_IN and its RUNNER_OUT."""
+    (their_input, requests), (replies, their_output) = os.pipe(), os.pipe()
+    process = subprocess.Popen(
+        command,
+        env=os.environ | {"RUNNER_IN": str(their_input), "RUNNER_OUT": str(their_output)},
+        pass_fds=(their_input, their_output),
+        restore_signals=False,  # a file that is too large should be an error, not a signal
+    )
+    os.close(their_input)
+    os.close(their_output)
+    return process, os.fdopen(requests, "wb"), os.fdopen(replies, "rb")
+
+
 class Harness:
     def __init__(self, command: Sequence[str], job: Job, cases: Sequence[str], reporter: Reporter) -> None:
         self._job = job
         self._reporter = reporter
         self._seals = [os.urandom(8).hex() for _ in cases]
         self.spent = False
-        (their_input, requests), (replies, their_output) = os.pipe(), os.pipe()
-        self._process = subprocess.Popen(
-            command,
-            env=os.environ | {"RUNNER_IN": str(their_input), "RUNNER_OUT": str(their_output)},
-            pass_fds=(their_input, their_output),
-            restore_signals=False,  # a file that is too large should be an error, not a signal
-        )
-        os.close(their_input)
-        os.close(their_output)
-        self._requests, self._replies = os.fdopen(requests, "wb"), os.fdopen(replies, "rb")
+        self._process, self._requests, self._replies = connect(command)
         setup = {"kind": job.kind, "cases": cases, "seals": self._seals, "apart": job.apart}
         setup |= {"code_file": job.code_file, "test_file": job.test_file, "memory": reporter.limits["memory"]}
         setup |= {"traced": job.traced, "paths": list(job.files)}
@@ -124,7 +141,7 @@ def limit_in(text: str) -> str | None:
 def relay(
     job: Job,
     reporter: Reporter,
-    start: Callable[[Sequence[str]], Harness],
+    start: Callable[[Sequence[str]], Driver],
     explain: Callable[[Json, str], str] = lambda result, printed: printed,
 ) -> None:
     """Reports each case. `start` gives a loaded harness for the cases that are left.

@@ -5,7 +5,7 @@ import os
 from collections.abc import Callable
 from dataclasses import dataclass
 from os import _exit, getpid, write
-from typing import Any, NoReturn, Protocol
+from typing import Any, NoReturn, Protocol, runtime_checkable
 
 Json = dict[str, Any]
 
@@ -26,6 +26,7 @@ class Job:
     patience: int | None = None
     seed: int = 0
     pictures: bool = False  # those that a call draws or saves are wanted
+    built: bytes = b""  # what the runner's `build` gave, if it has one
 
 
 class Reporter:
@@ -59,12 +60,12 @@ class Reporter:
         """Leave the remaining cases to a new worker with new scratch space."""
         self._finish({"event": "afresh"})
 
-    def printed(self) -> str:
+    def printed(self, keep: int = 2000) -> str:
         """What was printed since the last time. Too much ends the worker, and the supervisor says why."""
         size = os.fstat(self._printed).st_size
         if size > self.limits["output"]:
             _exit(1)
-        return take_printed(self._printed) if size else ""
+        return take_printed(self._printed, keep) if size else ""
 
     def _send(self, event: Json) -> None:
         if getpid() != self._owner:  # the code forked, and its child came back here
@@ -79,6 +80,8 @@ class Reporter:
 
 
 class Runner(Protocol):
+    """The module named after a language, or its `RUNNER`."""
+
     def warm_up(self) -> None:
         """Called once in the supervisor, while the container waits in the pool."""
 
@@ -87,6 +90,16 @@ class Runner(Protocol):
 
         What it returns is called in a forked worker, among the job's files, with the cases still to do.
         """
+
+
+@runtime_checkable
+class Builder(Protocol):
+    """A runner that compiles. It does so once for a job, however many workers the job's cases take."""
+
+    reserves_memory: bool  # its programs map terabytes that they never use, as AddressSanitizer does
+
+    def build(self, job: Job, reporter: Reporter) -> bytes:
+        """Called in a worker of its own, among the job's files. It must run none of the job's code."""
 
 
 def clip(text: str, size: int) -> str:

@@ -10,7 +10,8 @@ from dataclasses import replace
 from typing import cast
 
 from agentcoder.sandbox.runners import confinement, scratch
-from agentcoder.sandbox.runners.job import Job, Json, Reporter, Runner
+from agentcoder.sandbox.runners.builds import BuildFailed, Builds
+from agentcoder.sandbox.runners.job import Builder, Job, Json, Reporter, Runner
 from agentcoder.sandbox.runners.stream import Stream
 from agentcoder.sandbox.runners.worker import Stopped, Worker, garbled
 
@@ -98,7 +99,12 @@ def main() -> None:
     stream = Stream()
     setup = stream.receive()
     stream.token, limits = setup["token"], setup["limits"]
-    runner = cast(Runner, importlib.import_module(f"{__package__}.{setup['language']}"))
+    module = importlib.import_module(f"{__package__}.{setup['language']}")
+    runner = cast(Runner, getattr(module, "RUNNER", module))
+    builds = None
+    if isinstance(runner, Builder):
+        builds = Builds(runner.build, limits, stream.pulse)
+        limits = limits | {"reserves_memory": runner.reserves_memory}
     sys.path.pop()  # the archive that this code came in, which is about to go
     scratch.wipe()
     confinement.confine_supervisor(limits, setup["user"])
@@ -108,4 +114,9 @@ def main() -> None:
     while True:
         gc.freeze()  # a collection in a worker would otherwise copy every inherited page
         job = Job(**stream.receive())
-        stream.send(Run(job, limits).carry_out(runner.prepare(job), stream.pulse))
+        try:
+            job = replace(job, built=builds.product(job)) if builds else job
+        except BuildFailed as failure:
+            stream.send({"load_failure": failure.event})
+        else:
+            stream.send(Run(job, limits).carry_out(runner.prepare(job), stream.pulse))

@@ -1,5 +1,6 @@
 """One forked process that runs untrusted code, seen from the supervisor."""
 
+import ctypes
 import fcntl
 import json
 import os
@@ -19,6 +20,8 @@ from agentcoder.sandbox.runners.meter import TICK, Meter, oom_kills, out_of_memo
 
 LONGEST_EVENT = 64 * 1024
 LONGEST_TRACED = 4 * 1024 * 1024  # every line number of a project
+CLOSE_ON_EXEC = 1
+_memfd_create = ctypes.CDLL(None).memfd_create
 
 
 class Stopped(Exception):
@@ -34,6 +37,11 @@ def garbled() -> Stopped:
     return Stopped("crash", GARBLED)
 
 
+def memory_file() -> int:
+    """From the C library, because conda-forge's Python has no `os.memfd_create`."""
+    return int(_memfd_create(b"runner", CLOSE_ON_EXEC))
+
+
 class Worker:
     def __init__(
         self, work: Callable[[Job, Reporter], None], job: Job, limits: Json, pulse: Callable[[], None]
@@ -47,7 +55,7 @@ class Worker:
         self._oom_kills = oom_kills()
         self.seals = [os.urandom(8).hex() for _ in job.cases] if job.kind != "call" else []
         scratch.lay_out(job.files)
-        self._printed = os.memfd_create("printed")
+        self._printed = memory_file()
         fcntl.fcntl(self._printed, fcntl.F_SETFL, os.O_APPEND)
         self._events, pipe = os.pipe()
         self._pid = os.fork()

@@ -1,0 +1,117 @@
+"""What C and C++ have in common: GCC, under the address and undefined-behaviour sanitizers."""
+
+import os
+import re
+from importlib.resources import files
+from pathlib import PurePosixPath
+
+from agentcoder.sandbox.runners.c import reports
+from agentcoder.sandbox.runners.c.errors import errors_in
+from agentcoder.sandbox.runners.compiled.language import (
+    PROGRAM,
+    Ending,
+    Error,
+    Language,
+    Unit,
+    as_argument,
+    run,
+    sources,
+    top,
+    write,
+)
+from agentcoder.sandbox.runners.compiled.objects import SERVER, Objects
+from agentcoder.sandbox.runners.compiled.source import outline
+from agentcoder.sandbox.runners.harness import HOME
+from agentcoder.sandbox.runners.job import Job, Json
+
+SUPPORT = {name: (files(__package__) / name).read_bytes() for name in ("support.c", "values.h")}
+SUFFIXES = (".c", ".cc", ".cpp", ".cxx", ".C")
+SANITIZERS = ("-fsanitize=address,undefined", "-fno-sanitize-recover=all")
+# Older sanitizers crash at random in a position-independent program, on kernels from 2023 on.
+# Some versions of addr2line name the wrong file for DWARF 5.
+OPTIONS = ("-gdwarf-4", "-g1", "-pipe", "-pthread", "-fno-pie", "-no-pie", "-ftrivial-auto-var-init=pattern")
+INCLUDE = re.compile(r'^\s*#\s*include\s*["<](?:.*/)?(.+?)[">]', re.MULTILINE)
+MACRO = re.compile(r"^\s*#\s*define\s+([A-Za-z]\w*)", re.MULTILINE)
+TEST = re.compile(r"\bvoid\s+(test\w*)\s*\([^()]*\)\s*(?:noexcept\s*)?\{", re.IGNORECASE)
+CALLS = str(HOME / "calls")
+
+
+class Gcc(Language):
+    test = TEST
+    failing = "__builtin_trap();"
+    reserves_memory = True
+    driver: tuple[str, ...]
+    dialect: str  # as -x takes it
+    headers: str  # those that a call may use
+    prelude: str  # what follows them
+
+    def __init__(self, support: dict[str, bytes]) -> None:
+        self._objects = Objects(SERVER | SUPPORT | support)
+
+    def warm_up(self) -> None:
+        self._objects.compile()
+
+    def compile(self, job: Job, root: str | None, limits: Json) -> list[Error]:
+        linked = self._objects.lay_out()
+        folders = sorted({as_argument(str(PurePosixPath(name).parent)) for name in job.files})
+        command = [*self.driver, *OPTIONS, *(f"-idirafter{folder}" for folder in folders)]
+        if root is None:
+            said = run(*command, "-fsyntax-only", "-x", self.dialect, as_argument(job.code_file))
+        else:
+            units = ["-x", self.dialect, self._with_tests(job) if job.kind == "test" else root]
+            units += [word for other in self._others(job) for word in other]
+            checks = ("--coverage", "-Wl,-u,__gcov_dump") if job.traced else SANITIZERS
+            said = run(*command, *checks, *units, "-x", "none", *linked, "-lm", "-ldl", "-o", PROGRAM)
+        return errors_in(said) if said else []
+
+    def unit(self, job: Job, numbers: list[int]) -> Unit:
+        """The headers follow the code, which must compile by its own, and are kept from its macros."""
+        macros = sorted({macro for text in job.files.values() for macro in MACRO.findall(text)})
+        before = [f'#include "{as_argument(top(job))}"']
+        before += [f'#pragma push_macro("{macro}")\n#undef {macro}' for macro in macros]
+        before += [*(f"#include <{header}>" for header in self.headers.split()), self.prelude]
+        before += [f'#pragma pop_macro("{macro}")' for macro in macros]
+        return Unit(
+            CALLS, "\n".join(before), _dispatch({str(n): f"runner_call_{n}" for n in numbers}, macros)
+        )
+
+    def command(self, job: Job, limits: Json) -> list[str]:
+        os.environ["RUNNER_SEED"] = str(job.seed)
+        os.environ["ASAN_OPTIONS"] = f"max_allocation_size_mb={limits['memory'] >> 20}"
+        return [str(PROGRAM)]
+
+    def failure(self, job: Job, ending: Ending) -> Json | None:
+        if failure := reports.failure(job, ending):
+            return failure
+        if status := ending.facts.get("finished", [0])[0]:
+            return {"message": f"main returned {status}." if status > 0 else "There is no test of that name."}
+        return None
+
+    def _with_tests(self, job: Job) -> str:
+        found = TEST.finditer(outline(job.files[job.test_file]))
+        tests = {test[1]: test[1] for test in found if re.search(r"\(0{0,6}\)", test[0])}
+        macros = sorted({macro for text in job.files.values() for macro in MACRO.findall(text)})
+        write(str(HOME / "tests"), f'#include "{as_argument(job.test_file)}"\n', _dispatch(tests, macros))
+        return str(HOME / "tests")
+
+    def _others(self, job: Job) -> list[list[str]]:
+        """The sources that nothing includes. One that includes another is a program of its own."""
+        names = sources(job, *SUFFIXES)
+        includes = {name: set(INCLUDE.findall(job.files[name])) for name in job.files}
+        included = set[str]().union(*includes.values())
+        basenames = {PurePosixPath(name).name for name in names}
+        own = top(job)
+        units = []
+        for n, name in enumerate(names):
+            if name != own and PurePosixPath(name).name not in included and not includes[name] & basenames:
+                write(str(HOME / f"other-{n}"), f'#define main main_{n}\n#include "{as_argument(name)}"\n')
+                units.append(["-x", "c" if name.endswith(".c") else "c++", str(HOME / f"other-{n}")])
+        return units
+
+
+def _dispatch(functions: dict[str, str], macros: list[str]) -> str:
+    lines = [*(f"#undef {macro}" for macro in macros), f'#include "{HOME}/values.h"']
+    lines.append("int runner_case(const char *runner_name) {")
+    for name, function in functions.items():
+        lines.append(f'if (!__builtin_strcmp(runner_name, "{name}")) return {function}(), 0;')
+    return "\n".join([*lines, "return runner_main(runner_name); }\n"])

@@ -1,0 +1,36 @@
+"""Runs C++."""
+
+from importlib.resources import files
+
+from agentcoder.sandbox.runners.c.gcc import Gcc
+from agentcoder.sandbox.runners.compiled import Compiled
+from agentcoder.sandbox.runners.compiled.language import Watched
+from agentcoder.sandbox.runners.compiled.source import NAME, Call
+from agentcoder.sandbox.runners.harness import HOME
+from agentcoder.sandbox.runners.job import Job
+
+
+class Cpp(Gcc):
+    driver = ("g++", "-std=gnu++20", "-D_GLIBCXX_ASSERTIONS")
+    dialect = "c++"
+    headers = """algorithm array cassert climits cmath cstdint cstdio cstring deque fstream iostream limits
+    list map memory numeric optional queue set sstream stack string tuple unordered_map unordered_set
+    vector"""
+    prelude = f'#include "{HOME}/values.hpp"\nusing namespace std;'
+    note = 'runner_::note("{key}", {value});'
+    nothing = "nullptr"
+
+    def watch(self, argument: str, spare_name: str) -> Watched | None:
+        variable = argument.removeprefix("&")
+        return Watched(variable, argument) if NAME.fullmatch(variable) else None
+
+    def forms(self, job: Job, number: int, call: Call) -> list[str]:
+        def form(before: str, expression: str, after: str) -> str:
+            body = f"{before} runner_ready(); (({expression}), runner_::Result()).end(); {after}"
+            # Checking the call's own arithmetic would double the time to compile it.
+            return f'[[gnu::no_sanitize("undefined")]] static void runner_call_{number}() {{ {body} }}'
+
+        return [form(*self.watching(call)), form(call.statements, call.expression, "")]
+
+
+RUNNER = Compiled(Cpp({"values.hpp": (files(__name__) / "values.hpp").read_bytes()}))

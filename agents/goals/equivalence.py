@@ -40,7 +40,10 @@ async def same_as_original(inquiry: Inquiry, standing: Standing, findings: Findi
     if comparison.agreed:
         findings.agreement = Agreement(inputs=len(comparison.agreed), independent=True)
     elif (
-        inquiry.generated.source and original_executor(inquiry) and inquiry.may_ask("inputs", MORE_GENERATORS)
+        inquiry.generated.source
+        and original_executor(inquiry)
+        and inquiry.task.spec.given not in inquiry.task.executor.obstacles
+        and inquiry.may_ask("inputs", MORE_GENERATORS)
     ):
         return Gap(
             inputs=f"The code answered none of its inputs with a value to compare. {inquiry.generated.error}"

@@ -5,9 +5,10 @@ from agentcoder.agents.languages.javascript import JavaScript, TypeScript
 from agentcoder.agents.languages.language import Language
 from agentcoder.agents.languages.python import Python
 from agentcoder.agents.languages.shell import Shell
+from agentcoder.agents.languages.sql import Sql
 
 LANGUAGES: dict[str, Language] = {
-    language.name: language for language in (Python(), JavaScript(), TypeScript(), Go(), Shell())
+    language.name: language for language in (Python(), JavaScript(), TypeScript(), Go(), Shell(), Sql())
 }
 
 

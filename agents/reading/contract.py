@@ -62,10 +62,11 @@ def main_file(sources: dict[str, str], wish: Interface | None, prose: str, langu
     imported = words(" ".join(unit.text for own in units.values() for unit in own if unit.role == "import"))
     wanted = {wish.name} if wish else words(prose)
 
-    def rank(path: str) -> tuple[bool, bool]:
+    def rank(path: str) -> tuple[bool, ...]:
         defines = wish is None or wish.shape != "script"
         names = {unit.name for unit in units[path]} if defines else {PurePosixPath(path).stem}
-        return bool(wanted & names), PurePosixPath(path).stem not in imported
+        acts = not defines and _acts(sources[path], language)
+        return bool(wanted & names), acts, PurePosixPath(path).stem not in imported
 
     return max(sources, key=rank)
 

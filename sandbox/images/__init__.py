@@ -10,6 +10,7 @@ from agentcoder.sandbox.images.python import python_recipe
 from agentcoder.sandbox.images.recipe import Recipe
 from agentcoder.sandbox.images.rust import RUST
 from agentcoder.sandbox.images.shell import shell_recipe
+from agentcoder.sandbox.images.sql import sql_recipe
 
 # Each is given the admin's list of Python packages.
 RECIPES: dict[str, Callable[[Sequence[str]], Recipe]] = {
@@ -18,6 +19,7 @@ RECIPES: dict[str, Callable[[Sequence[str]], Recipe]] = {
     "typescript": node_recipe,
     "go": go_recipe,
     "shell": shell_recipe,
+    "sql": sql_recipe,
     "c": GCC.recipe,
     "cpp": GCC.recipe,
     "java": JDK.recipe,

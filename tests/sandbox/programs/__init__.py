@@ -11,6 +11,13 @@
 - `CALLS`, unless they are `("good({})", "act()", int)`: how both are called, and the value for a number.
 """
 
-from tests.sandbox.programs import go, javascript, python, shell, typescript
+from tests.sandbox.programs import go, javascript, python, shell, sql, typescript
 
-PROGRAMS = {"python": python, "javascript": javascript, "typescript": typescript, "go": go, "shell": shell}
+PROGRAMS = {
+    "python": python,
+    "javascript": javascript,
+    "typescript": typescript,
+    "go": go,
+    "shell": shell,
+    "sql": sql,
+}

@@ -16,7 +16,6 @@ from agentcoder.sandbox.runners.compiled.language import (
     as_argument,
     run,
     sources,
-    top,
     write,
 )
 from agentcoder.sandbox.runners.compiled.objects import SERVER, Objects
@@ -67,7 +66,7 @@ class Gcc(Language):
     def unit(self, job: Job, numbers: list[int]) -> Unit:
         """The headers follow the code, which must compile by its own, and are kept from its macros."""
         macros = sorted({macro for text in job.files.values() for macro in MACRO.findall(text)})
-        before = [f'#include "{as_argument(top(job))}"']
+        before = [f'#include "{as_argument(job.code_file)}"']
         before += [f'#pragma push_macro("{macro}")\n#undef {macro}' for macro in macros]
         before += [*(f"#include <{header}>" for header in self.headers.split()), self.prelude]
         before += [f'#pragma pop_macro("{macro}")' for macro in macros]
@@ -97,10 +96,10 @@ class Gcc(Language):
     def _others(self, job: Job) -> list[list[str]]:
         """The sources that nothing includes. One that includes another is a program of its own."""
         names = sources(job, *SUFFIXES)
-        includes = {name: set(INCLUDE.findall(job.files[name])) for name in job.files}
+        includes = {name: set(INCLUDE.findall(job.files[name])) for name in sources(job, "")}
         included = set[str]().union(*includes.values())
         basenames = {PurePosixPath(name).name for name in names}
-        own = top(job)
+        own = job.test_file if job.kind == "test" else job.code_file
         units = []
         for n, name in enumerate(names):
             if name != own and PurePosixPath(name).name not in included and not includes[name] & basenames:

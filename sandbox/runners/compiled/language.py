@@ -127,9 +127,6 @@ def write(name: str, *parts: str) -> None:
 
 
 def sources(job: Job, *suffixes: str) -> list[str]:
-    return [name for name in job.files if name.endswith(suffixes)]
-
-
-def top(job: Job) -> str:
-    """The file that brings in the rest. For calls, a test file is a prelude that gives them its helpers."""
-    return job.test_file if job.test_file in job.files else job.code_file
+    """Calls are made without the test file."""
+    names = [name for name in job.files if name.endswith(suffixes)]
+    return [name for name in names if job.kind == "test" or name != job.test_file or name == job.code_file]

@@ -17,7 +17,6 @@ from agentcoder.sandbox.runners.compiled.language import (
     in_bundle,
     run,
     sources,
-    top,
 )
 from agentcoder.sandbox.runners.compiled.source import NAME, Call, bodies, masked, outline
 from agentcoder.sandbox.runners.harness import HOME
@@ -58,11 +57,9 @@ class Java(Language):
         return [_error(found) for found in ERROR.finditer(said)] or [Error(said, [])] if said else []
 
     def unit(self, job: Job, numbers: list[int]) -> Unit:
-        package = f"package {name[:-1]};" if (name := _package(job.files[top(job)])) else ""
-        own = [
-            line for file in (job.code_file, top(job)) for line in IMPORT.findall(outline(job.files[file]))
-        ]
-        imports = [*own, *(f"import java.{name}.*;" for name in COMMON.split())]
+        code = job.files[job.code_file]
+        package = f"package {name[:-1]};" if (name := _package(code)) else ""
+        imports = [*IMPORT.findall(outline(code)), *(f"import java.{it}.*;" for it in COMMON.split())]
         return Unit(str(HOME / "Calls.java"), " ".join([package, *imports]), "")
 
     def watch(self, argument: str, spare_name: str) -> Watched | None:
@@ -77,13 +74,12 @@ class Java(Language):
         if call.statements:  # a lambda cannot use a variable that they change
             ways.append(f"{call.statements} runner.Server.value({call.expression});")
             ways.append(f"{call.statements} {call.expression}; runner.Server.value(null);")
-        prelude = f"extends {_test_class(job.files[top(job)])}" if top(job) != job.code_file else ""
-        heading = f"class Call_{number} {prelude} implements runner.Server.Action"
+        heading = f"class Call_{number} implements runner.Server.Action"
         return [f"{heading} {{ public void run() throws Throwable {{ {way} }} }}" for way in ways]
 
     def command(self, job: Job, limits: Json) -> list[str]:
         if job.kind == "call":
-            subject = f"{_package(job.files[top(job)])}Call_"
+            subject = f"{_package(job.files[job.code_file])}Call_"
         else:
             subject = _package(job.files[job.test_file]) + _test_class(job.files[job.test_file])
         state = "apart" if job.apart or job.kind == "call" else "together"
@@ -135,7 +131,6 @@ def _package(source: str) -> str:
     return f"{found[1]}." if found else ""
 
 
-@cache
 def _test_class(source: str) -> str:
     classes = _classes(source)
     tested = (name for name, start, end in classes if Java.test.search(masked(source[start:end])))

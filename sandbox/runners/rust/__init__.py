@@ -21,7 +21,6 @@ from agentcoder.sandbox.runners.compiled.language import (
     as_argument,
     in_bundle,
     run,
-    top,
 )
 from agentcoder.sandbox.runners.compiled.objects import SERVER, Objects
 from agentcoder.sandbox.runners.compiled.source import NAME, Call, masked, outline
@@ -35,7 +34,6 @@ RUSTC = ("rustc", "--sysroot=/usr/local", "--crate-name=program", "--error-forma
 OPTIONS = ("-Coverflow-checks=on", "-Cprefer-dynamic", "-Crpath", "-Ccodegen-units=2")
 COMMON = """cell::RefCell rc::Rc collections::BTreeMap collections::BTreeSet collections::BinaryHeap
 collections::HashMap collections::HashSet collections::VecDeque"""
-INCLUDE = re.compile(r'\binclude!\("(.+?)"\)')
 MISSING = re.compile(r"(?:unlinked|undeclared|missing|find|no external) crate (?:or module |for )?`(\w+)`")
 PANIC = re.compile(
     r"\n?thread '.*' (?:\(\d+\) )?panicked at (.+):(\d+):\d+:\n((?s:.*?))\n(?:note: run with .*\n|\Z)"
@@ -82,16 +80,14 @@ class Rust(Language):
 
     def unit(self, job: Job, numbers: list[int]) -> Unit:
         """The calls are a module in the crate's root, and so may use what is private."""
-        root = job.files[top(job)]
-        included = [job.files.get(in_bundle(f"{top(job)}/../{name}"), "") for name in INCLUDE.findall(root)]
-        code = "\n".join([root, *included])
+        code = job.files[job.code_file]
         main = "" if re.search(r"\bfn\s+main\b", outline(code)) else "fn main() {}"
         own = set(re.findall(r"\b(?:struct|enum|type|trait|as)\s+(\w+)", masked(code)))
         imports = "".join(f"use std::{path};" for path in COMMON.split() if path.split("::")[-1] not in own)
         arms = "".join(f'b"{n}" => runner_call_{n}, ' for n in numbers)
         return Unit(
-            top(job),
-            f"{root}\n{main}\nmod runner_calls {{\n{imports}\n{VALUES}",
+            job.code_file,
+            f"{code}\n{main}\nmod runner_calls {{\n{imports}\n{VALUES}",
             f"fn runner_find(name: &[u8]) -> fn() {{ match name {{ {arms}_ => || () }} }} }}",
         )
 

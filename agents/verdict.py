@@ -6,6 +6,7 @@ from collections.abc import Sequence
 from agentcoder.agents import feedback
 from agentcoder.agents.evidence.focus import focus
 from agentcoder.agents.evidence.mutants import can_fail, count_mutants
+from agentcoder.agents.evidence.remarks import checker_doubt
 from agentcoder.agents.files import Files, diff, patch
 from agentcoder.agents.goals import GOALS
 from agentcoder.agents.languages import effects, suites
@@ -38,7 +39,7 @@ async def conclude(task: Task, proposal: Proposal, *, measure: bool) -> Result:
 
     void = await task.executor.void(files, cases)
     evidential = {case: one for case, one in outcomes.items() if passed(one) and case not in void}
-    failures, doubt = feedback.failures(outcomes), proposal.doubt
+    failures, doubt = feedback.failures(outcomes), proposal.doubt or await checker_doubt(task, files)
     if not failures and not doubt and not await _really_tested(task, proposal, files, evidential):
         doubt = NO_REAL_TEST
     sound = not (failures or doubt or proposal.question)

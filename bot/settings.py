@@ -251,6 +251,7 @@ class Settings(BaseModel):
             model=self.models.name,
             model_host="" if self.models.embedded else self.models.host,
             gather_seconds=self.gather_seconds,
+            prices=self.prices,
             retention_days=self.retention_days,
             secrets=self.secrets,
         )

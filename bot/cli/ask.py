@@ -8,7 +8,8 @@ import typer
 Language = Annotated[
     str | None,
     typer.Option(
-        metavar="NAME", help="python, javascript, typescript or go. By default, read from the request."
+        metavar="NAME",
+        help="Such as python, typescript, java or sql. By default, read from the request.",
     ),
 ]
 Strategy = Annotated[

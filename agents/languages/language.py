@@ -158,8 +158,8 @@ class Language(ABC):
         """Sentences for the card, on what the code is run with."""
         return ()
 
-    def not_run(self, interface: Interface) -> tuple[str, ...]:
-        """The platform that the code is for, where another stands in for it."""
+    def not_run(self, interface: Interface, code: str = "") -> tuple[str, ...]:
+        """The platform that the code is for, where another stands in, and parts that no test can see."""
         return ()
 
     # The same for all

@@ -18,6 +18,7 @@ from agentcoder.sandbox.protocol import Bundle
 
 _PYTHON = Python()
 _INDEX = re.compile(r"create (?:unique )?index ")
+_PREPARES = re.compile(r"(?:create|drop|set|pragma|declare|analyze)\b")
 _COMMENTED_CODE = re.compile(r"(?i)\b(?:select|where|join)\b|[=<>]")
 
 
@@ -122,9 +123,13 @@ class Sql(Language):
         tables = "; ".join(_short(one.text) for one in created if one.creates)
         return f"The tests use {engine}.", *[f"Tables: {one_line(tables, 400)}"] * bool(tables)
 
-    def not_run(self, interface: Interface) -> tuple[str, ...]:
-        dialect = dialect_of(interface.declaration)
-        return () if dialect.is_native else (f"{dialect.title} itself",)
+    def not_run(self, interface: Interface, code: str = "") -> tuple[str, ...]:
+        dialect, work = dialect_of(interface.declaration), parts(code)[1]
+        unseen = any(not _PREPARES.match(one.words) for one in work[:-1]) and work[-1].gives_rows
+        return (
+            *[f"{dialect.title} itself"] * (not dialect.is_native),
+            *["a check of the statements before the last"] * unseen,
+        )
 
 
 def _short(table: str) -> str:

@@ -16,7 +16,7 @@ _HELPERS = {
     name: resources(__package__).joinpath(name).read_text("utf-8")
     for name in ("query_runner.py", "stand_in.py")
 }
-_GIVEN = ("unordered", "sample", "Query")
+_GIVEN = ("unordered", "Query")
 
 
 def bundle(language: Language, files: Files, interface: Interface, suite: Suite | None) -> Bundle:
@@ -36,7 +36,7 @@ def bundle(language: Language, files: Files, interface: Interface, suite: Suite 
         arguments.append(f"connect=lambda: DuckDB({_quoted(dialect)})")
     imports = {line for name, line in (suite.imports if suite else ()) if name not in _GIVEN}
     imports |= {*usual_imports(suite.free if suite else ()).values()}
-    made = f"run_query = Query({', '.join(arguments)})\nsample = run_query.sample"
+    made = f"run_query = Query({', '.join(arguments)})"
     top = "\n\n".join(filter(None, ["\n".join(sorted(imports)), "\n".join(own), made]))
     texts[path] = "\n\n\n".join([top, *([*suite.helpers, *suite.tests] if suite else ())]) + "\n"
     return Bundle(files=texts, code_file=files.main if suite else path, test_file=path)

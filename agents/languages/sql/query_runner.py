@@ -82,6 +82,10 @@ class Statement(NamedTuple):
         return found[1] if (found := _SETS_UP.match(self.words)) else None
 
     @property
+    def fills(self) -> str | None:
+        return self.sets_up if self.words.startswith("insert") else None
+
+    @property
     def gives_rows(self) -> bool:
         return not _CHANGES.match(self.outer)
 
@@ -114,7 +118,8 @@ def statements(sql: str) -> list[Statement]:
 def parts(sql: str) -> tuple[list[Statement], list[Statement]]:
     """People paste their tables and sample rows above a query. Those statements, and then the others."""
     found = statements(sql)
-    tables = {one.creates for one in found} - {None}
+    only_reads = found and found[-1].gives_rows and all(one.sets_up or one.gives_rows for one in found)
+    tables = {one.creates or (one.fills if only_reads else None) for one in found} - {None}
     set_up = [one for one in found if one.sets_up in tables]
     return set_up, [one for one in found if one.sets_up not in tables]
 
@@ -156,8 +161,8 @@ class Query:
         self._path, self._data, self._connect = path, data, connect
         self._sql, self._schema = _read(path), statements(_read(schema))
         self._is_described = bool(_read(schema).strip())
-        tables = {one.creates for one in self._schema}
-        own = [one for one in parts(self._sql)[0] if one.sets_up in tables]
+        self._tables = {one.creates for one in self._schema} - {None}
+        own = [one for one in parts(self._sql)[0] if one.sets_up in self._tables]
         self._own = [one for one in own if not one.words.startswith("drop")]
         self._work = sorted({*statements(self._sql)} - {*own})
 
@@ -166,27 +171,41 @@ class Query:
 
         Without an ORDER BY a database may give any order, so this gives one that no test will expect.
         """
-        result = self.as_it_comes(parameters, **tables)
+        result = self._result(parameters, tables)
         if isinstance(result, Rows) and not re.search(r"\border by\b", self._work[-1].outer):
             result[:] = sorted(unordered(result), key=lambda row: zlib.crc32(repr(row).encode()))
         return result
 
-    def as_it_comes(self, parameters: Any = (), /, **tables: Sequence[Any]) -> Any:
-        if self._own:  # a test's rows take the place of the file's own, which must still load
-            with closing(self._connect()) as database:
-                self._run(database, self._own)
-        with closing(self._connect()) as database:
-            self._create(database, [one for one in self._schema if not one.words.startswith("insert")])
+    def on_sample(self, parameters: Any = ()) -> Any:
+        """The same, on the rows that came with the request."""
+        return self(parameters, **self._sample())
+
+    def _result(self, parameters: Any, tables: Mapping[str, Sequence[Any]]) -> Any:
+        if self._own:  # a test's rows take the place of the file's own, but the file must also run as it is
+            with closing(self._database(self._own)) as database:
+                self._run(database, self._work, parameters)
+        with closing(self._database()) as database:
             _load(database, tables)
             rows = self._run(database, self._work, parameters)
             return rows if self._work and self._work[-1].gives_rows else _contents(database)
 
-    def sample(self) -> dict[str, Any]:
-        """The rows that came with the request, by table."""
-        scripts = (parts(_read(path))[0] for path in self._data if path.lower().endswith(".sql"))
-        with closing(self._connect()) as database:
-            self._run(database, self._own)
-            self._create(database, [] if self._own else next(filter(None, scripts), self._schema))
+    def _database(self, own: Sequence[Statement] = ()) -> Any:
+        """With the schema's tables, or the file's own versions of them, and only the file's rows."""
+        database, theirs = self._connect(), {one.creates: one for one in own if one.creates}
+        for statement in (one for one in self._schema if not one.fills):
+            if statement.creates in theirs:
+                self._run(database, [theirs[statement.creates]])
+            else:
+                _set_up(database, [statement])
+        self._run(database, [one for one in own if not one.creates])
+        return database
+
+    def _sample(self) -> dict[str, Any]:
+        scripts = (statements(_read(path)) for path in self._data if path.lower().endswith(".sql"))
+        attached = [one for script in scripts for one in script if one.fills in self._tables]
+        with closing(self._database(self._own)) as database:
+            if not any(one.fills for one in self._own):
+                _set_up(database, attached or [one for one in self._schema if one.fills])
             found = _contents(database)
         tables: dict[str, Any] = {
             name: [dict(zip(rows.columns, row, strict=True)) for row in rows] for name, rows in found.items()
@@ -200,21 +219,14 @@ class Query:
                 tables[name] = [{a: b or None for a, b in zip(columns, row, strict=False)} for row in rows]
         return tables
 
-    def show(self) -> Any:
+    def show(self, parameters: Any = ()) -> Any:
         """What the query gives on the sample rows, for people."""
-        result = self.as_it_comes(**(sample := self.sample()))
+        result = self._result(parameters, sample := self._sample())
         if isinstance(result, Rows):
             return Records(
                 result, "" if any(sample.values()) or not sample else ", since the tables are empty"
             )
         return "\n\n".join(f"{name}:\n{Records(rows)}" for name, rows in result.items())
-
-    def _create(self, database: Any, schema: Sequence[Statement]) -> None:
-        try:
-            for statement in schema:
-                database.run(statement.text)
-        except Exception as error:
-            raise NotImplementedError(f"its tables could not be set up ({error})") from None
 
     def _run(self, database: Any, steps: Sequence[Statement], parameters: Any = ()) -> Rows:
         rows = Rows()
@@ -246,6 +258,14 @@ def _key(name: str) -> str:
 
 def _quoted(name: str) -> str:
     return '"' + name.replace('"', '""') + '"'
+
+
+def _set_up(database: Any, steps: Sequence[Statement]) -> None:
+    try:
+        for step in steps:
+            database.run(step.text)
+    except Exception as error:
+        raise NotImplementedError(f"its tables could not be set up ({error})") from None
 
 
 def _load(database: Any, tables: Mapping[str, Sequence[Any]]) -> None:

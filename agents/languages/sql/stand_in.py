@@ -32,6 +32,7 @@ class DuckDB:
         self._keys: dict[str, tuple[set[str], list[str]]] = {}  # each table's primary key, and its columns
         self._counters: dict[str, str] = {}  # each table's column that numbers its rows
         self._made: dict[str, None] = {}  # tables and views, in order
+        self._trees: set[str] = set()  # tables whose rows refer to each other, and must come one by one
         self._cascades = False
         # A start takes longer than a test, so the database stays open, and nothing is ever committed to it.
         shared = duckdb.connect(":memory:stand_in", config={"threads": 1, "enable_external_access": False})
@@ -54,8 +55,7 @@ class DuckDB:
 
     def insert(self, into: str, marks: str, rows: Sequence[Sequence[Any]]) -> None:
         table = into.split('"')[1].lower()
-        # A row cannot refer to another of the same statement.
-        for some in ([row] for row in rows) if len(rows) < 50 else [rows]:
+        for some in ([row] for row in rows) if table in self._trees else [rows]:
             values = [value for row in some for value in row]
             self.execute(f"INSERT INTO {into} VALUES {', '.join([marks] * len(some))}", values)
         if column := self._counters.get(table):
@@ -109,6 +109,7 @@ class DuckDB:
         for reference in create.find_all(exp.Reference):
             self._cascades |= bool(re.search("(?i)delete (cascade|set)", str(reference.args.get("options"))))
             reference.set("options", None)
+            self._trees |= {table} & {one.name.lower() for one in reference.find_all(exp.Table)}
         columns = [*create.find_all(exp.ColumnDef)]
         for column in columns:
             if (counter := column.find(*_COUNTS)) or "SERIAL" in str(column.kind):

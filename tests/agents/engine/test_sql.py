@@ -115,7 +115,7 @@ async def test_rows_that_break_the_schema_are_the_tests_fault(run):
 
 
 async def test_a_fix_shows_the_wrong_rows_and_keeps_the_rest_of_the_paste(run):
-    test = "assert run_query(**sample()) == [('Ann', 1), ('Bo', 0)]"
+    test = "assert run_query.on_sample() == [('Ann', 1), ('Bo', 0)]"
     model = model_for("fix", JOINED, examples=[{"quote": "Bo should have 0", "test": test}])
     paste = f"{TABLES}{ROWS}\n-- my report\n"
     result = await run(f"Bo should have 0, but is missing.\n{sql(paste + INNER)}", model)
@@ -136,6 +136,51 @@ async def test_a_fix_reproduces_the_databases_error(run):
 async def test_a_refactoring_must_agree_with_the_original(run, new, verdict):
     model = model_for("refactor", new, design=[fenced(EVERYBODY_ORDERS)])
     assert (await run(f"Use a join\n{sql(NESTED)}", model, max_rounds=2)).verdict == verdict
+
+
+async def test_a_speed_up_is_measured_on_the_real_engine_alone(run):
+    many = "[(n, 'A') for n in range({size})]", "[(n, n, 1) for n in range({size})]"
+    inputs = generator(f'return f"run_query(customers={many[0]}, orders={many[1]})"')
+    results = [
+        await run(f"Too slow\n{sql(NESTED)}", model_for("optimise", JOINED, dialect=dialect, inputs=[inputs]))
+        for dialect in ("sqlite", "postgres")
+    ]
+    assert results[0].evidence.speedup is not None
+    assert (results[1].verdict, results[1].evidence.speedup) == ("partial", None)
+
+
+async def test_a_follow_up_keeps_the_tables_and_the_earlier_tests(run):
+    first = await run(ASKED, model_for("write", JOINED, NESTED))
+    limited = JOINED.replace(";", "\nLIMIT 2;")
+    test = "assert run_query(customers=[(1, 'A'), (2, 'B'), (3, 'C')]) == [('A', 0), ('B', 0)]"
+    model = ScriptedModel(read=[reading("change")], write=[sql(limited)], design=[fenced(test)])
+    result = await run("Only the first two", model, parent=first)
+    assert (result.verdict, result.code) == ("verified", limited)
+    assert "test_columns" in result.tests
+
+
+async def test_tests_are_written_for_an_attached_query_beside_its_schema(run):
+    texts = {"schema.sql": TABLES, "seed.sql": ROWS, "report.sql": JOINED}
+    files = tuple(Attachment(name=name, text=text) for name, text in texts.items())
+    test = "assert run_query.on_sample() == [('Ann', 1), ('Bo', 0)]"
+    model = model_for("test", examples=[{"quote": "Bo has none", "test": test}])
+    result = await run(Request(text="Write tests. Bo has none.", attachments=files), model)
+    assert (result.verdict, result.code) == ("verified", JOINED)
+    assert texts.items() <= result.files.items()
+    assert never_saw_the_query(model)
+
+
+async def test_only_the_last_of_several_results_is_checked(run):
+    result = await run(ASKED, model_for("write", f"SELECT 1;\n{JOINED}", f"SELECT 1;\n{NESTED}"))
+    assert (result.verdict, result.not_run) == ("partial", ("a check of the statements before the last",))
+
+
+async def test_an_answers_query_is_run_only_with_its_own_tables(run):
+    blocks = (JOINED, "SELECT now()::date", TABLES + ROWS + JOINED)
+    model = ScriptedModel(read=[reading("answer")], answer=["\n".join(map(sql, blocks))])
+    result = await run("How does a left join work?", model)
+    assert [sample.status for sample in result.samples] == ["parsed", "parsed", "ran"]
+    assert "Bo | 0" in result.samples[-1].output
 
 
 async def test_a_review_accuses_only_with_grounds_and_changes_nothing(run):

@@ -180,6 +180,8 @@ NOT_RUN = "NotImplementedError"
         ("sqlite", TABLE, "BEGIN;\nCREATE VIEW v AS SELECT 1;\nCOMMIT;", "", "{'t': [], 'v': [(1,)]}"),
         ("sqlite", TABLE, "WITH a AS (SELECT 1)\nDELETE FROM t RETURNING id", ROWS, "{'t': []}"),
         ("sqlite", TABLE, f"{SET_UP.replace('2,', '')}SELECT 1", "", "QueryError: q.sql:2: OperationalError"),
+        ("sqlite", TABLE, "INSERT INTO t VALUES (1, 2, 'a');\nSELECT count(*) FROM t", "", "[(0,)]"),
+        ("sqlite", TABLE, "CREATE TABLE t (id);\nSELECT n FROM t", "", "QueryError: q.sql:2"),
         ("sqlite", TABLE, "SELECT 1", "t=[(1, 1, 'a'), (1, 2, 'b')]", "BadRows: t: UNIQUE"),
         ("postgres", TABLE, "SELECT n / 2, n / 2.0 FROM t ORDER BY n DESC", ROWS, "[(None, None), (3, 3.5)]"),
         ("postgres", TABLE, "SELECT s FROM t WHERE n > $1", f"[3], {ROWS}", "[('a',)]"),
@@ -199,6 +201,7 @@ NOT_RUN = "NotImplementedError"
             "t=[(4, 1, None)]",
             "{'t': [(4, 1.0, None), (5, 0.12345, None)]}",
         ),
+        ("postgres", POSTGRES, "SELECT count(boss) FROM t", "t=[(1, 1, None), (2, 1, 1)]", "[(1,)]"),
         ("postgres", POSTGRES, "DELETE FROM t", "", NOT_RUN),
         ("mysql", TABLE, 'SELECT COUNT(*), SUM(n) / 2 FROM t WHERE s = "a"', ROWS, "[(2, 3.5)]"),
         (
@@ -232,7 +235,7 @@ async def test_the_delivered_files_pass_under_plain_pytest(sandbox, dialect):
     await require(sandbox, "sql")
     interface = script_interface("q", f"-- dialect: {dialect}\n{SET_UP}", SQL)
     files = Files(main="reports/my 'query'.sql", texts={"reports/my 'query'.sql": "SELECT n / 4.0 FROM t"})
-    cases = suites.cases_in("assert run_query(**sample()) == [(pytest.approx(0.5),)]", interface, SQL)
+    cases = suites.cases_in("assert run_query.on_sample() == [(pytest.approx(0.5),)]", interface, SQL)
     bundle, _ = suites.bundle(files, interface, cases, SQL)
     assert SQL.test_command(bundle).endswith(f"pytest {bundle.test_file}")
     command = ["python", "-m", "pytest", "-p", "no:cacheprovider", bundle.test_file]

@@ -4,7 +4,7 @@ from agentcoder.agents.answers import Answerer
 from agentcoder.agents.answers.showing import showing
 from agentcoder.agents.budget import Budget
 from agentcoder.agents.events import Emit, Understood
-from agentcoder.agents.files import Files
+from agentcoder.agents.files import Files, Project
 from agentcoder.agents.goals import GOALS
 from agentcoder.agents.languages import LANGUAGES
 from agentcoder.agents.models.protocol import Model
@@ -29,7 +29,15 @@ from agentcoder.sandbox.protocol import Sandbox
 NOTHING_ASKED = "I see nothing to do in that message."
 
 
-async def solve(request: Request, options: Options, *, model: Model, sandbox: Sandbox, emit: Emit) -> Result:
+async def solve(
+    request: Request,
+    options: Options,
+    *,
+    model: Model,
+    sandbox: Sandbox,
+    emit: Emit,
+    project: Project | None = None,
+) -> Result:
     """The same replies give the same result. A `ModelError` or a `SandboxError` is left to the caller."""
     asker = Asker(model, Budget(options), options.seed)
     try:
@@ -39,7 +47,8 @@ async def solve(request: Request, options: Options, *, model: Model, sandbox: Sa
         result = Result(verdict=Verdict.DECLINED, goal=GoalName.DECLINE, message=str(refusal))
     except Ignored:
         result = Result(verdict=Verdict.DECLINED, goal=GoalName.DECLINE, message=NOTHING_ASKED, ignored=True)
-    return result.model_copy(update={"strategy": options.strategy, "usage": asker.budget.usage})
+    about = {"project": project.name, "commit": project.commit} if project else {}
+    return result.model_copy(update={"strategy": options.strategy, "usage": asker.budget.usage, **about})
 
 
 async def _respond(request: Request, options: Options, asker: Asker, workshop: Workshop) -> Result:

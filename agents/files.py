@@ -35,6 +35,14 @@ class Files(Frozen):
         return [path for path, text in self.texts.items() if text != before.texts.get(path)]
 
 
+class Project(Frozen):
+    """A tree of files that a request is about. It is read anew for each task, and is never stored."""
+
+    name: str
+    texts: dict[str, str]  # by relative path, byte for byte
+    commit: str | None = None
+
+
 class Change(NamedTuple):
     """Lines `old` of one text became lines `new` of another. Both count from 0."""
 

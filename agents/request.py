@@ -1,5 +1,7 @@
 """The engine's input."""
 
+from typing import Literal
+
 from agentcoder.agents.result import Result
 from agentcoder.agents.spec import GoalName
 from agentcoder.sandbox.protocol import Frozen, Picture
@@ -21,10 +23,19 @@ class Known(Frozen):
     origin: str = ""  # for people: its name, who saved it and when
 
 
+class Origin(Frozen):
+    """Where a request's project comes from. Only an archive's files are stored with the task."""
+
+    kind: Literal["folder", "repository", "archive"]
+    name: str  # a folder's absolute path, a repository's name in the settings, or an archive's file name
+    files: dict[str, str] = {}  # noqa: RUF012 - pydantic copies defaults
+
+
 class Request(Frozen):
     text: str
     attachments: tuple[Attachment, ...] = ()
     screenshots: tuple[Picture, ...] = ()  # they become attachments before the engine reads the request
+    origin: Origin | None = None  # of the project that the request is about
     context: tuple[str, ...] = ()  # the message replied to, or the discussion so far, oldest first
     goal: GoalName | None = None  # chosen outright; otherwise read from the text
     language: str | None = None  # chosen outright

@@ -127,6 +127,8 @@ class Result(Frozen):
     missing: tuple[str, ...] = ()  # the packages that were wanted, and that the sandbox lacks
     transcribed: dict[str, str] = {}  # noqa: RUF012 - the text of each screenshot, as it was read
     unread: tuple[str, ...] = ()  # a sentence on each link or screenshot that could not be read
+    project: str | None = None  # the name of the one that it is about
+    commit: str | None = None  # the one that `patch` applies to
     ignored: bool = False  # the message asked nothing of the bot, so nothing is to be shown
     reused: str | None = None  # the id of the known code that is delivered
     work: Work | None = None

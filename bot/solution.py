@@ -42,6 +42,8 @@ class Solution(Frozen):
     missing: list[str]
     transcribed: dict[str, str]
     unread: list[str]
+    project: str | None
+    commit: str | None
 
     @classmethod
     def of(cls, task: "Task") -> Self:

@@ -14,14 +14,14 @@ from agentcoder.bot.store.upgrades import FORMAT
 SHAPES = {
     2: {
         "Channel": "ec3acee0c417",
-        "Draft": "ad4c8fcb6ca0",
+        "Draft": "e0fd3faa094f",
         "Event": "d27dacf28cde",
         "Options": "ff7f58c543ad",
         "Reply": "8984e8d449bf",
-        "Request": "52671d46e67a",
-        "Result": "868924ef1f42",
-        "Saved": "251ec8b18c87",
-        "snippet.json": "8033b618e3df",
+        "Request": "8596dc1576a0",
+        "Result": "79d348593470",
+        "Saved": "2a7dbb4c6b31",
+        "snippet.json": "9b0bebe3b103",
     },
 }
 ADVICE = (

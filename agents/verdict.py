@@ -47,7 +47,7 @@ async def conclude(task: Task, proposal: Proposal, *, measure: bool) -> Result:
     not_run = (
         *_out_of_reach(task, files, cases, traced),
         *findings.not_run,
-        *task.language.not_run(task.spec.brief.interface),
+        *task.language.not_run(task.spec.brief.interface, files.code),
         *_unchecked_examples(task, cases, void),
     )
     if proposal.question:

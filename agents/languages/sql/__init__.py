@@ -19,6 +19,7 @@ from agentcoder.sandbox.protocol import Bundle
 _PYTHON = Python()
 _INDEX = re.compile(r"create (?:unique )?index ")
 _PREPARES = re.compile(r"(?:create|drop|set|pragma|declare|analyze)\b")
+_QUERY = re.compile(r"(?i)(?<!')\bselect\s|(?<!\bon )\b(?:update|delete|merge)\s")
 _COMMENTED_CODE = re.compile(r"(?i)\b(?:select|where|join)\b|[=<>]")
 
 
@@ -80,7 +81,8 @@ class Sql(Language):
         """The comments at the top, the tables and their rows."""
         top = code[: next((one.start for one in statements(code)), len(code))].splitlines()
         said = [line for line in top if line.startswith("--") and not _COMMENTED_CODE.search(line)]
-        return "\n".join([*said, *(f"{one.text};" for one in parts(code)[0])])
+        # After a missing semicolon or quote, a statement runs on into the query.
+        return "\n".join([*said, *(f"{_QUERY.split(one.text)[0]};" for one in parts(code)[0])])
 
     def described(self, usage: str) -> str:
         """As the reader wrote it, but for any query."""

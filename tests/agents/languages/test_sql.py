@@ -51,7 +51,7 @@ def test_any_text_is_read_without_an_error(text, other):
         SQL.merged(text, other)
     with suppress(Unusable):
         SQL.disclosures(script_interface("q", text, SQL))
-    SQL.outline(text), SQL.hollows(text)
+    SQL.outline(text), SQL.hollows(text), SQL.units(text)
 
 
 @given(st.lists(st.tuples(*[st.none() | st.integers(-2, 2) | st.text("a1", max_size=2)] * 2)), st.randoms())
@@ -77,6 +77,12 @@ def test_neither_an_outline_nor_a_contract_holds_a_query(query):
     assert SQL.outline(f"-- Totals\n{SET_UP}{query}") == f"-- Totals\n{SET_UP.strip()}"
     contract = f"-- dialect: sqlite\n{SET_UP}-- one column\n"
     assert SQL.described(f"{contract}{query.rpartition(chr(10))[2]};") == contract
+
+
+@pytest.mark.parametrize("row", ["(1, 2, 'a')", "(1, 2, 'a);", "(1, 2, 'O\\'Neil');"])
+@pytest.mark.parametrize("query", ["SELECT secret FROM t", "UPDATE t SET n = secret"])
+def test_a_query_stays_hidden_after_rows_that_do_not_end(row, query):
+    assert "secret" not in SQL.outline(f"{TABLE}INSERT INTO t VALUES {row}\n{query}")
 
 
 def test_a_contract_must_name_its_dialect():

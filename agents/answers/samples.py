@@ -91,7 +91,7 @@ class Samples:
         return None if shown.seen.status == "not_run" or any(map(language.slips.search, errors)) else shown
 
     def _files(self, code: str, language: Language) -> Files:
-        path = language.file_name("main")
+        path = language.required_name(code) or language.file_name("main")
         return Files(main=path, texts=self.data | {path: code})
 
 

@@ -15,7 +15,7 @@ _MOST_COMPARED = 5000  # pairs of pieces
 _COMPARED_TOKENS = 200
 _TELLING_TOKENS = 10  # two shorter definitions may be the same by chance
 _KEYWORDS = re.compile(
-    r"(?:(?:the|async|export|def|class|func(?:tion)?|method|const|let|var|type|import) +)*"
+    r"(?:(?:the|async|export|def|class|struct|fn|func(?:tion)?|method|const|let|var|type|import) +)*"
 )
 
 Twins = dict[Piece, Piece]  # the old piece of each new one
@@ -129,10 +129,18 @@ def _may_become(old: Piece, new: Piece, removals: Removals) -> bool:
     return old.kind == new.kind and (not (old.names or new.names) or removals.cover(old))
 
 
+def _alike_in_form(old: Piece, new: Piece) -> tuple[bool, bool]:
+    if old.kind != "definition":
+        return False, False
+    return ("{" in old.tokens) == ("{" in new.tokens), _essence(old.first_line) == _essence(new.first_line)
+
+
 def _best(rivals: Iterable[tuple[Piece, Piece]], least: float = 0.0) -> Twins:
+    """Of overloads, and of a prototype and its definition, those with the same header come first."""
     scored = [(likeness(old.tokens, new.tokens), old, new) for old, new in rivals]
+    scored.sort(key=lambda rival: (*_alike_in_form(*rival[1:]), rival[0]), reverse=True)
     twins, taken = Twins(), set()
-    for score, old, new in sorted(scored, key=lambda rival: -rival[0]):
+    for score, old, new in scored:
         if score >= least and new not in twins and old not in taken:
             twins[new] = old
             taken.add(old)

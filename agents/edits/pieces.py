@@ -10,7 +10,7 @@ from itertools import groupby, pairwise
 from agentcoder.agents.edits.lines import plain
 from agentcoder.agents.files import lines_of
 from agentcoder.agents.languages.language import Language
-from agentcoder.agents.languages.syntax import Unit, edited, is_docstring, rows, text, walk, words
+from agentcoder.agents.languages.syntax import COMMENTS, Unit, edited, is_docstring, rows, text, walk, words
 
 PLACEHOLDERS = ("...", "…", "pass")
 
@@ -114,7 +114,7 @@ class Source:
         body = members[0].node.parent if members else None
         if body is None or len(piece.units) > 1:
             return None
-        start, stop = rows(members[0].node).start, rows(members[-1].node).stop
+        start, stop = members[0].rows.start, members[-1].rows.stop
         margin = self._rows[start].text.encode(errors="replace")[: members[0].node.start_point[1]]
         if margin.strip() or (body.children[-1].type == "}" and stop == piece.rows.stop):
             return None
@@ -138,7 +138,7 @@ def tokens_of(code: str) -> tuple[str, ...]:
 def _read(lines: Sequence[str], code: str, language: Language) -> list[Line]:
     """One for each row. The later rows of a comment are empty, since its first holds them."""
     nodes = walk(language.parse(code))
-    remarks = [node for node in nodes if node.type in ("comment", "hash_bang_line") or is_docstring(node)]
+    remarks = [node for node in nodes if node.type in (*COMMENTS, "hash_bang_line") or is_docstring(node)]
     bare = edited(code, [(node, "\n" * text(node).count("\n")) for node in remarks]).split("\n")
     said = {rows(node).start: " ".join(text(node).split()) for node in remarks}
     continued = {row for node in remarks for row in rows(node)[1:]}
@@ -153,7 +153,7 @@ def _read(lines: Sequence[str], code: str, language: Language) -> list[Line]:
 def _by_line(units: Sequence[Unit]) -> list[tuple[range, list[Unit]]]:
     groups: list[tuple[range, list[Unit]]] = []
     for unit in units:
-        own, sharing = rows(unit.node), [unit]
+        own, sharing = unit.rows, [unit]
         if groups and own.start < groups[-1][0].stop:
             before, earlier = groups.pop()
             own, sharing = range(before.start, own.stop), earlier

@@ -24,7 +24,7 @@ _MARK = re.compile(
 _DOTS = re.compile(r"(?:\.\.\.|…)\s*(?:[,)\]}]|$)")  # and no spread
 _NO_WORK = re.compile(r"pass|return(?: (?:nil|null|None|0|\"\"|false),?)*;?")
 _MOST_REPLACED_BY_A_REMARK = 2  # lines of code; for more, the remark is taken for a mark in other words
-_DOCUMENTATION = ('"', "'", "r", "/**")
+_DOCUMENTATION = ('"', "'", "r", "/**", "///")
 
 Hunk = tuple[Sequence[Line], Sequence[Line]]
 

@@ -10,6 +10,7 @@ from agentcoder.agents.evidence.remarks import hints_for_repair
 from agentcoder.agents.goals import questions
 from agentcoder.agents.goals.goal import Gap
 from agentcoder.agents.languages import suites
+from agentcoder.agents.languages.calls import function_of
 from agentcoder.agents.roles.executor import Outcomes, passed
 from agentcoder.agents.roles.programmer import Program
 from agentcoder.agents.spec import Claim
@@ -103,7 +104,11 @@ async def records_behaviour(inquiry: Inquiry, standing: Standing, findings: Find
         if (call := await _telling_input(inquiry, leader, mutant)) is None:
             continue
         seen = (await task.executor.observe(leader.files, [call]))[call]
-        claim = Claim(call=call, raises=seen.raised) if seen.raised else Claim(call=call, expected=seen.shown)
+        function = function_of(call.rpartition("\n")[2], task.spec.brief.interface, task.language)
+        result = (
+            {"raises": seen.raised} if seen.raised else {"expected": task.language.spelled(seen, function)}
+        )
+        claim = Claim(call=call, **result)
         case = suites.case_of(claim, "recorded", task.spec.brief.interface, task.language)
         if len(seen.shown) < 400 and passed((await task.executor.test(leader.files, [case]))[case]):
             ledger.add([case], Status.CONFIRMED)

@@ -8,13 +8,14 @@ from tree_sitter import Node
 
 from agentcoder.agents.languages.language import Language
 from agentcoder.agents.languages.outline import declared
-from agentcoder.agents.languages.syntax import CALLS, children, field, is_docstring, text, walk
+from agentcoder.agents.languages.syntax import CALLS, called, children, field, is_docstring, text, walk
 from agentcoder.agents.spec import Case, Claim, Interface
 
 _ASSIGNMENTS = ("assignment", "variable_declarator", "short_var_declaration")
 _LITERALS = (
     "string", "integer", "float", "number", "list", "tuple", "set", "dictionary", "array", "object",
-    "literal", "unary_operator", "unary_expression",
+    "literal", "unary_operator", "unary_expression", "initializer_list", "array_creation_expression",
+    "array_expression",
 )  # fmt: skip
 
 
@@ -27,18 +28,15 @@ def values_of(nodes: Iterable[Node], language: Language) -> list[object] | None:
 
 def callee(interface: Interface, language: Language) -> str:
     """How the entry point is called. Puzzle sites wrap one function in a class."""
-    for unit in language.units(interface.declaration):
-        if unit.name == interface.name and unit.role == "class" and language.name == "python":
-            methods = [member.name for member in language.members(unit) if member.role == "function"]
-            if len(methods) == 1 and not methods[0].startswith("_"):
-                return f"{interface.name}().{methods[0]}"
-    return interface.name
+    units = (unit for unit in language.units(interface.declaration) if unit.name == interface.name)
+    methods = (language.sole_method(unit) for unit in units if unit.role == "class")
+    return next(filter(None, methods), interface.name)
 
 
 def arguments(call: str, language: Language) -> list[object] | None:
     """The arguments of a text that is one call, as plain values. None unless all are literals."""
     language = language.tester
-    root = language.parse(call)
+    root = language.parse(f"{call};")
     node = next((node for node in walk(root) if node.type in CALLS), None)
     whole = node and not root.has_error and text(node) == call
     return values_of(children(field(node, "arguments")), language) if whole else None
@@ -54,15 +52,15 @@ def call_of(name: str, values: Sequence[object], interface: Interface, language:
 
 def function_of(call: str, interface: Interface, language: Language) -> Node | None:
     """The declared function that an expression ends in calling."""
-    node = next((node for node in walk(language.parse(call)) if node.type in CALLS), None)
-    return declared(interface, text(field(node, "function")), language)
+    node = next((node for node in walk(language.parse(f"{call};")) if node.type in CALLS), None)
+    return declared(interface, called(node), language)
 
 
 @lru_cache(maxsize=1024)
 def calls_in(case: Case, interface: Interface, language: Language) -> tuple[str, ...]:
     root, name = language.parse(f"{case.group}\n{case.source}"), callee(interface, language)
     variables = _variables(root)
-    found = (_literal_call(node, [name], variables, language) for node in walk(root))
+    found = (_literal_call(node, [name], variables, language) for node in language.expanded(root))
     return tuple(dict.fromkeys(filter(None, found)))
 
 
@@ -116,7 +114,7 @@ def _variables(root: Node) -> dict[str, Node]:
 def _literal_call(
     node: Node, names: Sequence[str], variables: dict[str, Node], language: Language
 ) -> str | None:
-    if node.type not in CALLS or (name := text(field(node, "function"))) not in names:
+    if node.type not in CALLS or (name := called(node)) not in names:
         return None
     given = [variables.get(text(part), part) for part in children(field(node, "arguments"))]
     return None if values_of(given, language) is None else f"{name}({', '.join(map(text, given))})"

@@ -17,7 +17,13 @@ _REPLACED = re.compile(
     r"""(?:patch|setattr)\(\s*['"]([\w.]+)['"]|(?:patch\.object|setattr|mock\.method)\(\s*([\w.]+),\s*['"](\w+)['"]"""
     r"|\b(global(?:This)?)\.(\w+) = |\bstand_in ([\w.-]+)"
 )
-_IMPORTS = ("import_statement", "import_from_statement", "import_declaration")
+_IMPORTS = (
+    "import_statement",
+    "import_from_statement",
+    "import_declaration",
+    "preproc_include",
+    "use_declaration",
+)
 _ONLY_INPUT = re.compile(r"\b(?:input|print|std(?:in|out|err)|argv|console\.\w+)$")
 
 

@@ -12,7 +12,7 @@ from agentcoder.agents.languages.calls import arguments, call_of, callee
 from agentcoder.agents.languages.language import Language
 from agentcoder.agents.languages.literals import typed_values
 from agentcoder.agents.languages.outline import declared
-from agentcoder.agents.languages.syntax import children, field, identifiers
+from agentcoder.agents.languages.syntax import identifiers, name_in, parameters
 from agentcoder.agents.languages.syntax import text as text_of
 from agentcoder.agents.languages.text import STRING, bracket_end, straighten
 from agentcoder.agents.spec import Claim, Interface
@@ -65,8 +65,8 @@ def examples_in(text: str, interface: Interface, language: Language, *, stated: 
 def _calls(text: str, interface: Interface, language: Language, *, stated: bool) -> Iterator[_Mention]:
     entry = callee(interface, language)
     names = {name: name for name in interface.names if interface.shape == "function"}
-    names[entry.rpartition(".")[2]] = entry
-    start = r"(?<![\w$])" if "." in entry else r"(?<![\w$])(?<![\w)]\.)"
+    names[method := re.split(r"\.|::", entry)[-1]] = entry
+    start = r"(?<![\w$])" if method != entry else r"(?<![\w$])(?<![\w)]\.)"
     calls = re.finditer(rf"{start}({'|'.join(map(re.escape, names))}) ?\(", text)
     # Beside "f(n) = f(n - 1) + 2", "f(1) = 3" defines a term, which need not be what the code returns.
     equations = re.search(rf"\b{re.escape(interface.name)}\([a-z]\) ?= ", text)
@@ -86,8 +86,8 @@ def _calls(text: str, interface: Interface, language: Language, *, stated: bool)
 def _rows(text: str, interface: Interface, language: Language) -> Iterator[_Mention]:
     """Those in the form "Input: a = 1, b = 2" and "Output: 3"."""
     entry = callee(interface, language)
-    slots = children(field(declared(interface, entry, language), "parameters"))
-    order = [text_of(next(identifiers(slot), None)) for slot in slots]
+    slots = parameters(declared(interface, entry, language))
+    order = [text_of(name_in(slot) or next(identifiers(slot), None)) for slot in slots]
     for row in islice(_TABLE.finditer(text), _MOST_MENTIONS):
         yield _Mention(
             entry, _unlabelled(row[1].strip(), order), text[row.end() : row.end() + _LONGEST_RESULT]

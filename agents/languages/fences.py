@@ -6,13 +6,15 @@ from itertools import dropwhile
 
 _OPENING = re.compile(r"`{3,}|^[ \t]*~{3,}(?=[\w+#/-]*[ \t]*$)", re.M)
 _PATH = r"[\w./-]*\w\.[A-Za-z]\w*"
-_ODD_PATH = r"\w[\w./()@+ -]{0,200}\.(?:py|[cm]?[jt]s|go)"
+_ODD_PATH = r"\w[\w./()@+ -]{0,200}\.(?:py|[cm]?[jt]s|go|cpp|cc|[ch]|java|rs)"
 _TAG = re.compile(
     r"[ \t]*\{?\.?(?P<tag>[A-Za-z][\w+#/-]{0,20})\}?"
     rf"(?:[: ][ \t]*(?:\w+=)?(?:\"(?P<quoted>[^\"\n]+)\"|(?P<path>{_PATH}|{_ODD_PATH})))?[ \t]*(?:\n|\Z)"
     rf"|(?P<alone>{_PATH})[ \t]*\n"
 )
-_TAG_BEFORE_CODE = re.compile(r"(?P<tag>python3?|py|javascript|js|typescript|ts|golang) +(?=[\w#/@])", re.I)
+_TAG_BEFORE_CODE = re.compile(
+    r"(?P<tag>python3?|py|javascript|js|typescript|ts|golang|cpp|java|rust) +(?=[\w#/@])", re.I
+)
 _STRING_OR_FENCE = re.compile(
     r"""(?P<long>\"\"\"|''')|"(?:\\.|[^"\\\n]){0,400}"|(?<!\w)[rbf]{0,2}'(?:\\.|[^'\\\n]){0,400}'"""
     r"|(?P<fence>`{3,}|~{3,})"

@@ -2,7 +2,7 @@
 
 import re
 from abc import ABC, abstractmethod
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property, lru_cache
 from pkgutil import resolve_name
@@ -13,12 +13,23 @@ from tree_sitter import Node
 from agentcoder.agents.files import Files
 from agentcoder.agents.languages.checker import Checker
 from agentcoder.agents.languages.literals import value_at
-from agentcoder.agents.languages.syntax import Description, Unit, children, field, rows, text, walk
+from agentcoder.agents.languages.syntax import (
+    COMMENTS,
+    Description,
+    Unit,
+    children,
+    field,
+    outside,
+    rows,
+    text,
+    walk,
+)
 from agentcoder.agents.spec import Claim, Interface
-from agentcoder.sandbox.protocol import Bundle, Reach
+from agentcoder.sandbox.protocol import Bundle, Observation, Reach
 
 _LONGEST_SOURCE = 400_000
-_STRINGS = ("string", "template_string", "raw_string_literal")
+_BLOCKS = ("block", "compound_statement", "constructor_body")
+_STRINGS = ("string", "template_string", "string_literal", "raw_string_literal")
 
 
 @dataclass(frozen=True)
@@ -49,8 +60,12 @@ class Language(ABC):
     script_call: str  # a call that runs the script, and prints its output
     no_statement: str  # what can stand where a statement must
     unset = ""  # a statement that defines the variable `{}`, with no value
+    misread: re.Pattern[bytes] | None = None  # sound code that the grammar refuses, and can do without
     checker: Checker | None = None
     refuses_unused_imports = False
+    keeps_imports = False  # whether an import may serve code that never names it
+    trusts_margins = True  # whether a line that is indented more than its neighbours belongs to a body
+    tests_join_code = False  # whether a test file shares the scope of the code itself
     tests_share_names = False  # whether the test files of one module have one scope
 
     # Reading
@@ -74,6 +89,39 @@ class Language(ABC):
         """The file that a paste stands for, and the imports that it leaves to its platform."""
         return code, ()
 
+    def housed(self, declarations: str) -> str:
+        """A contract, inside whatever its functions cannot stand without."""
+        return declarations
+
+    def required_name(self, code: str) -> str | None:
+        """The only name under which this file compiles."""
+        return None
+
+    def loose_tests(self, source: str) -> str:
+        """A test file without what its author wrapped around the tests, and `bundle` will provide."""
+        return source
+
+    def parts(self, parent: Node) -> Iterator[Sequence[Node]]:
+        """The comments and statements in a node. Some statements are several nodes."""
+        return ([node] for node in parent.named_children)
+
+    def class_body(self, unit: Unit) -> Node | None:
+        inner = (node for node in walk(unit.node, stop_at=self.functions) if "class" in node.type)
+        bodies = (body for node in inner if (body := field(node, "body")))
+        return next(bodies, None) if unit.role in ("class", "test") else None
+
+    def needs_body(self, function: Node) -> bool:
+        """False where a finished program may leave it empty, as in an interface or a constructor."""
+        return True
+
+    def sole_method(self, unit: Unit) -> str | None:
+        """How to call the one method of a class that only wraps it."""
+        return None
+
+    def expanded(self, root: Node) -> Iterator[Node]:
+        """Every node, and those of any code that the grammar leaves unparsed."""
+        return walk(root)
+
     def module_system(self, code: str) -> str:
         """In words, how other files load this one."""
         return "a module"
@@ -94,6 +142,10 @@ class Language(ABC):
     @abstractmethod
     def literals(self, values: Sequence[object], function: Node | None, *, results: bool = False) -> str:
         """Plain values as a function's arguments or results. Raises ValueError where they do not fit."""
+
+    def spelled(self, seen: Observation, function: Node | None) -> str:
+        """As source, what a call of that function returned."""
+        return seen.shown
 
     @abstractmethod
     def assertion(self, claim: Claim, function: Node | None) -> str:
@@ -172,7 +224,8 @@ class Language(ABC):
     def parse(self, code: str) -> Node:
         """The tree, errors and all."""
         source = code.encode(errors="replace") + b"\n" if len(code) <= _LONGEST_SOURCE else b""
-        return tree_sitter.Parser(self._grammar).parse(source).root_node
+        ranges = outside(source, self.misread) if self.misread else []
+        return tree_sitter.Parser(self._grammar, included_ranges=ranges).parse(source).root_node
 
     @lru_cache(maxsize=512)  # noqa: B019
     def units(self, code: str) -> Sequence[Unit]:
@@ -180,23 +233,29 @@ class Language(ABC):
 
     def members(self, unit: Unit) -> list[Unit]:
         """Those of a class."""
-        if unit.role not in ("class", "test"):
-            return []
-        inner = (node for node in walk(unit.node, stop_at=self.functions) if "class" in node.type)
-        body = next((body for node in inner if (body := field(node, "body"))), None)
+        body = self.class_body(unit)
         return self._units_in(body) if body else []
 
     def _units_in(self, parent: Node) -> list[Unit]:
         units, above, taken = [], list[Node](), -1
-        for node in [*_comments_before(parent), *parent.named_children]:
-            if above and rows(above[-1]).stop < rows(node).start - 1:
+        source = parent.text or b""
+
+        def between(start: int, end: int) -> str:
+            return source[start - parent.start_byte : end - parent.start_byte].decode(errors="replace")
+
+        for nodes in [*([node] for node in _comments_before(parent)), *self.parts(parent)]:
+            first, last = nodes[0], nodes[-1]
+            if above and rows(above[-1]).stop < rows(first).start - 1:
                 above = []
-            if node.type not in ("comment", "hash_bang_line"):
+            if first.type not in (*COMMENTS, "hash_bang_line"):
+                node = next((one for one in nodes if one.type not in (*COMMENTS, "attribute_item")), last)
                 role, name, binds = self.describe(node)
-                units.append(Unit(node, role, name, frozenset(binds), "\n".join(map(text, above))))
-                above, taken = [], rows(node)[-1]
-            elif node.type == "comment" and rows(node).start > taken:
-                above.append(node)
+                comments = "\n".join(text(one).rstrip("\n") for one in above)
+                around = between(first.start_byte, node.start_byte), between(node.end_byte, last.end_byte)
+                units.append(Unit(node, role, name, frozenset(binds), comments, *around))
+                above, taken = [], rows(last)[-1]
+            elif first.type in COMMENTS and rows(first).start > taken:
+                above.append(first)
         return units
 
     def outermost(self, node: Node) -> list[Node]:
@@ -205,7 +264,7 @@ class Language(ABC):
 
     def statements(self, function: Node) -> list[Node]:
         body = field(function, "body")
-        if body and not body.type.endswith("block"):
+        if body and not body.type.endswith(_BLOCKS):
             return [body]
         inner = children(body)
         return children(inner[0]) if inner and inner[0].type == "statement_list" else inner

@@ -87,9 +87,9 @@ def value_at(node: Node | None) -> object:
             if len(source) <= _LONGEST_NUMBER:
                 return value_of(source)
         case "string" | "template_string" if not any(part.type == "template_substitution" for part in parts):
-            return _unquoted(source)
+            return unquoted(source)
         case "interpreted_string_literal" | "rune_literal" if not _BYTE_ESCAPE.search(source):
-            return _unquoted(source)
+            return unquoted(source)
         case "raw_string_literal":
             return source[1:-1]
         case "parenthesized_expression" | "as_expression" | "literal_element":
@@ -113,7 +113,7 @@ def _key(node: Node | None) -> str:
     return text(node) if node and node.type == "property_identifier" else str(value_at(node))
 
 
-def _unquoted(literal: str) -> str:
+def unquoted(literal: str) -> str:
     """Raises ValueError for half a surrogate pair."""
 
     def character(escape: re.Match[str]) -> str:

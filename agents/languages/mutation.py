@@ -5,7 +5,7 @@ import re
 from collections import defaultdict
 from collections.abc import Container, Iterator
 from functools import lru_cache
-from itertools import zip_longest
+from itertools import islice, zip_longest
 
 from tree_sitter import Node
 
@@ -13,6 +13,7 @@ from agentcoder.agents.languages.language import Language
 from agentcoder.agents.languages.outline import is_main_guard
 from agentcoder.agents.languages.syntax import (
     CALLS,
+    COMMENTS,
     DEFINITIONS,
     Unit,
     children,
@@ -29,21 +30,33 @@ _PAIRS = {
     "<": "<=", ">": ">=", "==": "!=", "===": "!==", "&&": "||", "and": "or", "in": "not in", "is": "is not",
     "+": "-", "+=": "-=", "++": "--", "<<": ">>", "&": "|", "true": "false", "True": "False",
     "break": "continue", "min": "max", "any": "all", "lower": "upper", "startswith": "endswith",
-    "floor": "ceil", "toLowerCase": "toUpperCase", "ToLower": "ToUpper",
+    "floor": "ceil", "toLowerCase": "toUpperCase", "ToLower": "ToUpper", "tolower": "toupper",
+    "to_lowercase": "to_uppercase", "..": "..=",
 }  # fmt: skip
 _CHANGED = _PAIRS | {new: old for old, new in _PAIRS.items()}
 _CHANGED |= {"*": "+", "/": "*", "//": "*", "%": "*", "*=": "+=", "**": "*", "^": "|", "strip": "lstrip"}
 _OPERATIONS = (
     "binary_expression", "binary_operator", "boolean_operator", "comparison_operator", "augmented_assignment",
     "augmented_assignment_expression", "assignment_statement", "update_expression", "inc_statement",
-    "dec_statement", "break_statement", "continue_statement",
+    "dec_statement", "break_statement", "continue_statement", "assignment_expression",
+    "compound_assignment_expr", "range_expression", "break_expression", "continue_expression",
 )  # fmt: skip
 _NO_BEHAVIOUR = (
     "raise_statement", "throw_statement", "assert_statement", "type", "type_annotation", "array_type",
-    "import_declaration", "literal_type", "decorator", "string", "case_pattern",
+    "import_declaration", "literal_type", "decorator", "string", "case_pattern", "array_declarator",
+    "template_argument_list", "attribute_item",
 )  # fmt: skip
 _RUNS = (*CALLS, "new_expression")
-_LAYOUT = ("comment", ";", ",", "\n", '"', "'", "string_start", "string_end")
+_INTEGERS = (
+    "integer",
+    "number",
+    "int_literal",
+    "number_literal",
+    "integer_literal",
+    "decimal_integer_literal",
+)
+_JOINING = ("+", "+=", "<<", ">>")
+_LAYOUT = (*COMMENTS, ";", ",", "\n", '"', "'", "string_start", "string_end")
 
 
 def mutants(code: str, language: Language, lines: Container[int], most: int) -> list[tuple[int, str]]:
@@ -68,15 +81,16 @@ def mutants(code: str, language: Language, lines: Container[int], most: int) -> 
 def _changes(node: Node, language: Language) -> Iterator[tuple[Node, str]]:
     if node.type in ("true", "false"):
         yield node, _CHANGED[text(node)]
-    elif node.type in ("integer", "number", "int_literal") and re.fullmatch(r"\d{1,15}", text(node)):
+    elif node.type in _INTEGERS and re.fullmatch(r"\d{1,15}", text(node)):
         yield node, str(int(text(node)) + 1)
     elif node.type in ("unary_expression", "unary_operator", "not_operator"):
         if node.children[0].type in ("!", "-", "not"):
             yield node.children[0], ""
     elif node.type in _OPERATIONS:
         tokens = (token for token in node.children if not token.is_named and token.type in _CHANGED)
+        tokens = (token for token in tokens if not (token.type in _JOINING and _joins_text(node)))
         yield from ((token, _CHANGED[token.type]) for token in tokens)
-    elif node.type in CALLS and (function := field(node, "function")):
+    elif node.type in (*CALLS, "macro_invocation") and (function := _function_in(node)):
         name = (children(function) or [function])[-1]
         if text(name) in _CHANGED:
             yield name, _CHANGED[text(name)]
@@ -84,6 +98,16 @@ def _changes(node: Node, language: Language) -> Iterator[tuple[Node, str]]:
             yield name, "list"
         elif node.parent and node.parent.type == "expression_statement":
             yield node.parent, language.no_statement
+
+
+def _function_in(call: Node) -> Node | None:
+    return field(call, "function") or field(call, "name") or field(call, "macro")
+
+
+def _joins_text(operation: Node) -> bool:
+    """With another operator it would not compile, and the mutant would be wasted."""
+    parts = islice(walk(operation, stop_at=CALLS), 50)
+    return any(part.type == "string_literal" or text(part) in ("cin", "cout", "endl") for part in parts)
 
 
 @lru_cache(maxsize=256)
@@ -146,7 +170,8 @@ def _without_unused_imports(code: str, language: Language) -> str:
 def fingerprint(code: str, language: Language) -> str:
     """Equal for programs that differ only in comments, documentation and layout."""
     documentation = [(node, "") for node in walk(language.parse(code)) if is_docstring(node)]
-    nodes = [node for node in walk(language.parse(edited(code, documentation))) if node.type not in _LAYOUT]
+    root = language.parse(edited(code, documentation))
+    nodes = [node for node in walk(root, stop_at=COMMENTS) if node.type not in _LAYOUT]
     tokens = [
         f"{node.type}{len(children(node))}"
         if node.child_count and node.type != "string_content"

@@ -9,12 +9,14 @@ from tree_sitter import Node
 from agentcoder.agents.languages.language import Language
 from agentcoder.agents.languages.naming import snake_case
 from agentcoder.agents.languages.syntax import (
+    COMMENTS,
     DEFINITIONS,
     Unit,
     children,
     field,
     identifiers,
     is_docstring,
+    name_in,
     needed_by,
     replaced,
     rows,
@@ -26,8 +28,10 @@ from agentcoder.agents.languages.text import one_line
 from agentcoder.agents.spec import Interface
 
 _PLACEHOLDER = re.compile(r"(?:pass|\.\.\.|(?:import|from) .*);?")
-_GIVES_UP = re.compile(r"raise\b|throw\b|panic\(")
-_BODILESS = re.compile(r"(?m)^((?:export |async ){0,2}(?:def|function|func) .*[^{}:;,(\s]);?$")
+_GIVES_UP = re.compile(r"raise\b|throw\b|(?:panic!?|todo!|unimplemented!)\(")
+_BODILESS = re.compile(r"(?m)^((?:export |async |pub ){0,2}(?:def|function|func|fn) .*[^{}:;,(\s]);?$")
+# What a C++ constructor sets, and what C makes of a body that has lost its brace.
+_BEFORE_BODY = ("field_initializer_list", "declaration")
 _STARTERS = ("main", "init")
 
 
@@ -40,7 +44,7 @@ def is_empty(function: Node, language: Language) -> bool:
 
 def is_unfinished(unit: Unit, language: Language) -> bool:
     functions = language.outermost(unit.node) if unit.role in DEFINITIONS else []
-    return any(is_empty(function, language) for function in functions)
+    return any(is_empty(function, language) and language.needs_body(function) for function in functions)
 
 
 def implements(units: Sequence[Unit], language: Language) -> bool:
@@ -67,13 +71,17 @@ def outline(code: str, language: Language) -> str:
     margins = [
         len(line) - len(line.lstrip()) if line.strip() else len(code) for line in f"{code}\n".split("\n")
     ]
+    if not (language.trusts_margins or language.parse(code).has_error):
+        margins = [0] * len(margins)
     units = _aligned(language.units(code), margins)
     shown = {
         unit: _declared(unit, margins, language) for unit in units if unit.role in (*DEFINITIONS, "type")
     }
     mentioned = {name for part in shown.values() for name in _mentioned(part, language)}
     plain = [unit for unit in units if unit not in shown and not language.outermost(unit.node)]
-    shown |= {one: one.text for one in needed_by(mentioned, plain) if not one.node.has_error}
+    needed = needed_by({*mentioned, "package"}, plain)
+    needed += [unit for unit in plain if unit.role == "import" and language.keeps_imports]
+    shown |= {one: one.text for one in needed if not one.node.has_error}
     if units and is_docstring(units[0].node):
         shown[units[0]] = units[0].text
     parts = (shown[unit] + ("\n" if unit.role == "import" else "\n\n") for unit in units if shown.get(unit))
@@ -104,11 +112,11 @@ def _declared(unit: Unit, margins: Sequence[int], language: Language) -> str:
     while stack:
         if (node := stack.pop()).is_error:
             return ""
-        if node.type == "comment" and node not in changes:
-            changes[node] = _documentation(text(node), language)
+        if node.type in COMMENTS and node not in changes:
+            changes[node] = _documentation(text(node), language) + "\n" * text(node).endswith("\n")
         elif node not in changes:
             stack += node.children
-    shown = re.sub(r"(?m)^[ \t]+\n", "", replaced(unit.node, changes.items()))
+    shown = re.sub(r"(?m)^[ \t]+\n", "", unit.before + replaced(unit.node, changes.items()) + unit.after)
     return f"{_documentation(unit.comments, language)}\n{shown}".strip()
 
 
@@ -118,7 +126,8 @@ def _hidden(unit: Unit, margins: Sequence[int], language: Language) -> Iterator[
         if (body := field(function, "body")) and (function.has_error or not is_empty(function, language)):
             yield body, language.bodies_for(function)[0]
             colon = next((part.end_byte for part in function.children if part.type == ":"), body.start_byte)
-            yield from ((c, "") for c in function.children if c.type == "comment" and c.start_byte >= colon)
+            yield from ((c, "") for c in function.children if c.type in COMMENTS and c.start_byte >= colon)
+        yield from ((part, "") for part in function.children if part.type in _BEFORE_BODY)
     members = language.members(unit)
     aligned = set(_aligned(members, margins))
     if members and unit.node.has_error:  # the class may have run on into the next definition
@@ -128,17 +137,19 @@ def _hidden(unit: Unit, margins: Sequence[int], language: Language) -> Iterator[
     for member in members:
         # Beside an error, what looks like a field may be a line of a method.
         is_field = member.names and not unit.node.has_error
-        declares = is_field or member.role in DEFINITIONS or member.node.type == "decorator"
+        declares = is_field or member.role in (*DEFINITIONS, "type") or member.node.type == "decorator"
         if member not in aligned or not (declares or is_docstring(member.node) or member.text == "..."):
             yield member.node, language.no_statement
+        elif member.role == "class":
+            yield from _hidden(member, margins, language)
     if len(aligned) < len(members) or unit.node.has_error:
-        yield from ((node, "") for node in walk(unit.node) if node.type == "comment")
+        yield from ((node, "") for node in walk(unit.node) if node.type in COMMENTS)
 
 
 def _documentation(comments: str, language: Language) -> str:
     """Without commented-out code, which is an implementation too."""
     kept, in_code = [], False
-    for comment in map(text, language.parse(comments).named_children):
+    for comment in (text(node).rstrip("\n") for node in language.parse(comments).named_children):
         if comment.startswith(language.comment):
             indented = comment.removeprefix(language.comment).startswith(("  ", "\t", " \t"))
             in_code = _is_code(comment, language) or (in_code and indented)
@@ -163,6 +174,7 @@ def interface_of(code: str, language: Language, prose: str = "") -> Interface | 
     no other uses.
     """
     units = [unit for unit in language.units(completed(code, language)) if unit.role in DEFINITIONS]
+    units = [one for one in units if set(map(name_of, language.outermost(one.node))) != {"main"}]
     parts: dict[str, list[Unit]] = {}
     for unit in units:
         for name in sorted(unit.binds) or [unit.name]:
@@ -215,6 +227,10 @@ def waits_for_input(code: str, language: Language) -> bool:
     return any(language.reads_input.search(unit.text) for unit in (*loose, *started) if unit.role != "import")
 
 
+def has_main(code: str, language: Language) -> bool:
+    return any(name_of(function) == "main" for function in language.outermost(language.parse(code)))
+
+
 def is_main_guard(unit: Unit) -> bool:
     return bool(re.match(r"if\W+(?:__name__|require\.main|import\.meta)\b", unit.text))
 
@@ -222,8 +238,8 @@ def is_main_guard(unit: Unit) -> bool:
 @lru_cache(maxsize=256)  # asked for every generated input
 def declared(interface: Interface, name: str, language: Language) -> Node | None:
     """The function that a call of this name reaches. Of a class with one method, that method."""
+    owner, member = [*re.split(r"(?:\(\))?(?:\.|::)", name.removeprefix("new "), maxsplit=1), ""][:2]
     for unit in language.units(interface.declaration):
-        owner, _, member = name.partition("().")
         found = [one for one in language.members(unit) if one.name == member] if member else [unit]
         if unit.name == owner and found and found[0].role == "function":
             return next(iter(language.outermost(found[0].node)), None)
@@ -233,18 +249,20 @@ def declared(interface: Interface, name: str, language: Language) -> Node | None
 def _signature(name: str, parts: Sequence[Unit], language: Language) -> str:
     functions = [function for part in parts for function in language.outermost(part.node)]
     if any(part.role != "function" for part in parts):
-        members = [name_of(function).rpartition(".")[2] for function in functions]
+        members = [re.split(r"\.|::", name_of(function))[-1] for function in functions]
         public = dict.fromkeys(
             one for one in members if one not in ("constructor", name) and one[:1].isalpha()
         )
         kind = "class" if parts[0].role == "class" else "type"
         return one_line(f"{kind} {name}" + (f": {', '.join(public)}" if public else ""))
     function = next((one for one in functions if name_of(one) == name), functions[0])
-    cut = [part for key in ("name", "body") if (part := field(function, key))]
-    cut += [part for part in walk(function) if part.type == "comment"]
-    header = replaced(function, [(part, "") for part in cut]).strip()
+    cut = [field(function, "body"), *(part for part in walk(function) if part.type in COMMENTS)]
+    if field(function, "type"):  # which stands before the name
+        header = replaced(function, [(part, "") for part in cut if part])
+        return one_line(" ".join(header.split()).rstrip("; "), 400)
+    header = replaced(function, [(part, "") for part in (*cut, field(function, "name")) if part]).strip()
     rest = re.sub(
-        r"^(?:async\b ?)?(?:def\b|lambda\b|function\b ?\*?|func\b)? ?| ?(?:=>|[:;])$",
+        r"^(?:pub )?(?:async\b ?)?(?:def\b|lambda\b|function\b ?\*?|func\b|fn\b)? ?| ?(?:=>|[:;])$",
         "",
         " ".join(header.split()),
     )
@@ -255,4 +273,4 @@ def _signature(name: str, parts: Sequence[Unit], language: Language) -> str:
 def name_of(function: Node) -> str:
     """Its own, or that of the variable or the key which it is the value of."""
     places = (field(function.parent, key) for key in ("name", "key", "left"))
-    return text(field(function, "name") or next(filter(None, places), None))
+    return text(name_in(function) or next(filter(None, places), None))

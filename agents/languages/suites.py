@@ -8,9 +8,10 @@ from agentcoder.agents.files import Files
 from agentcoder.agents.languages.calls import claim_in, function_of
 from agentcoder.agents.languages.language import Language, Suite
 from agentcoder.agents.languages.literals import quoted
+from agentcoder.agents.languages.mutation import renamed
 from agentcoder.agents.languages.naming import kind_named, title_of, unique
 from agentcoder.agents.languages.outline import is_main_guard
-from agentcoder.agents.languages.syntax import Unit, edited, field, needed_by, rows, text, walk, words
+from agentcoder.agents.languages.syntax import Unit, edited, name_in, needed_by, rows, text, walk, words
 from agentcoder.agents.languages.text import one_line
 from agentcoder.agents.spec import Case, CaseKind, Claim, Example, Interface
 from agentcoder.sandbox.protocol import Bundle
@@ -26,7 +27,8 @@ def cases_in(
 ) -> tuple[Case, ...]:
     """The whole tests that reach the interface. `known` is the support of tests that came before."""
     cases: dict[object, Case] = {}
-    for case in _Reader(source.replace("\r\n", "\n"), interface, language, known).cases():
+    source = language.tester.loose_tests(source.replace("\r\n", "\n"))
+    for case in _Reader(source, interface, language, known).cases():
         cases.setdefault(case.essence, case)
     return tuple(cases.values())
 
@@ -110,11 +112,13 @@ class _Reader:
         actions = [unit for unit in self._actions if unit.needs & variables and unit in helpers]
         names = names.union(*(unit.needs for unit in actions))
         needed = {*needed_by(names, helpers), *actions, *self._shared}
+        needed |= {unit for unit in helpers if unit.role == "import" and self._language.keeps_imports}
         names = names.union(*(unit.needs for unit in needed if unit.role != "import"))
         support: list[str] = []
         for unit in (unit for unit in self._helpers if unit in needed):
             if unit.role == "import":
-                support += [line for name, line in self._language.imports(unit.node).items() if name in names]
+                lines = self._language.imports(unit.node).items()
+                support += [line for name, line in lines if name in names or self._language.keeps_imports]
             else:
                 support.append(unit.text)
         return tuple(support), names
@@ -154,7 +158,8 @@ def _without(unit: Unit, methods: Sequence[Unit]) -> str:
 
 def case_of(claim: Claim, kind: CaseKind, interface: Interface, language: Language, title: str = "") -> Case:
     language = language.tester
-    *before, last = [unit.text for unit in language.units(claim.call)] or [claim.call]
+    steps = f"{claim.call};" if language.parse(claim.call).has_error else claim.call
+    *before, last = [unit.text for unit in language.units(steps)] or [claim.call]
     call = last.removesuffix(";") if before else claim.call
     function = function_of(call, interface, language)
     check = language.assertion(claim.model_copy(update={"call": call}), function)
@@ -205,6 +210,8 @@ def bundle(
     files: Files, interface: Interface, cases: Sequence[Case], language: Language
 ) -> tuple[Bundle, list[str]]:
     """The files to run and to deliver, and each case's name in them. Namesakes are numbered."""
+    joined = _joined(files, language) if language.tests_join_code else {}
+    cases = _clear_of(joined, cases, language)
     support = [unit for part in support_of(cases) for unit in language.tester.units(part)]
     imports = [
         pair
@@ -212,7 +219,7 @@ def bundle(
         if unit.role == "import"
         for pair in language.tester.imports(unit.node).items()
     ]
-    reserved = _reserved(files, language) if language.tests_share_names else set()
+    reserved = _reserved(files, language) if language.tests_share_names else set(joined)
     helpers = [unit for unit in support if unit.role != "import" and not unit.names & reserved]
     defined = {name for unit in support for name in unit.binds} | reserved
     tests, names = _tests(cases, defined, language.tester)
@@ -220,6 +227,28 @@ def bundle(
     free = {name for unit in units for name in unit.needs} - defined
     suite = Suite(imports, [unit.text for unit in helpers], tests, frozenset(free))
     return language.bundle(files, interface, suite), names
+
+
+def _joined(files: Files, language: Language) -> dict[str, Unit]:
+    """What the code defines."""
+    units = (unit for code in language.sources(files).values() for unit in language.units(code))
+    return {name: unit for unit in units if unit.role != "import" for name in unit.binds}
+
+
+def _clear_of(code: dict[str, Unit], cases: Sequence[Case], language: Language) -> Sequence[Case]:
+    """A helper that has the name of one in the code gets another. The code's must not stand in for it."""
+    helpers = (unit for part in support_of(cases) for unit in language.units(part) if unit.role != "type")
+    shared = {name for unit in helpers if unit.role != "import" for name in unit.binds & code.keys()}
+
+    def apart(source: str) -> str:
+        for name in sorted(shared):
+            source = renamed(source, name, f"{name}_in_tests", language)
+        return source
+
+    return [
+        case.model_copy(update={"source": apart(case.source), "support": tuple(map(apart, case.support))})
+        for case in cases
+    ]
 
 
 def _reserved(files: Files, language: Language) -> set[str]:
@@ -262,7 +291,7 @@ def _renamed(case: Case, name: str, language: Language) -> str:
     if name == case.name:
         return case.source
     for function in language.outermost(root):
-        if (own := field(function, "name")) and text(own) == case.name:
+        if (own := name_in(function)) and text(own) == case.name:
             return edited(case.source, [(own, name)])
     titles = [(node, quoted(name)) for node in walk(root) if node.type in ("string", "template_string")]
     return edited(case.source, titles[:1])

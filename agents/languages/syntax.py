@@ -1,12 +1,13 @@
 """Small tools over tree-sitter's trees, for every language."""
 
 import re
+from bisect import bisect
 from collections.abc import Container, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Literal
 
-from tree_sitter import Node
+from tree_sitter import Node, Range
 
 Role = Literal[
     "import",
@@ -21,7 +22,8 @@ Role = Literal[
     "other",
 ]
 Description = tuple[Role, str, set[str]]  # what a statement is, its name, and the names that it defines
-CALLS = ("call", "call_expression")
+CALLS = ("call", "call_expression", "method_invocation")
+COMMENTS = ("comment", "line_comment", "block_comment")
 DEFINITIONS = ("function", "class", "method")
 _MEMBERS = ("property_identifier", "private_property_identifier", "field_identifier")
 _LABELS = {"attribute": "attribute", "keyword_argument": "name"}
@@ -38,7 +40,7 @@ def field(node: Node | None, *path: str) -> Node | None:
 
 
 def children(node: Node | None) -> list[Node]:
-    return [child for child in node.named_children if child.type != "comment"] if node else []
+    return [child for child in node.named_children if child.type not in COMMENTS] if node else []
 
 
 def walk(node: Node, *, stop_at: Container[str] = ()) -> Iterator[Node]:
@@ -57,6 +59,32 @@ def rows(node: Node) -> range:
 
 def is_docstring(node: Node) -> bool:
     return node.type == "expression_statement" and [part.type for part in children(node)] == ["string"]
+
+
+def declarators(node: Node | None) -> list[Node]:
+    """C and its kin wrap a name in what it is: a pointer, an array, a function. The name comes last."""
+    found, part = [], field(node, "declarator")
+    while part:
+        found.append(part)
+        inner = children(part)[-1:] if part.type.startswith(("reference_", "parenthesized_")) else []
+        part = field(part, "declarator") or next(iter(inner), None)
+    return found
+
+
+def name_in(definition: Node | None) -> Node | None:
+    return field(definition, "name") or next(reversed(declarators(definition)), None)
+
+
+def parameters(function: Node | None) -> list[Node]:
+    lists = (field(node, "parameters") for node in (function, *reversed(declarators(function))))
+    return [slot for slot in children(next(filter(None, lists), None)) if text(slot) != "void"]
+
+
+def called(call: Node | None) -> str:
+    """All that stands before a call's arguments."""
+    if call is None or call.type != "method_invocation":
+        return text(field(call, "function"))
+    return ".".join(text(part) for key in ("object", "name") if (part := field(call, key)))
 
 
 def identifiers(root: Node) -> Iterator[Node]:
@@ -92,6 +120,18 @@ def _spliced(source: bytes, offset: int, changes: Iterable[tuple[Node, str]]) ->
     return b"".join([*parts, source[position:]]).decode(errors="replace")
 
 
+def outside(source: bytes, gaps: re.Pattern[bytes]) -> list[Range]:
+    """All of the source but the pattern's last group in each match."""
+    edges = [
+        0,
+        *(edge for gap in gaps.finditer(source) for edge in gap.span(gap.lastindex or 0)),
+        len(source),
+    ]
+    starts = [0, *(line.end() for line in re.finditer(b"\n", source))]
+    points = [(row := bisect(starts, edge) - 1, edge - starts[row]) for edge in edges]
+    return [Range(points[at], points[at + 1], edges[at], edges[at + 1]) for at in range(0, len(edges), 2)]
+
+
 def words(source: str) -> set[str]:
     return set(re.findall(r"[\w$]+", source))
 
@@ -105,22 +145,31 @@ class Unit:
     name: str  # for a method, that of its type
     binds: frozenset[str]
     comments: str = ""  # those right above it
+    before: str = ""  # what belongs to it, though the grammar puts it outside the node
+    after: str = ""
 
     @cached_property
     def text(self) -> str:
-        return text(self.node).rstrip()
+        return f"{self.before}{text(self.node)}{self.after}".rstrip()
+
+    @cached_property
+    def rows(self) -> range:
+        own = rows(self.node)
+        return range(own.start - self.before.count("\n"), own.stop + self.after.count("\n"))
 
     @cached_property
     def needs(self) -> set[str]:
         """The names that it mentions."""
-        return set(map(text, identifiers(self.node)))
+        macro = field(self.node, "value") if self.node.type.startswith("preproc") else None
+        return set(map(text, identifiers(self.node))) | words(text(macro))
 
     @cached_property
     def names(self) -> frozenset[str]:
         """What tells it from its neighbours, where anything does."""
         if self.role == "method":
             assigned = field(next(iter(children(self.node)), None), "left", "property")
-            return frozenset({f"{self.name}.{text(field(self.node, 'name') or assigned)}"})
+            own = text(name_in(self.node) or field(self.node, "trait") or assigned)
+            return frozenset({f"{self.name}.{own.rpartition('::')[2]}"})
         return self.binds or frozenset({self.name} if self.name else ())
 
 

@@ -10,6 +10,7 @@ from agentcoder.agents.languages.language import Language
 from agentcoder.agents.languages.mutation import renamed
 from agentcoder.agents.languages.outline import (
     completed,
+    has_main,
     interface_of,
     is_empty,
     script_interface,
@@ -31,7 +32,7 @@ def proposed(reading: Reading, prose: str, language: Language) -> Interface | No
     """The reader's contract as it wrote it, but for any body. Without definitions, it describes a script."""
     blocks = fences.blocks(reading.interface) if reading.interface.startswith("```") else []
     code = completed((blocks[0].code if blocks else reading.interface).strip("\n") + "\n", language)
-    interface = interface_of(code := _without_bodies(code, language), language)
+    interface = interface_of(code := _without_bodies(language.housed(code), language), language)
     if interface is None:
         return script_interface(reading.name, code, language) if code.strip() else None
     if not language.parse(code).has_error:
@@ -101,9 +102,8 @@ def functions_of(interface: Interface, language: Language) -> set[str]:
 
 def _acts(code: str, language: Language) -> bool:
     """Whether running the file does more than define things."""
-    return any(
-        unit.name == "main" or (unit.role == "other" and not unit.binds) for unit in language.units(code)
-    )
+    acts = any(unit.role == "other" and not unit.binds for unit in language.units(code))
+    return acts or has_main(code, language)
 
 
 def _without_bodies(code: str, language: Language) -> str:

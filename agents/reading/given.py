@@ -163,7 +163,8 @@ def _gathered(
     sent = {path: text for path, text in conversation.attached.items() if path not in emptied}
     unnamed = [paste for paste in pastes if not paste.path]  # they share one file
     shared = new_path(_name_for(unnamed, conversation, reading), sent) if unnamed else ""
-    paths = {paste: safe_path(paste.path) if paste.path else shared for paste in pastes}
+    named = {one: one.path or (one.language and one.language.required_name(one.code)) for one in pastes}
+    paths = {paste: safe_path(name) if name else shared for paste, name in named.items()}
     files = {
         path: _updated(
             old.get(path, ""), "\n\n".join(_code(one) for one in paths if paths[one] == path), path

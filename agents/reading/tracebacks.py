@@ -8,12 +8,28 @@ _PYTHON = (
 )
 _NODE = r"\S{1,200}:\d+\n.*\n[ \t]*\^+$|(?:Uncaught )?\w{0,80}Error\b.*(?:\n[ \t]+at .*)+(?:\n+Node\.js v.*)?"
 _GO = r"(?:panic|fatal error): .*(?:\n{1,2}(?:goroutine |\t|\[signal|exit |[\w./*()]{1,200}\(.*\)$).*)*"
+_JAVA = (
+    r"(?:Exception in thread \"[^\"\n]*\" |Caused by: )?(?:\w+\.){0,9}\w{0,80}Exception\b.*"
+    r"(?:\n[ \t]*(?:at |\.\.\. \d).*)+|\d+ errors?$"
+    r"|\S{1,200}\.java:\d+: .*(?:\n.*\n[ \t]*\^$)?(?:\n +(?:symbol|location|required|found|reason):.*)*"
+)
+# The lines that GCC and rustc quote below an error.
+_EXCERPT = r"(?:\n(?: *\d* *[|+~-](?: .*|[-|>].*)?| *= .*|\.\.\.|(?:help|note): .*| *--> .*)$)*"
+_RUSTC = r"(?:error|warning)(?:\[E\d+\])?: .*(?=\n *--> )"
+_PANIC = r"thread '.{0,80}' (?:\(\d+\) )?panicked at .*"
+_SANITIZER = r"==\d+==ERROR: .*"
 _COMPILER = r"\S{1,200}:\d+:\d+: .*"
-_TRACEBACK = re.compile(rf"^(?:{_PYTHON}|{_NODE}|{_GO}|{_COMPILER})", re.M)
+_TRACEBACK = re.compile(
+    rf"^(?:{_PYTHON}|{_JAVA}|{_NODE}|{_GO}|(?:{_COMPILER}|{_RUSTC}){_EXCERPT}|\S{{1,200}}: In function .*"
+    rf"|{_PANIC}(?:(?<=:)\n.*)?(?:\nnote: .*)?|{_SANITIZER}(?:\n(?: +#\d|READ|WRITE|SUMMARY).*)*)",
+    re.M,
+)
 # Never indented, as the errors that a docstring lists are. "E" is pytest's margin.
 _ERROR = re.compile(
-    r"^(?:E +|> ?|Uncaught )?(?:\w+\.){0,9}(?P<type>\w*(?:Error|Exception)(?=:|$)|panic(?=:)).*"
-    rf"|^(?:fatal error: .*|[\w.]+\.[A-Z]\w*: .*|{_COMPILER})",
+    r"^(?:E +|> ?|Uncaught |Exception in thread \"[^\"\n]*\" )?"
+    r"(?:\w+\.){0,9}(?P<type>\w*(?:Error|Exception)(?=:|$)|panic(?=:)).*"
+    rf"|^(?:fatal error: .*|[\w.]+\.[A-Z]\w*: .*|{_COMPILER}|\S{{1,200}}\.java:\d+: .*"
+    rf"|error\[E\d+\]: .*|{_RUSTC}|{_PANIC}(?:(?<=:)\n.*)?|{_SANITIZER})",
     re.M,
 )
 

@@ -1,6 +1,7 @@
 """The executor: no model. It runs tests and calls in the sandbox, and remembers how they ended."""
 
 import asyncio
+import re
 from collections.abc import Sequence
 from contextlib import AsyncExitStack
 from dataclasses import dataclass, field
@@ -147,7 +148,7 @@ class Executor:
             )
             return first | second
         lines = report.load_error.strip().splitlines() or [""]
-        reason = next((line for line in lines if "Error" in line and not line.startswith(" ")), lines[0])
+        reason = next((line for line in lines if re.match(r"(?! ).*(?:Error|\berror\b)", line)), lines[0])
         failure = Outcome(
             name="",
             status="failed",

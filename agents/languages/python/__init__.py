@@ -14,7 +14,16 @@ from agentcoder.agents.languages.literals import value_of
 from agentcoder.agents.languages.python import layout
 from agentcoder.agents.languages.python.modules import module_name, usual_imports
 from agentcoder.agents.languages.python.values import source_of
-from agentcoder.agents.languages.syntax import Description, Role, children, field, is_docstring, text, walk
+from agentcoder.agents.languages.syntax import (
+    Description,
+    Role,
+    Unit,
+    children,
+    field,
+    is_docstring,
+    text,
+    walk,
+)
 from agentcoder.agents.spec import Claim
 from agentcoder.sandbox.protocol import Bundle
 
@@ -62,7 +71,7 @@ class Python(Language):
         effects.WINDOW: _IMPORTS.format(
             r"tkinter|turtle|pygame|PyQt\d|PySide\d|wx|kivy|gradio|streamlit|webbrowser"
         )
-        + r"|plt\.show|cv2\.imshow",
+        + r"|cv2\.imshow",
         effects.PROGRAMS: _IMPORTS.format("subprocess")
         + r"|os\.(?:system|popen|exec|spawn)|asyncio\.create_subprocess",
         effects.DELETES: r"(?:from )?(?:os|shutil)(?:\.| import )(?:remove|unlink|rmdir|rmtree)"
@@ -135,6 +144,10 @@ class Python(Language):
         is_approximate = text(field(expected, "function")) == "pytest.approx"
         inside = children(field(expected, "arguments")) if is_approximate else []
         return actual, inside[0] if inside else expected
+
+    def sole_method(self, unit: Unit) -> str | None:
+        methods = [member.name for member in self.members(unit) if member.role == "function"]
+        return f"{unit.name}().{methods[0]}" if len(methods) == 1 and not methods[0].startswith("_") else None
 
     def pasted(self, code: str) -> tuple[str, tuple[str, ...]]:
         code = self._without_console(code)

@@ -151,6 +151,11 @@ def _loading(
     if interface.ambient:
         given = ", ".join(f"{name}={name}" for name in (line.split()[-1] for line in interface.ambient))
         preamble.append(f"vars(builtins).update({given})  # the code expects its platform to import these")
+    if interface.absent:
+        preamble.append("# These tests are of a part that needs none of these packages.")
+        preamble.append(
+            f"sys.modules.update(dict.fromkeys({_quoted(list(interface.absent))}, mock.MagicMock()))"
+        )
     modules, by_path = [], []
     for path in sorted(set(homes.values())):
         names = sorted(name for name in homes if homes[name] == path)

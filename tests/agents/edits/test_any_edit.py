@@ -16,10 +16,14 @@ from tests.agents.edits.editing import edited, replacement
 
 # The start of a file, a function's header, a statement in it, its end, and a statement outside.
 BRACES = (["// head"], "function f{0}(x) {{", "  x += {0};", ["}"], "const v{0} = 'é';")
+C = (["#include <a.h>"], "void f{0}(int x) {{", "    x += {0};", ["}"], 'char v{0}[] = "é";')
 SHAPES = {
     "python": (["import os"], "def f{0}(x):", "    x += {0}", [], "v{0} = 'é'"),
     "javascript": BRACES,
     "typescript": BRACES,
+    "c": C,
+    "cpp": C,
+    "rust": (["use a::b;"], "fn f{0}(x: i32) {{", "    x += {0};", ["}"], 'const V{0}: &str = "é";'),
     "go": (["package p"], "func f{0}(x int) {{", "\tx += {0}", ["}"], 'var v{0} = "é"'),
 }
 ENDS = st.sampled_from([["\n"], ["\r\n"], ["\n", "\r\n", " \n", "\t\r\n"]])

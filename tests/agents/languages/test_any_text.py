@@ -19,12 +19,27 @@ PROGRAMS = {
     "python": "def f(x):\n    return x\n",
     "javascript": "function f(x) {\n  return x;\n}\n",
     "typescript": "function f(x: number): number {\n  return x;\n}\n",
+    "shell": 'f() {\n  echo "$1"\n}\n',
+    "c": "int f(int x) {\n  return x;\n}\n",
+    "cpp": "int f(int x) {\n  return x;\n}\n",
+    "java": "class A {\n  static int f(int x) {\n    return x;\n  }\n}\n",
+    "rust": "fn f(x: i32) -> i32 {\n  x\n}\n",
     "go": "package a\n\nfunc f(x int) int {\n\treturn x\n}\n",
 }
 FRAGMENTS = [
     *("def f(x):", "class A:", "class TestA:", "def test_a(self):", "assert f(1) == 2", "import a", "@a"),
     *("function f(x) {", "const f = (x) =>", "test('a', () => {", "assert.equal(f(1), 2)", "export ", "})"),
     *("func f(x int) int {", "func TestA(t *testing.T) {", "package a", "x := ", "return ", "f(1)", ">>> "),
+    *(
+        "int f(int x) {",
+        "void test_a(void) {",
+        "assert(f(1) == 2);",
+        "#ifdef A\n",
+        "#endif\n",
+        "namespace a {",
+    ),
+    *("@Test void a() {", "assertEquals(2, A.f(1));", "struct A {", "template <class T>", "int A::f();"),
+    *("fn f(x: i32) -> i32 {", "#[test]", "assert_eq!(f(1), 2);", "impl A {", "mod a {", "use a::{b, c};"),
     *("```", "```python\n", "'''", '"""', "/*", "*/", "//", "\n", "\n", "\n    ", "\r", "\0", "\ud800", "\f"),
     *("pass", "...", "module.exports = ", "class A {", "\r\n", "\ufeff", " -> 2", "#!"),
     *"()[]{}'\"`#=,:;\\é“” x1",
@@ -76,7 +91,7 @@ def read_in_every_way(language, text):
     return names, len(cases)
 
 
-@pytest.mark.parametrize("name", LANGUAGES)
+@pytest.mark.parametrize("name", PROGRAMS)
 @settings(max_examples=80)
 @given(st.lists(st.sampled_from(FRAGMENTS), max_size=25).map("".join))
 def test_scraps_of_code_never_raise(name, text):
@@ -84,7 +99,7 @@ def test_scraps_of_code_never_raise(name, text):
     assert len(set(names)) == count
 
 
-@pytest.mark.parametrize("name", ["python", "typescript", "go"])
+@pytest.mark.parametrize("name", ["python", "typescript", "go", "cpp", "java", "rust"])
 @pytest.mark.parametrize("text", HOSTILE.values(), ids=HOSTILE)
 def test_huge_and_deep_text_is_read_quickly(name, text):
     started = time.process_time()

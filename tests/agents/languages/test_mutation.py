@@ -32,6 +32,15 @@ PYTHON = LANGUAGES["python"]
         ),
         ("typescript", "function f(a: Array<1>) {{\n  {}\n}}", "a += 1;", "a -= 1;|a += 2;"),
         ("go", "func f(a [2]int) {{\n  {}\n}}", "for i < n { i++ }", "for i <= n { i++ }|for i < n { i-- }"),
+        ("c", "int f(int a[2]) {{\n  {}\n}}", "a *= 2;", "a += 2;|a *= 3;"),
+        ("cpp", "void f() {{\n  {}\n}}", "cout << a + b;", "cout << a - b;"),
+        ("java", "void f() {{\n  {}\n}}", 'a.add("b" + Math.min(c));', ';|a.add("b" + Math.max(c));'),
+        (
+            "rust",
+            "fn f() {{\n  {}\n}}",
+            "for i in a..b { g(); }",
+            "for i in a..=b { g(); }|for i in a..b { ; }",
+        ),
     ],
 )
 def test_a_mutant_has_one_small_fault_in_the_logic(name, frame, line, changed):

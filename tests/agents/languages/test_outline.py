@@ -14,6 +14,10 @@ JS = (
         *("if (secret) {\n  secret();\n}", "function secret() { return 1; }", "const secret = () => 1;"),
     ],
 )
+C_STEPS = [
+    *("a = secret(a);", "int T = secret;", "// secret", "/* secret */", 'puts("secret");'),
+    *("if (secret) {\n  secret();\n}", "secret(a);", "int secret(int);", "return secret;"),
+]
 # Definitions with @ for a body, and statements for a body. Each line of those holds the word "secret".
 PARTS = {
     "python": (
@@ -25,6 +29,39 @@ PARTS = {
     ),
     "javascript": JS,
     "typescript": ([*JS[0], "export function h(a: T): T {\n@\n}"], [*JS[1], "type secret = 1;"]),
+    "shell": (
+        ["f() {\n@\n}", "function g {\n@\n}"],
+        [
+            'echo "$secret" | secret',
+            "local a=secret",
+            "# secret",
+            "if secret; then\n  secret\nfi",
+            "secret() { :; }",
+        ],
+    ),
+    "c": (["int f(T a) {\n@\n}", "static char *g(void)\n{\n@\n}"], [*C_STEPS, "struct secret { int a; };"]),
+    "cpp": (
+        [
+            "int f(T a) {\n@\n}",
+            "class A {\npublic:\n  A(int a) : b(a) {\n  @\n  }\n};",
+            "void A::m() {\n@\n}",
+        ],
+        [*C_STEPS, "auto secret = [] { return 1; };"],
+    ),
+    "java": (
+        ["class A {\n  static int m(T a) {\n  @\n  }\n}", "class B {\n  static {\n  @\n  }\n}"],
+        [*C_STEPS[:-2], "class secret { int a; }"],
+    ),
+    "rust": (
+        ["fn f(a: T) -> i32 {\n@\n}", "impl A {\n  pub fn m(&self) {\n  @\n  }\n}"],
+        [
+            "a = secret(a);",
+            "const T: i32 = secret;",
+            "// secret",
+            "if secret {\n  secret()\n}",
+            "fn secret() {}",
+        ],
+    ),
     "go": (
         ["func f(a T) int {\n@\n}", "func (s *S) M(a int) {\n@\n}"],
         ["a = secret(a)", "var T = secret", "// secret", "if secret {\n  secret()\n}", "const secret = 1"],
@@ -44,7 +81,7 @@ def programs(draw, name):
     return code
 
 
-@pytest.mark.parametrize("name", LANGUAGES)
+@pytest.mark.parametrize("name", PARTS)
 @settings(max_examples=200)
 @given(data=st.data())
 def test_no_line_of_a_body_is_in_the_outline(name, data):
@@ -79,7 +116,29 @@ def test_no_line_of_a_body_is_in_the_outline(name, data):
         (
             "go",
             'package a\nimport "time"\ntype S struct{ at time.Time }\n// F waits.\nfunc F(s S) { wait(s) }\n',
-            'import "time"\ntype S struct{ at time.Time }\n\n// F waits.\nfunc F(s S) {}',
+            'package a\nimport "time"\ntype S struct{ at time.Time }\n\n// F waits.\nfunc F(s S) {}',
+        ),
+        (
+            "c",
+            "#include <a.h>\n#define MAX 9\n#define SQ(x) x * x\n"
+            "struct P { int x; };\nint f(int a) { return a; }\n",
+            "#include <a.h>\n#define MAX 9\n\nstruct P { int x; };\n\nint f(int a) {}",
+        ),
+        (
+            "cpp",
+            "namespace n {\nclass A {\npublic:\n  A() : b(7) { go(); }\n  int b;\n};\n}\n",
+            "namespace n {\n\nclass A {\npublic:\n  A()  {}\n  int b;\n};\n\n}",
+        ),
+        (
+            "java",
+            "package a;\nclass A {\n/** Doc. */\nint f() { return 1; }\n  int g() { return 2; }\n}\n",
+            "package a;\nclass A {\n/** Doc. */\nint f() {}\n  int g() {}\n}",
+        ),
+        (
+            "rust",
+            "/// Doc.\n#[derive(Eq)]\nstruct A;\nimpl A {\n  /// One.\n  fn f() -> u8 { 1 }\n}\n"
+            "#[cfg(test)]\nmod tests { #[test] fn t() {} }\n",
+            "/// Doc.\n#[derive(Eq)]\nstruct A;\n\nimpl A {\n  /// One.\n  fn f() -> u8 {}\n}",
         ),
     ],
 )
@@ -112,6 +171,15 @@ def test_signatures_types_and_documentation_stay(name, code, shown):
             "F(a int) (int, error)",
             "F",
         ),
+        ("c", "int g(void);\nchar *f(int a) { return g(); }\nint main() { f(1); }", "char *f(int a)", "g f"),
+        ("cpp", "class S { int top(); };\nint S::top() { return 1; }", "class S: top", "S"),
+        (
+            "java",
+            "class Main { void main() { A.f(); } }\nclass A { int f() { return 1; } }",
+            "class A: f",
+            "A",
+        ),
+        ("rust", "fn main() {}\npub fn f(a: &str) -> u8 { 1 }", "f(a: &str) -> u8", "f"),
     ],
 )
 def test_the_entry_point_and_the_names_that_tests_may_use(name, code, signature, names):
@@ -136,6 +204,16 @@ def test_a_file_that_reads_input_as_it_loads_is_a_script(last, waits):
             "// Up.\n\nfunc F() { fmt.Print() }\n",
             'package solution\n\nimport "fmt"\n\n// Up.\n\nfunc F() { fmt.Print() }\n',
         ),
+        ("c", 'int main() { puts("a"); }\n', 'int main() { puts("a"); }\n'),
+        ("c", 'puts("a");\n', '#include <stdio.h>\n\nint main(void) {\n    puts("a");\n    return 0;\n}\n'),
+        ("cpp", "int f(string a);\n", "#include <string>\nusing namespace std;\n\nint f(string a);\n"),
+        ("java", "class A { List<A> a; }\n", "class A { List<A> a; }\n"),
+        (
+            "java",
+            "int f(Set a) {}\n",
+            "import java.util.*;\n\npublic class Solution {\n    int f(Set a) {}\n}\n",
+        ),
+        ("rust", "let a = 1;\n", "fn main() {\n    let a = 1;\n}\n"),
     ],
 )
 def test_a_paste_becomes_a_file(name, paste, file):

@@ -1,11 +1,11 @@
 """Literals, to source and back."""
 
 import pytest
-from hypothesis import given
+from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from agentcoder.agents.languages import LANGUAGES
-from agentcoder.agents.languages.calls import arguments, call_of, constants
+from agentcoder.agents.languages.calls import arguments, call_of, callee, constants
 from agentcoder.agents.languages.outline import interface_of
 
 TEXT, INTEGERS = st.text(max_size=8), st.integers(-(2**53), 2**53)
@@ -21,11 +21,24 @@ GO_TYPES = {
     "[][]int": st.lists(st.lists(INTEGERS, max_size=2), max_size=3),
     "map[string][]bool": st.dictionaries(TEXT, st.lists(st.booleans(), max_size=2), max_size=3),
 }
+WORDS, SMALL = st.text("a\"'\\\n$@é", max_size=4), st.integers(-(2**31), 2**31 - 1)
+FRACTIONS = st.floats(-1e30, 1e30)
+TYPED = [
+    ("c", "int f(char *x);", WORDS),
+    ("c", "int f(char x);", st.sampled_from("a'\\\" ")),
+    ("cpp", "int f(const std::vector<std::vector<string>> &x);", st.lists(st.lists(WORDS, max_size=2))),
+    ("cpp", "int f(vector<unsigned> x);", st.lists(st.integers(0, 99), max_size=3)),
+    ("java", "int f(long[][] x) {}", st.lists(st.lists(INTEGERS, max_size=2), max_size=3)),
+    ("java", "int f(List<Float> x) {}", st.lists(FRACTIONS, max_size=3)),
+    ("rust", "fn f<'a>(x: &'a [Option<String>]) {}", st.lists(st.none() | WORDS, max_size=3)),
+    ("rust", "fn f(x: Vec<(i32, bool)>) {}", st.lists(st.tuples(SMALL, st.booleans()), max_size=3)),
+]
 
 
 def there_and_back(name, stub, value):
     language = LANGUAGES[name]
-    call = call_of("f", [value], interface_of(stub, language), language)
+    interface = interface_of(language.housed(stub), language)
+    call = call_of(callee(interface, language), [value], interface, language)
     return call and arguments(call, language)
 
 
@@ -46,6 +59,14 @@ def test_go(data, kind):
     assert there_and_back("go", f"func f(x {kind}) {{}}", value) == [value]
 
 
+@pytest.mark.parametrize(("name", "stub", "values"), TYPED, ids=[stub for _, stub, _ in TYPED])
+@settings(max_examples=30)
+@given(data=st.data())
+def test_compiled_languages(name, stub, values, data):
+    value = data.draw(values)
+    assert there_and_back(name, stub, value) == [value]
+
+
 @pytest.mark.parametrize(
     ("name", "stub", "value"),
     [
@@ -54,6 +75,10 @@ def test_go(data, kind):
         ("go", "func f(x uint8) {}", 256),
         ("go", "func f(x int) {}", True),
         ("go", "func f(x [2]int) {}", [1]),
+        ("c", "int f(int *x);", [1]),
+        ("cpp", "int f(vector<int> &x);", [1]),
+        ("java", "int f(int x) {}", 2**31),
+        ("rust", "fn f(x: usize) {}", -1),
     ],
 )
 def test_a_value_that_does_not_fit_gives_no_call(name, stub, value):

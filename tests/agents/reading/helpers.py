@@ -9,7 +9,7 @@ from agentcoder.agents.roles.asking import Asker
 from tests.scripted import ScriptedModel, reading
 
 MEAN = "def mean(values):\n    return sum(values) // len(values)\n"
-JAVA = "public static int twice(int n) {\n    int doubled = n + n;\n    return doubled;\n}\n"
+KOTLIN = "fun twice(n: Int): Int {\n    val doubled = n + n;\n    return doubled;\n}\n"
 
 
 def request(text, files=None, **keys):

@@ -12,12 +12,12 @@ from agentcoder.agents.reading.pastes import scraps_in, substituted
 from agentcoder.agents.reading.reading import Answer, Reading
 from agentcoder.agents.reading.specifying import specify
 from agentcoder.agents.spec import Spec
-from tests.agents.reading.helpers import JAVA, MEAN, request, result_of
+from tests.agents.reading.helpers import KOTLIN, MEAN, request, result_of
 
 PIECES = [
     "```", "```python\n", "```go\n", "~~~", "\n", "\n", "`", '"""', "/*", "# a.py\n", "a.py", ">>> ", "... ",
     "1 ", "    ", "def f(x):", "pass", "func f() {", "}", "class A:", "x = 1", "Fix this: ", "f(1) -> 2", "“",
-    "\0", "\r", "%time ", "Traceback (most recent call last):\n", "TypeError: no", MEAN, JAVA,
+    "\0", "\r", "%time ", "Traceback (most recent call last):\n", "TypeError: no", MEAN, KOTLIN,
 ]  # fmt: skip
 texts = st.lists(st.sampled_from(PIECES) | st.text(max_size=4), max_size=12).map("".join)
 names = st.sampled_from(["a.py", "a.txt", "a.ipynb", "a_test.go", "a.csv", "a.", "..", ""]) | st.text(

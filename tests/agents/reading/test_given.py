@@ -6,7 +6,7 @@ import pytest
 
 from agentcoder.agents.reading import Answer
 from agentcoder.agents.reading.subject import NO_CODE
-from tests.agents.reading.helpers import JAVA, MEAN, pointing_at, read, request, result_of
+from tests.agents.reading.helpers import KOTLIN, MEAN, pointing_at, read, request, result_of
 from tests.scripted import fenced
 
 MODULE = f'''#!/usr/bin/env python3
@@ -37,7 +37,7 @@ DOCTEST = '''def mean(values):
     """
     return sum(values) // len(values)
 '''
-JAVASCRIPT = (
+KOTLINSCRIPT = (
     "// sums\nexport async function total(items) {\n  let sum = 0;\n  return sum;\n}\nawait total([]);\n"
 )
 GO = 'package main\n\nimport "fmt"\n\nfunc main() {\n\tfmt.Println(7 / 2)\n}\n'
@@ -58,7 +58,7 @@ PLACES = {
 
 @pytest.mark.parametrize("points", [False, True])
 @pytest.mark.parametrize("place", PLACES)
-@pytest.mark.parametrize("code", [MODULE, NO_COLON, DOCTEST, JAVASCRIPT, GO], ids=range(5))
+@pytest.mark.parametrize("code", [MODULE, NO_COLON, DOCTEST, KOTLINSCRIPT, GO], ids=range(5))
 async def test_no_line_of_the_code_or_of_the_words_is_lost(code, place, points):
     spec = await read(PLACES[place](code), "fix", code=pointing_at(code) if points else [])
     assert (list(spec.given.texts.values()), spec.error) == ([code], None)
@@ -181,21 +181,21 @@ async def test_no_path_leads_out_of_the_folder(name, path):
 @pytest.mark.parametrize(
     "asked",
     [
-        request(f"this:\n{JAVA}"),
-        request(fenced(JAVA, "")),
-        request(fenced(JAVA, "java")),
-        request("", {"A.java": JAVA}),
+        request(f"this:\n{KOTLIN}"),
+        request(fenced(KOTLIN, "")),
+        request(fenced(KOTLIN, "kotlin")),
+        request("", {"A.kt": KOTLIN}),
     ],
 )
 async def test_a_language_that_does_not_run_is_answered_or_translated(asked):
-    assert await read(asked, "fix", language="Java") == Answer(language="java")
+    assert await read(asked, "fix", language="Kotlin") == Answer(language="kotlin")
     spec = await read(asked, "translate", language="Python 3.12", interface="def twice(n: int) -> int: ...")
-    assert (spec.goal, spec.given.code, spec.brief.path) == ("translate", JAVA, "twice.py")
+    assert (spec.goal, spec.given.code, spec.brief.path) == ("translate", KOTLIN, "twice.py")
     assert not spec.given.main.endswith((".js", ".ts", ".go", ".py"))
 
 
 async def test_the_codes_own_language_outranks_the_default():
-    assert (await read(JAVASCRIPT, "fix")).brief.language == "javascript"
+    assert (await read(KOTLINSCRIPT, "fix")).brief.language == "javascript"
     assert (await read(fenced("func f(n int) int {\n}", "go"), "write")).brief.language == "go"
 
 

@@ -248,8 +248,8 @@ async def test_the_language_comes_from_the_request(ask, language, signature, tes
 
 
 async def test_another_language_is_answered_and_marked_as_not_run(chat, start):
-    code = "fn twice(n: i32) -> i32 { 2 * n }"
-    await start(ScriptedModel(read=[reading("answer", language="rust", answer=fenced(code, "rust"))]))
-    asked = await chat.mention("Write a Rust function that doubles a number")
+    code = "fun twice(n: Int) = 2 * n"
+    await start(ScriptedModel(read=[reading("answer", language="kotlin", answer=fenced(code, "kotlin"))]))
+    asked = await chat.mention("Write a Kotlin function that doubles a number")
     reply = await chat.card("Answer", under=asked)
     assert (reply.files, [block.strip() for block in reply.code]) == ({}, [code])

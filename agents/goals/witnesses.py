@@ -6,6 +6,7 @@ from agentcoder.agents.evidence.inquiry import Inquiry
 from agentcoder.agents.evidence.ledger import Status
 from agentcoder.agents.goals import questions
 from agentcoder.agents.goals.goal import Gap
+from agentcoder.agents.languages import effects
 from agentcoder.agents.task import Findings
 
 QUORUM = 3  # agreeing programs to hear before they overrule a test; one more if they crash on it
@@ -63,9 +64,18 @@ async def agrees_with_witness(inquiry: Inquiry, standing: Standing, findings: Fi
         if len(agreed) < wanted and (problem := await _problem_with_inputs(inquiry, standing)):
             return Gap(inputs=problem)
         if made and not agreed:
-            return Gap(REFUSED)
+            if not _reaches_out(inquiry, standing):
+                return Gap(REFUSED)
+            findings.not_run.append("a comparison with another program")
+            return None
     findings.agreement = standing.agreement
     return None
+
+
+def _reaches_out(inquiry: Inquiry, standing: Standing) -> bool:
+    """Whether the code needs what the sandbox lacks, so that an error may say nothing of its input."""
+    found = effects.effects(standing.leader.code, inquiry.task.language)
+    return bool(inquiry.task.spec.brief.not_run) or effects.NETWORK in found
 
 
 async def _about_split(inquiry: Inquiry, standing: Standing) -> Gap:
@@ -122,6 +132,8 @@ async def states_assumptions(inquiry: Inquiry, standing: Standing, findings: Fin
     executor, brief, calls = inquiry.task.executor, inquiry.task.spec.brief, inquiry.probes.calls
     lines: dict[str, str] = {}  # one for each kind of result
     for call, seen in (await executor.observe(standing.leader.files, _unsettled(inquiry, standing))).items():
+        if inquiry.is_crash(standing.leader, seen.raised) and _reaches_out(inquiry, standing):
+            continue
         if seen.status in ("returned", "raised") and not (seen.raised and seen.raised in brief.text):
             lines.setdefault(seen.raised or seen.shown, feedback.statement(call, seen))
     findings.shown += list(lines.values())[:MOST_SHOWN]

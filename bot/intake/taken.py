@@ -2,6 +2,8 @@
 
 from dataclasses import dataclass, field
 
+from agentcoder.agents.languages.fences import blocks
+from agentcoder.agents.reading.pastes import pastes_in
 from agentcoder.agents.request import Attachment, Options, Request
 from agentcoder.agents.result import Result, Usage, Verdict
 from agentcoder.agents.spec import GoalName
@@ -33,8 +35,10 @@ class Taken:
         return sum(len(text.encode()) for text in self._texts)
 
     def instead(self, request: Request, options: Options) -> Result | None:
-        """Where no screenshot could be read, the person is asked first. An overheard one may be a joke."""
-        if not self.unseen or self.transcribed or request.overheard:
+        """Where unread screenshots are all there is to work on, ask first. An overheard one may be a joke."""
+        if not self.unseen or self._texts or request.attachments or request.overheard:
+            return None
+        if blocks(request.text) or pastes_in(request.text):
             return None
         message = (
             f"I cannot read {listed(self.unseen)}: my model takes no images, or could not open this one. "

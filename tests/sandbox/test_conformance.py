@@ -14,9 +14,21 @@ from tests.sandbox.programs import PROGRAMS
 SECRET = "SECRET_OF_THE_BOT"
 
 
+def case(language, *more):
+    slow = getattr(PROGRAMS[language], "SLOW", False)
+    return pytest.param(language, *more, marks=[pytest.mark.slow] if slow else [])
+
+
 def each(kind):
-    pairs = [(language, name) for language, programs in PROGRAMS.items() for name in getattr(programs, kind)]
-    return pytest.mark.parametrize(("language", "name"), pairs)
+    cases = [case(language, name) for language in PROGRAMS for name in getattr(PROGRAMS[language], kind)]
+    return pytest.mark.parametrize(("language", "name"), cases)
+
+
+each_language = pytest.mark.parametrize("language", [case(language) for language in PROGRAMS])
+
+
+def briefly(language):
+    return getattr(PROGRAMS[language], "CPU_SECONDS", 0.15)
 
 
 @pytest.fixture(scope="module", params=BACKENDS)
@@ -49,7 +61,7 @@ async def act(sessions, language, body, **options):
 async def test_a_limit_is_named_and_costs_one_test(sessions, language, name):
     body, limit = PROGRAMS[language].LIMITS[name]
     outcome = await act(
-        sessions, language, body, cpu_seconds=0.15 if limit in (Limit.CPU, Limit.WALL) else None
+        sessions, language, body, cpu_seconds=briefly(language) if limit in (Limit.CPU, Limit.WALL) else None
     )
     assert (outcome.status, outcome.limit) == ("limit", limit), outcome
     assert outcome.message
@@ -82,7 +94,7 @@ async def test_ordinary_programs_work(sessions, language, name):
     assert outcome.status == "passed", outcome
 
 
-@pytest.mark.parametrize("language", PROGRAMS)
+@each_language
 async def test_no_process_or_file_outlives_its_run(sessions, language):
     programs = PROGRAMS[language]
     for body in (programs.LEAVE_TRACES, programs.FIND_NO_TRACES):
@@ -90,13 +102,13 @@ async def test_no_process_or_file_outlives_its_run(sessions, language):
         assert outcome.status == "passed", outcome
 
 
-@pytest.mark.parametrize("language", PROGRAMS)
+@each_language
 async def test_calls_go_on_after_a_limit_until_patience_runs_out(sessions, language):
     programs = PROGRAMS[language]
     bundle = programs.bundle(programs.LIMITS["endless loop"][0])
     good, act_call, value = getattr(programs, "CALLS", ("good({})", "act()", int))
     calls = [good.format(1), act_call, good.format(2), act_call, good.format(3)]
-    seen = await (await sessions(language)).call(bundle, calls, cpu_seconds=0.1, patience=2)
+    seen = await (await sessions(language)).call(bundle, calls, cpu_seconds=briefly(language), patience=2)
     assert [(call.status, call.value, call.limit) for call in seen] == [
         ("returned", value(2), None),
         ("limit", None, Limit.CPU),

@@ -3,13 +3,18 @@
 import asyncio
 import signal
 import sys
+import threading
+from contextlib import asynccontextmanager
 from pathlib import Path
 
 import docker
 import pytest
 
+from agentcoder.sandbox.images import RECIPES
+from agentcoder.sandbox.images.toolchain import Toolchain
 from agentcoder.sandbox.policy import docker_rules
-from agentcoder.sandbox.protocol import SandboxError
+from agentcoder.sandbox.pool import Pool
+from agentcoder.sandbox.protocol import MissingToolchain, SandboxError
 from tests.sandbox.backends import BACKENDS, SMALL, config_for, opened, statuses, until
 from tests.sandbox.programs.python import NAMES, bundle
 
@@ -156,3 +161,78 @@ async def test_a_sandbox_whose_limits_do_not_apply_is_refused(monkeypatch):
     with pytest.raises(SandboxError, match="does not apply a read-only root or the process limit"):
         async with opened("docker"):
             pass
+
+
+class Builder:
+    """A backend that only builds: at once, or after a word and a wait, or not at all."""
+
+    def __init__(self, *, exists=False, error=None):
+        self.exists, self.error = exists, error
+        self.attempts, self.finish = 0, threading.Event()
+
+    def build(self, recipe, notify):
+        self.attempts += 1
+        if self.error:
+            raise self.error
+        if not self.exists:
+            notify("Building.")
+            self.finish.wait(60)
+        return "image"
+
+
+@asynccontextmanager
+async def pool_on(backend, languages=("go",)):
+    pool = Pool(backend, lambda _: None, print, limits=SMALL, containers=1, warm=0, languages=languages)
+    yield pool
+    await pool.close()
+
+
+async def test_all_who_wait_for_a_build_are_told_and_nobody_else():
+    told, builder = asyncio.Queue(), Builder()
+    async with pool_on(builder) as pool:
+        impatient = asyncio.create_task(pool.ready("go", told.put))
+        assert "go" in await told.get()
+        patient = asyncio.create_task(pool.ready("go", told.put))
+        await told.get()
+        impatient.cancel()
+        builder.finish.set()
+        await patient
+        await pool.ready("go", told.put)
+    async with pool_on(Builder(exists=True)) as pool:
+        await pool.ready("go", told.put)
+    assert (builder.attempts, told.empty()) == (1, True)
+
+
+@pytest.mark.parametrize(
+    ("error", "attempts"), [(MissingToolchain("No Go."), 2), (SandboxError("No Docker.", transient=True), 4)]
+)
+async def test_a_hopeless_build_is_tried_again_only_later(error, attempts, monkeypatch):
+    builder = Builder(error=error)
+    async with pool_on(builder) as pool:
+        for retry_seconds in (600, 600, 600, 0):
+            monkeypatch.setattr("agentcoder.sandbox.build.RETRY_SECONDS", retry_seconds)
+            with pytest.raises(type(error)):
+                await pool.ready("go", None)
+    assert builder.attempts == attempts
+
+
+@pytest.mark.parametrize("backend", BACKENDS)
+async def test_a_missing_toolchain_says_what_would_let_it_run_and_nobody_is_told_to_wait(
+    backend, monkeypatch
+):
+    # No registry can have a name in capitals, so this pull fails without the network.
+    absent = Toolchain("absent", "Install it.", version=("no-such-compiler",), official="UNPULLABLE")
+    monkeypatch.setitem(RECIPES, "absent", absent.recipe)
+    async with opened(backend) as pool:
+        with pytest.raises(MissingToolchain, match=r"^Install it\.$"):
+            await pool.ready("absent", None)
+        assert pool.packages("absent") == pool.packages("cobol") == ()
+
+
+async def test_a_language_that_is_switched_off_starts_nothing():
+    builder = Builder()
+    async with pool_on(builder, languages=["c"]) as pool, pool.session("go") as session:
+        for attempt in (pool.ready("go", None), pool.warm_up("go"), session.test(RIGHT, NAMES)):
+            with pytest.raises(MissingToolchain, match="AGENTCODER_SANDBOX_LANGUAGES"):
+                await attempt
+    assert builder.attempts == 0

@@ -2,10 +2,11 @@
 
 import os
 import re
+from functools import cache
 from importlib.resources import files
 from pathlib import PurePosixPath
 
-from agentcoder.sandbox.runners.c import reports
+from agentcoder.sandbox.runners.c import gcov, reports
 from agentcoder.sandbox.runners.c.errors import errors_in
 from agentcoder.sandbox.runners.compiled.language import (
     PROGRAM,
@@ -26,11 +27,16 @@ from agentcoder.sandbox.runners.job import Job, Json
 SUPPORT = {name: (files(__package__) / name).read_bytes() for name in ("support.c", "values.h")}
 SUFFIXES = (".c", ".cc", ".cpp", ".cxx", ".C")
 SANITIZERS = ("-fsanitize=address,undefined", "-fno-sanitize-recover=all")
-# Older sanitizers crash at random in a position-independent program, on kernels from 2023 on.
-# Some versions of addr2line name the wrong file for DWARF 5.
-OPTIONS = ("-gdwarf-4", "-g1", "-pipe", "-pthread", "-fno-pie", "-no-pie", "-ftrivial-auto-var-init=pattern")
+OPTIONS = (
+    *("-pipe", "-pthread"),
+    *("-gdwarf-4", "-g1"),  # some versions of addr2line name the wrong file for DWARF 5
+    *("-fno-pie", "-no-pie"),  # or older sanitizers crash at random on newer kernels
+    "-fno-builtin",  # or the compiler answers for code that defines its own `strlen`
+    "-ftrivial-auto-var-init=pattern",  # a variable that was never set must not be zero by luck
+)
 INCLUDE = re.compile(r'^\s*#\s*include\s*["<](?:.*/)?(.+?)[">]', re.MULTILINE)
 MACRO = re.compile(r"^\s*#\s*define\s+([A-Za-z]\w*)", re.MULTILINE)
+FUNCTION = re.compile(r"[\w*&>]\s*?[\s*&](\w+)\s*\(0*\)[^;{}()]*\{")
 TEST = re.compile(r"\bvoid\s+(test\w*)\s*\([^()]*\)\s*(?:noexcept\s*)?\{", re.IGNORECASE)
 CALLS = str(HOME / "calls")
 
@@ -38,7 +44,7 @@ CALLS = str(HOME / "calls")
 class Gcc(Language):
     test = TEST
     failing = "__builtin_trap();"
-    reserves_memory = True
+    measures_reach = reserves_memory = True
     driver: tuple[str, ...]
     dialect: str  # as -x takes it
     headers: str  # those that a call may use
@@ -63,12 +69,13 @@ class Gcc(Language):
             said = run(*command, *checks, *units, "-x", "none", *linked, "-lm", "-ldl", "-o", PROGRAM)
         return errors_in(said) if said else []
 
-    def unit(self, job: Job, numbers: list[int]) -> Unit:
+    def unit(self, job: Job, numbers: list[int], imports: bool) -> Unit:
         """The headers follow the code, which must compile by its own, and are kept from its macros."""
-        macros = sorted({macro for text in job.files.values() for macro in MACRO.findall(text)})
+        macros = _macros(job)
         before = [f'#include "{as_argument(job.code_file)}"']
         before += [f'#pragma push_macro("{macro}")\n#undef {macro}' for macro in macros]
-        before += [*(f"#include <{header}>" for header in self.headers.split()), self.prelude]
+        before += [*(f"#include <{header}>" for header in self.headers.split() if imports), self.prelude]
+        before += [f"#undef {name}" for name in sorted(functions(job))]  # ctype.h has macros for its own
         before += [f'#pragma pop_macro("{macro}")' for macro in macros]
         return Unit(
             CALLS, "\n".join(before), _dispatch({str(n): f"runner_call_{n}" for n in numbers}, macros)
@@ -86,10 +93,14 @@ class Gcc(Language):
             return {"message": f"main returned {status}." if status > 0 else "There is no test of that name."}
         return None
 
+    def reach(self, job: Job) -> Json:
+        # In C++ most branches are the compiler's own, for exceptions and temporaries.
+        return gcov.reach(job, branches=self.dialect == "c")
+
     def _with_tests(self, job: Job) -> str:
         found = TEST.finditer(outline(job.files[job.test_file]))
         tests = {test[1]: test[1] for test in found if re.search(r"\(0{0,6}\)", test[0])}
-        macros = sorted({macro for text in job.files.values() for macro in MACRO.findall(text)})
+        macros = _macros(job)
         write(str(HOME / "tests"), f'#include "{as_argument(job.test_file)}"\n', _dispatch(tests, macros))
         return str(HOME / "tests")
 
@@ -106,6 +117,20 @@ class Gcc(Language):
                 write(str(HOME / f"other-{n}"), f'#define main main_{n}\n#include "{as_argument(name)}"\n')
                 units.append(["-x", "c" if name.endswith(".c") else "c++", str(HOME / f"other-{n}")])
         return units
+
+
+def functions(job: Job) -> frozenset[str]:
+    """Those that the code defines."""
+    return _functions(tuple(job.files[name] for name in sources(job, *SUFFIXES, ".h", ".hpp")))
+
+
+@cache
+def _functions(texts: tuple[str, ...]) -> frozenset[str]:
+    return frozenset(name for text in texts for name in FUNCTION.findall(outline(text)))
+
+
+def _macros(job: Job) -> list[str]:
+    return sorted({macro for name in sources(job, "") for macro in MACRO.findall(job.files[name])})
 
 
 def _dispatch(functions: dict[str, str], macros: list[str]) -> str:

@@ -23,7 +23,7 @@ class Compiled:
         self.reserves_memory = language.reserves_memory
 
     def build(self, job: Job, reporter: Reporter) -> bytes:
-        if job.traced and type(self._language).reach is Language.reach:
+        if job.traced and not self._language.measures_reach:
             fail_to_load(reporter, "Coverage is not measured in this language.")
         OUT.mkdir(parents=True)
         build = Build(self._language, job, reporter.limits)

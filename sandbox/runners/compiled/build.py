@@ -30,6 +30,7 @@ class Build:
         self._job = job
         self._limits = limits
         self.left_out: dict[str, str] = {}  # each with its compiler errors; a call goes by its number
+        self._imports = True
         self._first_said: dict[str, str] = {}
         self._forms: dict[str, list[str]] = {}
         for text, number in numbered(job).items():
@@ -47,8 +48,11 @@ class Build:
             first = first or errors
             blamed = list(_blame(errors, root, spans))
             if not blamed or blamed[0][1] is not errors[0]:
-                rest = [error for error in errors if not any(error is it for _, it in blamed)]
-                raise BuildError(self._in_the_code(errors, root) or rest)
+                own = self._in_the_code(errors, root)
+                if not own and self._job.kind == "call" and self._imports:
+                    self._imports = False
+                    continue
+                raise BuildError(own or [it for it in errors if not any(it is error for _, error in blamed)])
             self._leave_out(blamed)
             if self._job.kind == "test" and all(span.case in self.left_out for span in spans):
                 break
@@ -65,10 +69,12 @@ class Build:
                 self.left_out[case] = self._first_said[case]
 
     def _in_the_code(self, errors: list[Error], root: str) -> list[Error]:
-        """A brace that the code leaves open is noticed only in what follows it, so it is asked alone."""
+        """A brace that the code leaves open is noticed only in what follows, so it may be compiled alone."""
         job = self._job
-        if errors[0].package or not errors[0].places or errors[0].places[0][0] in job.files.keys() - {root}:
+        if not errors[0].places:
             return []
+        if errors[0].places[0][0] in job.files.keys() - {root}:
+            return [it for it in errors if not it.places or it.places[0][0] != in_bundle(root)]
         write(job.code_file, job.files[job.code_file])
         return self._language.compile(job, None, self._limits)
 
@@ -85,7 +91,7 @@ class Build:
         return name, spans
 
     def _write_calls(self) -> tuple[str, list[Span]]:
-        unit = self._language.unit(self._job, list(map(int, self._forms)))
+        unit = self._language.unit(self._job, list(map(int, self._forms)), self._imports)
         line, spans = unit.before.count("\n") + 1, []
         for case, forms in self._forms.items():
             spans.append(Span(case, line + 1, line := line + 1 + forms[0].count("\n")))

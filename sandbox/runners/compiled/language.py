@@ -54,6 +54,7 @@ class Language(ABC):
     failing: str  # the body for a test that does not compile, in case another calls it
     note: str  # a statement that reports the {value} as the fact {key}
     nothing: str  # the value to report for an argument that is not watched
+    measures_reach = False
     reserves_memory = False  # as in `Builder`
 
     def warm_up(self) -> None:  # noqa: B027
@@ -64,7 +65,8 @@ class Language(ABC):
         """Fills `OUT` from the work folder. Without a `root` to start from, it only checks the code."""
 
     @abstractmethod
-    def unit(self, job: Job, numbers: list[int]) -> Unit: ...
+    def unit(self, job: Job, numbers: list[int], imports: bool) -> Unit:
+        """With the common standard `imports`, unless they have turned out to clash with the code."""
 
     @abstractmethod
     def watch(self, argument: str, spare_name: str) -> Watched | None: ...
@@ -90,7 +92,8 @@ class Language(ABC):
         return fact
 
     def reach(self, job: Job) -> Json:
-        raise NotImplementedError
+        """The lines that the cases so far have run."""
+        return {}
 
     def watching(self, call: Call) -> tuple[str, str, str]:
         """The statements before, the expression and the statements after, which report its arguments."""

@@ -2,10 +2,10 @@
 
 from importlib.resources import files
 
-from agentcoder.sandbox.runners.c.gcc import Gcc
+from agentcoder.sandbox.runners.c.gcc import Gcc, functions
 from agentcoder.sandbox.runners.compiled import Compiled
 from agentcoder.sandbox.runners.compiled.language import Watched
-from agentcoder.sandbox.runners.compiled.source import NAME, Call
+from agentcoder.sandbox.runners.compiled.source import NAME, Call, masked
 from agentcoder.sandbox.runners.harness import HOME
 from agentcoder.sandbox.runners.job import Job
 
@@ -25,8 +25,12 @@ class Cpp(Gcc):
         return Watched(variable, argument) if NAME.fullmatch(variable) else None
 
     def forms(self, job: Job, number: int, call: Call) -> list[str]:
+        # Or `gcd(4, 6)` could mean the standard one, which the code never asked for.
+        called = functions(job) & set(NAME.findall(masked(call.statements + call.expression)))
+        own = "".join(f"using ::{name}; " for name in sorted(called - {"main"}))
+
         def form(before: str, expression: str, after: str) -> str:
-            body = f"{before} runner_ready(); (({expression}), runner_::Result()).end(); {after}"
+            body = f"{own}{{ {before} runner_ready(); (({expression}), runner_::Result()).end(); {after} }}"
             # Checking the call's own arithmetic would double the time to compile it.
             return f'[[gnu::no_sanitize("undefined")]] static void runner_call_{number}() {{ {body} }}'
 

@@ -1,6 +1,10 @@
 // Reports a value of any type, in the forms that `Observation` describes.
-#include <string_view>
+#include <cstring>
+#include <optional>
+#include <string>
+#include <tuple>
 #include <variant>
+#include <vector>
 
 #include "values.h"
 

@@ -12,8 +12,11 @@ import org.opentest4j.TestAbortedException;
 
 /** Has JUnit run the methods of one name. Anything but a pass of them all is thrown. */
 final class Tests implements TestExecutionListener {
-    private static final Launcher JUNIT = LauncherFactory.create(
-        LauncherConfig.builder().enableTestEngineAutoRegistration(false).addTestEngines(new JupiterTestEngine()).build());
+    private static final Launcher JUNIT = LauncherFactory.create(LauncherConfig.builder()
+        .enableTestExecutionListenerAutoRegistration(false)
+        .enableTestEngineAutoRegistration(false)
+        .addTestEngines(new JupiterTestEngine())
+        .build());
 
     private Throwable trouble;
     private boolean ran;

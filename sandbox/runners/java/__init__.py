@@ -19,7 +19,7 @@ from agentcoder.sandbox.runners.compiled.language import (
     sources,
 )
 from agentcoder.sandbox.runners.compiled.source import NAME, Call, bodies, masked, outline
-from agentcoder.sandbox.runners.harness import HOME
+from agentcoder.sandbox.runners.harness import HOME, limit_in
 from agentcoder.sandbox.runners.job import Job, Json
 
 JAR = "../../usr/local/java/runner.jar"  # as the archive of classes names it
@@ -40,7 +40,7 @@ MEMBER = re.compile(r"\b(?:class|interface|enum|record)\s+(\w+)|(\w+)\s*\(0*\)[\
 ERROR = re.compile(
     r"^(\S.*\.java):(\d+): error: .*(?:\n(?!\S.*\.java:\d+: |\d+ errors?$|Note: ).*)*", re.MULTILINE
 )
-MISSING = re.compile(r"package (?!java\.)(\S+) does not exist\n\s*import\s")
+MISSING = re.compile(r"package (?!java\.)(\S+) does not exist\n.*\bimport\s+(?:static\s+)?\1\.")
 LIMITS = {"java.lang.StackOverflowError": "recursion", "java.lang.OutOfMemoryError": "memory"}
 
 
@@ -56,11 +56,13 @@ class Java(Language):
         said = run(*JVM, _heap(limits), *JAVAC, "-d", OUT, *sorted(paths))
         return [_error(found) for found in ERROR.finditer(said)] or [Error(said, [])] if said else []
 
-    def unit(self, job: Job, numbers: list[int]) -> Unit:
+    def unit(self, job: Job, numbers: list[int], imports: bool) -> Unit:
         code = job.files[job.code_file]
         package = f"package {name[:-1]};" if (name := _package(code)) else ""
-        imports = [*IMPORT.findall(outline(code)), *(f"import java.{it}.*;" for it in COMMON.split())]
-        return Unit(str(HOME / "Calls.java"), " ".join([package, *imports]), "")
+        common = [f"import java.{name}.*;" for name in COMMON.split() if imports]
+        return Unit(
+            str(HOME / "Calls.java"), " ".join([package, *IMPORT.findall(outline(code)), *common]), ""
+        )
 
     def watch(self, argument: str, spare_name: str) -> Watched | None:
         if argument.startswith("new "):
@@ -105,7 +107,9 @@ class Java(Language):
             "detail": "\n".join(
                 [what, *(f"  at {place} in {where}" for place, where in [*dict.fromkeys(own)][:10])]
             ),
-            "limit": "processes" if "create native thread" in said else LIMITS.get(name),
+            "limit": "processes"
+            if "create native thread" in said
+            else LIMITS.get(name) or limit_in(said.lower()),
         }
         return (
             result

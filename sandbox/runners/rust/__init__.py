@@ -31,7 +31,7 @@ from agentcoder.sandbox.runners.rust.debug import form_of
 VALUES = (files(__name__) / "values.rs").read_text()
 RUSTC = ("rustc", "--sysroot=/usr/local", "--crate-name=program", "--error-format=json", "-Awarnings")
 # The shared standard library links in a fraction of the time.
-OPTIONS = ("-Coverflow-checks=on", "-Cprefer-dynamic", "-Crpath", "-Ccodegen-units=2")
+OPTIONS = ("-Coverflow-checks=on", "-Cprefer-dynamic", "-Crpath", "--force-warn=unsafe_code")
 COMMON = """cell::RefCell rc::Rc collections::BTreeMap collections::BTreeSet collections::BinaryHeap
 collections::HashMap collections::HashSet collections::VecDeque"""
 MISSING = re.compile(r"(?:unlinked|undeclared|missing|find|no external) crate (?:or module |for )?`(\w+)`")
@@ -78,16 +78,17 @@ class Rust(Language):
         ]
         return errors or [Error(said, [])]
 
-    def unit(self, job: Job, numbers: list[int]) -> Unit:
+    def unit(self, job: Job, numbers: list[int], imports: bool) -> Unit:
         """The calls are a module in the crate's root, and so may use what is private."""
         code = job.files[job.code_file]
         main = "" if re.search(r"\bfn\s+main\b", outline(code)) else "fn main() {}"
         own = set(re.findall(r"\b(?:struct|enum|type|trait|as)\s+(\w+)", masked(code)))
-        imports = "".join(f"use std::{path};" for path in COMMON.split() if path.split("::")[-1] not in own)
+        common = [path for path in COMMON.split() if imports and path.partition("::")[2] not in own]
+        uses = "".join(f"use std::{path};" for path in common)
         arms = "".join(f'b"{n}" => runner_call_{n}, ' for n in numbers)
         return Unit(
             job.code_file,
-            f"{code}\n{main}\nmod runner_calls {{\n{imports}\n{VALUES}",
+            f"{code}\n{main}\n#[allow(warnings)] mod runner_calls {{\n{uses}\n{VALUES}",
             f"fn runner_find(name: &[u8]) -> fn() {{ match name {{ {arms}_ => || () }} }} }}",
         )
 
@@ -124,8 +125,7 @@ class Rust(Language):
             ending.printed = OPENING.sub("", ending.printed.removesuffix(summary[0] if summary else ""))
         if ending.facts.get("finished") == [0] and "panicked" not in ending.facts:
             return _unrun(summary) if job.kind == "test" else _returned_error(ending)
-        unsafe = any(re.search(r"\bunsafe\b", masked(text)) for text in job.files.values())
-        if "overflowed its stack" in ending.printed or (ending.status == -signal.SIGSEGV and not unsafe):
+        if "overflowed its stack" in ending.printed or (ending.status == -signal.SIGSEGV and _is_safe(job)):
             return {"limit": "recursion", "message": "stack overflow"}
         if ending.status == -signal.SIGABRT and (found := re.search("memory allocation.*", ending.printed)):
             return {"limit": "memory", "message": found[0]}
@@ -151,6 +151,11 @@ def _error(found: Json) -> Error:
         MISSING.search(text) if "consider importing" not in text and "similar name" not in text else None
     )
     return Error("{}:{}: {}".format(*own[0], text) if own else text, own, missing[1] if missing else None)
+
+
+def _is_safe(job: Job) -> bool:
+    """Then a segmentation fault can only be the stack's. Rust itself says so only under its own main."""
+    return not any(re.search(r"\bunsafe\b", masked(text)) for text in job.files.values())
 
 
 def _panic(job: Job, panic: re.Match[str]) -> Json:

@@ -9,9 +9,10 @@
 - `ORDINARY`: bodies that give 1.
 - `LEAVE_TRACES` and `FIND_NO_TRACES`: two bodies that give 1, the second only in a clean container.
 - `CALLS`, unless they are `("good({})", "act()", int)`: how both are called, and the value for a number.
+- `SLOW = True`, to run only with --slow, and `CPU_SECONDS`, if a quick case needs more than 0.15.
 """
 
-from tests.sandbox.programs import go, javascript, python, shell, sql, typescript
+from tests.sandbox.programs import c, cpp, go, java, javascript, python, rust, shell, sql, typescript
 
 PROGRAMS = {
     "python": python,
@@ -20,4 +21,8 @@ PROGRAMS = {
     "go": go,
     "shell": shell,
     "sql": sql,
+    "c": c,
+    "cpp": cpp,
+    "java": java,
+    "rust": rust,
 }

@@ -298,4 +298,6 @@ def _plain(value: Any) -> Any:
     """The same on every engine. A sum of floats must not depend on the order of its terms."""
     if isinstance(value, Decimal | float):
         return float(f"{value:.14g}")
-    return str(value) if isinstance(value, date | time | timedelta | UUID) else value
+    if isinstance(value, date):  # databases disagree on whether a date plus a day has a time
+        return str(value).removesuffix("+00:00").removesuffix(" 00:00:00")
+    return str(value) if isinstance(value, time | timedelta | UUID) else value

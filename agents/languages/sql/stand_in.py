@@ -14,7 +14,7 @@ from sqlglot import exp
 
 # Any database refuses these. Another error may be only DuckDB's, or the translation's.
 _REAL = "Ambiguous reference|(?:WHERE|BY) clause cannot contain|More than one row|constraint (?:failed|viol)"
-_UNGROUPED = "must appear in the GROUP BY"  # which MySQL may be set to allow
+_STRICT = "must appear in the GROUP BY|Division by zero"  # which MySQL may allow
 _TYPES = {"SERIAL": "INT", "SMALLSERIAL": "INT", "BIGSERIAL": "BIGINT", "BIT": "INT", "FLOAT": "DOUBLE"}
 _TYPES |= dict.fromkeys(("MONEY", "SMALLMONEY", "DECIMAL"), "DECIMAL(28, 10)")  # where no size is given
 _COUNTS = (exp.AutoIncrementColumnConstraint, exp.GeneratedAsIdentityColumnConstraint)
@@ -48,7 +48,7 @@ class DuckDB:
             return self.execute(self._translated(sql, parameters))
         except (sqlglot.errors.SqlglotError, duckdb.Error, RecursionError) as error:
             reason = str(error).partition("\n")[0].strip()
-            is_real = re.search(_REAL, reason) or (_UNGROUPED in reason and self._name != "mysql")
+            is_real = re.search(_REAL, reason) or (re.search(_STRICT, reason) and self._name != "mysql")
             if is_real or (self._name == "duckdb" and isinstance(error, duckdb.Error)):
                 raise
             raise NotImplementedError(reason) from None
@@ -86,6 +86,9 @@ class DuckDB:
                 kind.set("expressions", None)  # the width in which to print it
             if kind.this.name in _TYPES and not kind.expressions:
                 kind.replace(exp.DataType.build(_TYPES[kind.this.name]))
+        for part in [*tree.find_all(exp.Extract)] if self._name == "postgres" else ():
+            if part.find_ancestor(exp.Div):  # where it matters that PostgreSQL gives no integer
+                part.replace(exp.cast(part, "DOUBLE"))
         for select in tree.find_all(exp.Select) if self._name in ("postgres", "mysql") else ():
             self._group_by_whole_rows(select)
         return tree.sql("duckdb", unsupported_level=sqlglot.ErrorLevel.RAISE)

@@ -198,6 +198,15 @@ NOT_RUN = "NotImplementedError"
             "",
             "QueryError: q.sql:1: BinderException",
         ),
+        ("postgres", TABLE, "SELECT 1 / (n - 7) FROM t", ROWS, "QueryError"),
+        ("postgres", "", "SELECT extract(day FROM date '2024-01-03') / 2", "", "[(1.5,)]"),
+        (
+            "mysql",
+            "",
+            "SELECT DATE_ADD(DATE '2024-01-31', INTERVAL 1 DAY), 1 / 0",
+            "",
+            "[('2024-02-01', None)]",
+        ),
         ("postgres", TABLE, "SELECT no_such_function(n) FROM t", "", NOT_RUN),
         ("postgres", TABLE, "DO $$ BEGIN NULL; END $$", "", NOT_RUN),
         (

@@ -8,6 +8,7 @@ from tests.sandbox.programs import python
 from tests.sandbox.programs.python import NAMES
 
 __all__ = ["NAMES"]
+SLOW = True
 
 SUBJECT = """
 from query_runner import Query

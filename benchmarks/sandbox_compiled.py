@@ -5,7 +5,7 @@
 Without a sandbox, this machine's compiler builds the same files with the same checks, and the ordinary
 command runs all the tests in one process. The two ways take turns, and every round has a new test file. The
 code is this file's own, which is why it may run outside. Compiles are counted from outside, by watching this
-machine's processes during one more round, so the sandbox must be on this machine.
+machine's processes during one more round, so the sandbox must be on this machine, and alone there.
 """
 
 import argparse
@@ -82,15 +82,21 @@ async def ours(session, files):
     return time.perf_counter() - started
 
 
+def compilers():
+    """Those that run in a sandbox now, each with its parent."""
+    found = {}
+    for process in Path("/proc").glob("[0-9]*"):
+        with suppress(OSError):
+            if COMPILER.search(command := (process / "cmdline").read_bytes()) and b"/.runner/" in command:
+                found[process.name] = (process / "stat").read_text().rpartition(")")[2].split()[1]
+    return found
+
+
 async def compiles(work):
-    """How many compilers ran. One that another starts is only its fork, on the way to the linker."""
+    """One that another starts is only its fork, on the way to the linker."""
     seen, task = {}, asyncio.create_task(work)
     while not task.done():
-        for process in Path("/proc").glob("[0-9]*"):
-            with suppress(OSError):
-                if COMPILER.search(command := (process / "cmdline").read_bytes()) and b"/.runner/" in command:
-                    seen[process.name] = (process / "stat").read_text().rpartition(")")[2].split()[1]
-        await asyncio.sleep(0.001)
+        seen |= await asyncio.to_thread(compilers)
     await task
     return sum(parent not in seen for parent in seen.values())
 

@@ -85,10 +85,53 @@ def _go_tests(name: str, reference: str, test: str) -> HiddenTests:
     return beside
 
 
+# The publisher's own harness adds these to every program.
+_CPP_HEADERS = "algorithm climits cmath cstdio cstdlib cstring iostream map set string vector"
+
+
+def _cpp_file(source: str, name: str) -> str:
+    lacking = [header for header in _CPP_HEADERS.split() if f"<{header}>" not in source]
+    return "".join(f"#include <{header}>\n" for header in lacking) + source.strip() + "\n"
+
+
+def _cpp_tests(name: str, reference: str, test: str) -> HiddenTests:
+    source = _cpp_file(f"using namespace std;\n{test}", name)
+    return _beside("solution.cpp", "test_solution.cpp", f'#include "solution.cpp"\n{source}', ["main"])
+
+
+def _java_tests(name: str, reference: str, test: str) -> HiddenTests:
+    imports = "".join(re.findall(r"^import .*\n", reference, re.MULTILINE))
+    suite = "class SolutionTest { @org.junit.jupiter.api.Test void hidden() throws Exception { Main.main(null); } }"
+    source = f"import java.util.*;\n{imports}{test.replace('public class Main', 'class Main')}\n{suite}\n"
+    return _beside("Solution.java", "SolutionTest.java", source, ["hidden"])
+
+
+def _rust_file(source: str, name: str) -> str:
+    """Every program is published with an empty `main` and three crates, which few of them use."""
+    source = re.sub(r"^(?:fn main\(\) ?\{\}|use (?:rand|regex|md5)\b.*)\n", "", source, flags=re.MULTILINE)
+    crates = {"Regex::": "use regex::Regex;\n", "rand::": "use rand::Rng;\n"}
+    return "".join(line for use, line in crates.items() if use in source) + source.strip() + "\n"
+
+
+def _rust_tests(name: str, reference: str, test: str) -> HiddenTests:
+    names = re.findall(r"#\[test\]\s*fn (\w+)", test)
+    return _beside("solution.rs", "solution_test.rs", f'include!("solution.rs");\n{test}', names)
+
+
+def _beside(code_file: str, test_file: str, test: str, names: list[str]) -> HiddenTests:
+    return lambda code: (
+        Bundle(files={code_file: code, test_file: test}, code_file=code_file, test_file=test_file),
+        names,
+    )
+
+
 PORTS = {
     "Python": Port("python", r"^def (\w+)", "", lambda source, name: source, hidden.assertions),
     "JavaScript": Port(
         "javascript", r"^(?:const|function) (\w+)", "}", _javascript_module, _javascript_tests
     ),
     "Go": Port("go", r"^func (\w+)", "}", lambda source, name: _go_file(source, "solution"), _go_tests),
+    "CPP": Port("cpp", r"^\w[\w<>, *&:]*?(\w+) ?\(.*\)\s*\{", "}", _cpp_file, _cpp_tests),
+    "Java": Port("java", r"^ +public .*?(\w+) ?\(", "    }\n}", lambda source, name: source, _java_tests),
+    "Rust": Port("rust", r"^(?:pub )?fn (\w+)", "}", _rust_file, _rust_tests),
 }

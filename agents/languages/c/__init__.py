@@ -80,7 +80,7 @@ class C(Compiled):
         r"|(?:std::)?remove\([^,]*$",
         effects.WRITES: r"fopen\(.*\"[wa][b+]*\"|(?:rename|mkdir)\(",
     }
-    compiler: tuple[str, ...] = ("cc",)
+    compiler: tuple[str, ...] = ("gcc",)
     bundle = layout.bundle
 
     def parts(self, parent: Node) -> Iterator[Sequence[Node]]:
@@ -212,7 +212,7 @@ class Cpp(C):
         Form(r"vector<(.+)>", "items", "@{$}"),
         Form(r"(?:pair|tuple)<(.+)>", "fields", "@{$}"),
     )
-    compiler = ("c++", "-std=c++20")
+    compiler = ("g++", "-std=c++20")
 
     def loose_tests(self, source: str) -> str:
         """`assert` is a macro, which would take the comma in `{1, 2}` for the end of its argument."""

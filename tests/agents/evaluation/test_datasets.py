@@ -170,7 +170,10 @@ def test_a_line_that_a_crash_cut_short_costs_only_itself(tmp_path):
 
 @pytest.mark.parametrize(
     ("file", "language"),
-    [("python", "python"), ("js", "javascript"), ("go", "go")],
+    [
+        *[("python", "python"), ("js", "javascript"), ("go", "go")],
+        *(pytest.param(name, name, marks=pytest.mark.slow) for name in ("cpp", "java", "rust")),
+    ],
 )
 async def test_humanevalpack_references_pass_and_buggy_solutions_fail(
     sandbox, shared_data, tmp_path, file, language
@@ -178,4 +181,4 @@ async def test_humanevalpack_references_pass_and_buggy_solutions_fail(
     problems = datasets.load(str(shared_data / f"benchmarks/humanevalpack_{file}.jsonl.gz"), tmp_path)
     assert len(problems) == 164 and {problem.language for problem in problems} == {language}
     await require(sandbox, language)
-    assert await scorer.surprises(sandbox, [problems[38]], 1, lambda: None) == {}
+    assert await scorer.surprises(sandbox, [problems[1 if language == "rust" else 38]], 1, lambda: None) == {}

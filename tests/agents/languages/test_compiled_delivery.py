@@ -1,9 +1,10 @@
-"""The files of C, C++, Java and Rust in the sandbox: tested, hollowed and called."""
+"""The files of C, C++, Java and Rust in the sandbox: tested, hollowed, called, and run as users would."""
 
 import pytest
 
 from agentcoder.agents.files import Files
 from agentcoder.agents.languages import mutation
+from agentcoder.sandbox.protocol import Bundle
 from tests.agents.languages.test_delivery import Shape
 from tests.sandbox.backends import require
 
@@ -364,3 +365,46 @@ async def test_hollow_code_loads_and_passes_nothing(sandbox, shape):
             assert report.load_error is None
             passing &= {one.name for one in report.outcomes if one.status == "passed"}
     assert not passing
+
+
+# The images have no shell, so their Python lays out the files and runs each part of the command.
+AS_A_USER = """\
+import os, pathlib, shlex, subprocess
+os.makedirs("own/lib")
+os.chdir("own")
+os.symlink("/usr/local/java/runner.jar", "lib/junit.jar")
+for path, text in {files!r}.items():
+    pathlib.Path(path).parent.mkdir(exist_ok=True)
+    pathlib.Path(path).write_text(text)
+for part in {command!r}.split(" && "):
+    subprocess.run(shlex.split(part), check=True)
+"""
+FORKS = """\
+#include <sys/wait.h>
+#include <unistd.h>
+int start(void) {
+    int status;
+    if (!fork()) execlp("python3", "python3", "user.py", (char *)0);
+    return wait(&status), status;
+}
+"""
+STARTERS = {
+    "c": FORKS,
+    "cpp": FORKS,
+    "java": "class Start { static int start() throws Exception {"
+    'return new ProcessBuilder("python3", "user.py").inheritIO().start().waitFor(); } }',
+    "rust": "fn start() -> Option<i32> {"
+    'std::process::Command::new("python3").arg("user.py").status().unwrap().code() }',
+}
+
+
+async def test_the_delivered_files_pass_under_their_command(sandbox, shape):
+    bundle, names = shape.bundle()
+    script = AS_A_USER.format(files=bundle.files, command=shape.language.test_command(bundle))
+    starter = shape.language.file_name("start")
+    beside = Bundle(files={starter: STARTERS[shape.name], "user.py": script}, code_file=starter, test_file="")
+    async with sandbox.session(shape.name) as session:
+        [seen] = await session.call(beside, ["start()"], cpu_seconds=40)
+    said = {"java": f" {len(names)} tests successful", "rust": f"{names[0]} ... ok"}
+    assert seen.value == 0, seen.printed
+    assert said.get(shape.name, "All tests passed.") in seen.printed

@@ -1,6 +1,8 @@
 """The delivered files in the sandbox: under its runner, under the language's own, and ready for calls."""
 
 import ast
+import json
+import shlex
 from dataclasses import dataclass
 
 import pytest
@@ -332,10 +334,10 @@ HOLLOWED = ["a puzzle", "default export", "exports an object", "typescript"]  # 
 # A call that starts the language's own runner, still inside the sandbox.
 PLAIN_PYTEST = """\
 import subprocess, sys
-ran = subprocess.run([sys.executable, "-Bm", "pytest", "-qp", "no:cacheprovider"], capture_output=True)
+ran = subprocess.run([sys.executable, *%s], capture_output=True)
 [ran.returncode, ran.stdout.decode()[-900:]]"""
 PLAIN_NODE = """\
-const ran = require("node:child_process").spawnSync(process.execPath, ["--test"], { env: {} });
+const ran = require("node:child_process").spawnSync(process.execPath, %s, { env: {} });
 [ran.status, String(ran.stdout).slice(-900)]"""
 
 
@@ -377,12 +379,13 @@ async def test_hollow_code_loads_and_passes_nothing(sandbox, shape):
 
 
 @pytest.mark.parametrize("shape", [key for key, one in SHAPES.items() if one.name != "go"], indirect=True)
-async def test_the_delivered_files_pass_under_the_plain_runner(sandbox, shape):
+async def test_the_delivered_files_pass_under_their_command(sandbox, shape):
     bundle, _ = shape.bundle()
+    command = shlex.split(shape.language.test_command(bundle))
     starter, call = ("start.py", PLAIN_PYTEST) if shape.name == "python" else ("start.mjs", PLAIN_NODE)
     beside = bundle.model_copy(update={"files": bundle.files | {starter: ""}, "code_file": starter})
     async with sandbox.session(shape.name) as session:
-        [seen] = await session.call(beside, [call], cpu_seconds=20)
+        [seen] = await session.call(beside, [call % json.dumps(command[1:])], cpu_seconds=20)
     assert seen.value and seen.value[0] == 0, seen
 
 

@@ -34,9 +34,10 @@ def mutants_of(task: Task, files: Files) -> list[Mutant]:
 
 
 async def is_caught(task: Task, mutant: Mutant, outcomes: Outcomes) -> bool | None:
-    """None where the compiler stops it, and not a test."""
+    """None where the compiler or a stand-in stops it, and not a test."""
     report = await _run(task, mutant, outcomes)
-    return None if report.load_error else not all(map(passed, report.outcomes))
+    stopped = report.load_error or any(task.language.obstacle(one.message) for one in report.outcomes)
+    return None if stopped else not all(map(passed, report.outcomes))
 
 
 async def count_mutants(task: Task, files: Files, outcomes: Outcomes) -> Mutants | None:

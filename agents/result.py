@@ -61,6 +61,7 @@ class Evidence(Frozen):
     speedup: float | None = None  # the original's CPU time over the new code's
     reproduced: Failure | None = None  # a test that fails on the user's code and passes on the fix
     stand_ins: tuple[str, ...] = ()  # what the tests replaced, such as "requests.get"
+    own_tests: int | None = None  # of the project, which passed before the edit and still do
 
 
 class Usage(Frozen):

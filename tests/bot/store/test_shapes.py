@@ -14,14 +14,14 @@ from agentcoder.bot.store.upgrades import FORMAT
 SHAPES = {
     2: {
         "Channel": "ec3acee0c417",
-        "Draft": "e0fd3faa094f",
+        "Draft": "5f319002ab66",
         "Event": "d27dacf28cde",
         "Options": "ff7f58c543ad",
         "Reply": "8984e8d449bf",
-        "Request": "8596dc1576a0",
-        "Result": "79d348593470",
-        "Saved": "2a7dbb4c6b31",
-        "snippet.json": "9b0bebe3b103",
+        "Request": "795cb1051d34",
+        "Result": "f52d1fa60e57",
+        "Saved": "718dc923f6da",
+        "snippet.json": "5c5c61047ba8",
     },
 }
 ADVICE = (

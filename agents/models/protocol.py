@@ -6,6 +6,7 @@ from agentcoder.sandbox.protocol import Frozen, Picture
 
 Role = Literal["reader", "programmer", "tester"]
 Purpose = Literal[
+    "find",  # reader: which of a project's files and definitions is the request about?
     "read",  # reader: what kind of request is this, and what interface does it need?
     "transcribe",  # reader: the text that a screenshot shows
     "answer",  # reader: a short reply to a plain question

@@ -76,7 +76,7 @@ class _Reader:
         stands_beside = self.interface.names or any(self._known(other.path) for other in blocks)
         if is_path and stands_beside and not defined & self._wanted(self.start.main):
             return block.path if _NEW_PATH.fullmatch(block.path) else None
-        return max(sources, key=lambda path: len(defined & self._wanted(path)))
+        return max(sources, key=lambda path: (len(defined & self._wanted(path)), path == self.start.main))
 
     def _known(self, path: str) -> str | None:
         paths = [self.start.main, *self.start.texts]
@@ -143,7 +143,8 @@ class _Reader:
     def _wanted(self, path: str) -> set[str]:
         """The names that belong in a file."""
         sources = self.language.sources(self.start)
-        homeless = set(self.interface.names).difference(*map(self._defined, sources.values()))
+        homes = (code for other, code in sources.items() if not other.endswith(self.language.headers))
+        homeless = set(self.interface.names).difference(*map(self._defined, homes))
         return self._defined(sources.get(path, "")) | (homeless if path == self.start.main else set())
 
     def _check_module(self, path: str, old: str, new: str) -> None:

@@ -101,7 +101,8 @@ def _cpp_tests(name: str, reference: str, test: str) -> HiddenTests:
 
 def _java_tests(name: str, reference: str, test: str) -> HiddenTests:
     imports = "".join(re.findall(r"^import .*\n", reference, re.MULTILINE))
-    suite = "class SolutionTest { @org.junit.jupiter.api.Test void hidden() throws Exception { Main.main(null); } }"
+    method = "@org.junit.jupiter.api.Test void hidden() throws Exception { Main.main(null); }"
+    suite = f"class SolutionTest {{ {method} }}"
     source = f"import java.util.*;\n{imports}{test.replace('public class Main', 'class Main')}\n{suite}\n"
     return _beside("Solution.java", "SolutionTest.java", source, ["hidden"])
 

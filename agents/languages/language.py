@@ -47,6 +47,7 @@ class Language(ABC):
     title: str  # "Python"
     aliases: tuple[str, ...]  # other fence tags and names, such as "py"
     extensions: tuple[str, ...]  # the usual one first
+    headers: tuple[str, ...] = ()  # the endings of files that mostly declare what others define
     comment: str  # what starts a line comment
     grammar: str  # the function that gives it, as "module:name"; it is loaded at first use
     functions: frozenset[str]  # the types of nodes with a body to run

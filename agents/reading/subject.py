@@ -5,13 +5,14 @@ from pathlib import PurePosixPath
 
 from agentcoder.agents import languages
 from agentcoder.agents.files import Files
+from agentcoder.agents.languages.compiled import Compiled
 from agentcoder.agents.languages.language import Language
-from agentcoder.agents.languages.outline import script_interface
+from agentcoder.agents.languages.outline import has_main, script_interface
 from agentcoder.agents.models.protocol import Unusable
 from agentcoder.agents.reading import contract, tracebacks
 from agentcoder.agents.reading.attachments import new_path
 from agentcoder.agents.reading.blinding import is_stub
-from agentcoder.agents.reading.conversation import Conversation
+from agentcoder.agents.reading.conversation import Conversation, bare
 from agentcoder.agents.reading.given import Given, code_to_work_on, start_of_new_code
 from agentcoder.agents.reading.reading import Answer, Reading
 from agentcoder.agents.spec import GoalName, Interface
@@ -82,15 +83,26 @@ def _new_code(conversation: Conversation, reading: Reading, usual: str) -> Subje
     given = start_of_new_code(conversation, reading, wish)
     if given.code and given.language:
         language = language if reading.language else given.language
-        main = contract.main_file(given.code, wish, prose, given.language)
+        main = _main_file(given, wish, prose, given.language)
         own = contract.shown_by(main, given.code[main], wish, prose, given.language)
         is_its_place = own.names and (wish is None or wish.name in own.names or given.pastes)
-        if language is given.language and is_its_place:
+        only_declares = wish and main.endswith(language.headers) and "{}" not in bare(given.code[main])
+        if language is given.language and is_its_place and not only_declares:
             return Subject(GoalName.WRITE, language, wish or own, given, main)
     interface = _wanted(wish or contract.in_stub(conversation.new_pastes, prose, language), prose, language)
     return Subject(
         GoalName.WRITE, language, interface, given, new_path(language.file_name(interface.name), given.files)
     )
+
+
+def _main_file(
+    given: Given, wish: Interface | None, prose: str, language: Language, *, runs: bool = False
+) -> str:
+    """A program starts in a file that has a `main`, and a header only stands in for its source."""
+    sources = {path: code for path, code in given.code.items() if not path.endswith(language.headers)}
+    if isinstance(language, Compiled) and (runs or (wish and wish.shape == "script")):
+        sources = {path: code for path, code in sources.items() if has_main(code, language)} or sources
+    return contract.main_file(sources or given.code, wish, prose, language)
 
 
 def _translation(conversation: Conversation, reading: Reading, given: Given, language: Language) -> Subject:
@@ -119,7 +131,7 @@ def _their_code(
     wish = wish or contract.in_stub(described, prose, language)
     if wish is None and before and not (given.pastes or conversation.attached_code):
         wish = before.spec.brief.interface
-    main = contract.main_file(given.code, wish, prose, language)
+    main = _main_file(given, wish, prose, language, runs=goal == "run")
     if goal == "run":
         setting = wish if wish and wish.shape == "script" else None  # such as the tables of a query
         interface = setting or script_interface(PurePosixPath(main).name, "", language)

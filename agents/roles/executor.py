@@ -66,6 +66,21 @@ class Executor:
                 known.update(await self._apart(files, some))
         return {case: known[case] for case in cases}
 
+    async def explained(self, files: Files, cases: Sequence[Case]) -> Outcomes:
+        """As `test`, with what the code gave where a plain `assert` does not tell."""
+        outcomes = await self.test(files, cases)
+        silent = {
+            case: case.claim.call
+            for case, one in outcomes.items()
+            if case.claim and case.claim.expected and one.status == "failed" and one.loaded
+            if one.actual is None and not one.raised
+        }
+        seen = await self.observe(files, list(silent.values()))
+        for case, call in silent.items():
+            if seen[call].status == "returned":
+                self._outcomes[files][case] = outcomes[case].model_copy(update={"actual": seen[call].shown})
+        return await self.test(files, cases)
+
     async def run(
         self, files: Files, cases: Sequence[Case], *, cpu_seconds: float | None = None, **how: bool
     ) -> Report:

@@ -60,6 +60,7 @@ class C(Compiled):
     title = "C"
     aliases: tuple[str, ...] = ("h", "c99", "c11")
     extensions: tuple[str, ...] = (".c", ".h")
+    headers = (".h", ".hpp", ".hh")
     grammar = "tree_sitter_c:language"
     functions = frozenset({"function_definition", "lambda_expression"})
     starts = re.compile(_STARTS)

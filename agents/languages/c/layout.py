@@ -15,7 +15,7 @@ from agentcoder.agents.languages.syntax import field, parameters, text, walk, wo
 from agentcoder.agents.spec import Interface
 from agentcoder.sandbox.protocol import Bundle
 
-_HEADERS = (".h", ".hpp", ".hh")
+_POSIX_WORDS = words("access alarm close dup kill link nice pause pipe read signal sleep sync wait write")
 # Under a macro's name, `main` would lose the `return 0` that it may leave unsaid.
 _SYMBOLS = """\
 // The program's main keeps its name, and only the linker knows it by another.
@@ -105,29 +105,43 @@ static void test_apart(void (*test)(void)) {
 def bundle(language: Language, files: Files, interface: Interface, suite: Suite | None) -> Bundle:
     stem = snake_case(PurePosixPath(files.main).stem) or "solution"
     path = free_path(f"test_{stem}" if suite else "calls", language.extensions[0], files.texts)
-    is_script, helpers = interface.shape == "script", list[str]()
+    is_script, parts = interface.shape == "script", list[str]()
     if is_script:
-        helpers = [_starter(files.code, language), _RUN, _RUN_SCRIPT[language.name]]
+        parts = [_starter(files.code, language), _RUN, _RUN_SCRIPT[language.name]]
     if suite:
-        helpers += [*[_CLOSE] * ("test_close" in suite.free), *suite.helpers, *suite.tests]
-        helpers += _main(
-            suite, language, is_script=is_script, apart=not is_script and _has_state(files, language)
-        )
-    body = "\n\n".join(helpers)
+        apart = not is_script and _has_state(files, language)
+        parts += [*[_CLOSE] * ("test_close" in suite.free), *suite.helpers, *suite.tests, *[_APART] * apart]
+        parts.append(_main(suite, language, is_script=is_script, apart=apart))
     own = [line for _, line in suite.imports if '"' not in line] if suite else []
-    defined = {
-        name for code in language.sources(files).values() for u in language.units(code) for name in u.binds
-    }
     # The code comes first, so that it gets no header that it forgot.
-    parts = [
+    head = [
         _code(files, language, is_script=is_script),
-        "#undef NDEBUG\n"
-        + "\n".join(sorted({"#include <assert.h>", *includes(_used(body) - defined, language), *own})),
+        _headers(files, interface, _used("\n".join(parts)), own, language),
         "\n".join(_namespaces(files, language)),
-        body,
     ]
-    texts = files.texts | {path: "\n\n".join(filter(None, parts)) + "\n"}
+    texts = files.texts | {path: "\n\n".join(filter(None, [*head, *parts])) + "\n"}
     return Bundle(files=texts, code_file=files.main if suite else path, test_file=path)
+
+
+def _headers(files: Files, interface: Interface, used: set[str], own: list[str], language: Language) -> str:
+    """Those that the tests need, safe from a `#define size 9` or a `void pause()` in the code."""
+    units = [unit for code in language.sources(files).values() for unit in language.units(code)]
+    offered = {name for unit in language.units(interface.declaration) for name in unit.binds}
+    macros = {unit.name for unit in units if unit.node.type.endswith("_def")} - offered
+    ended = {name for name in macros if interface.shape == "script" or not name.isupper()} | {"NDEBUG"}
+    defined = {name for unit in units for name in unit.binds} - ended
+    lines = sorted({"#include <assert.h>", *includes(used - defined, language), *own})
+    posix = [line for line in lines if re.search("unistd|wait|signal", line)]
+    taken = sorted(defined & _POSIX_WORDS) if posix else []
+    return "\n".join(
+        [
+            *(f"#undef {name}" for name in sorted(ended)),
+            *(line for line in lines if line not in posix),
+            *(f"#define {name} posix_{name}" for name in taken),
+            *posix,
+            *(f"#undef {name}" for name in taken),
+        ]
+    )
 
 
 def _used(source: str) -> set[str]:
@@ -145,7 +159,9 @@ def _code(files: Files, language: Language, *, is_script: bool) -> str:
     }
     for number, (path, code) in enumerate(sources.items()):
         line = f'#include "{path}"'
-        if path in included or (number and (path.endswith(_HEADERS) or _is_rival(code, files, language))):
+        if path in included or (
+            number and (path.endswith(language.headers) or _is_rival(code, files, language))
+        ):
             continue
         if is_script and not number:
             lines += [_SYMBOLS.format(header=_main_header(code, language)), line]
@@ -181,14 +197,14 @@ def _starter(code: str, language: Language) -> str:
     return f"static int start_program(int count, const char **given) {{\n    {steps}\n}}"
 
 
-def _main(suite: Suite, language: Language, *, is_script: bool, apart: bool) -> list[str]:
+def _main(suite: Suite, language: Language, *, is_script: bool, apart: bool) -> str:
     names = [unit.name for test in suite.tests for unit in language.units(test)]
     calls = "".join(f"    test_apart({name});\n" if apart else f"    {name}();\n" for name in names)
     header = "int main(void)"
     if is_script:
         header = 'int run_tests(void) SYMBOL(__USER_LABEL_PREFIX__, "main");\nint run_tests(void)'
     ending = '    fprintf(stdout, "All tests passed.\\n");\n    return 0;\n'
-    return [*[_APART] * apart, f"// Runs every test.\n{header} {{\n{calls}{ending}}}"]
+    return f"// Runs every test.\n{header} {{\n{calls}{ending}}}"
 
 
 def _has_state(files: Files, language: Language) -> bool:

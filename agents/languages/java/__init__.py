@@ -194,7 +194,9 @@ class Java(Compiled):
         return f"{name}.java" if self.is_source(f"{name}.java") else f"main/{name}.java"
 
     def bodies_for(self, function: Node) -> tuple[str, ...]:
-        if function.type == "lambda_expression":
+        owner = function.parent and function.parent.parent
+        fills_record = function.type == "constructor_declaration" and field(owner, "parameters")
+        if function.type == "lambda_expression" or fills_record:
             return "{}", *[text(field(function, "body"))] * 2
         if function.type == "constructor_declaration":
             return "{}", *[f"{{ {self._least_construction(function)} }}"] * 2
@@ -231,12 +233,11 @@ class Java(Compiled):
         return f"@Test\nvoid {name}() throws Exception {{\n{self.indented(statements, '    ')}\n}}"
 
     def test_command(self, bundle: Bundle) -> str:
-        """JUnit's jars are in the folder `lib`."""
         sources = sorted({bundle.code_file, bundle.test_file, *filter(self.is_source, bundle.files)})
         suite = layout.qualified(PurePosixPath(bundle.test_file).stem, bundle.files[bundle.test_file])
         launch = ["-cp", "lib/*:classes", "org.junit.platform.console.ConsoleLauncher", "-c", suite]
         build = ["-cp", "lib/*", "-d", "classes", *sources]
-        return f"javac {shlex.join(build)} && java -ea {shlex.join(launch)}"
+        return f"javac {shlex.join(build)} && java -ea {shlex.join(launch)}  # JUnit 5 is in lib/"
 
 
 def _hollow_values(kind: str) -> tuple[str, str]:

@@ -64,7 +64,7 @@ class Rust(Compiled):
     test_files = re.compile(r"_test\.rs$|(?:^|/)tests/")
     slips = re.compile(r"\S+_test\.rs:\d+:\d+: error")
     script_runner = "run_script"
-    script_call = "drop(main())"
+    script_call = "drop(std::process::Termination::report(main()))"
     tests_join_code = True
     forms = (
         *(Form(f"i{bits}", signed(bits)) for bits in (8, 16, 32, 64, 128)),

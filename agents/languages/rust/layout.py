@@ -31,8 +31,9 @@ fn run_script(input: &str, arguments: &[&str]) -> Ran {
     let (mut pipe, input) = (child.stdin.take().unwrap(), input.to_string());
     std::thread::spawn(move || pipe.write_all(input.as_bytes()));
     let ran = child.wait_with_output().unwrap();
+    let errors = String::from_utf8_lossy(&ran.stderr).replace('\\n', " ");
     match ran.status.code() {
-        Some(101) | None => panic!("{}", String::from_utf8_lossy(&ran.stderr).trim().replace('\\n', " ")),
+        Some(101) | None => panic!("{} ({})", errors.split("note: run").next().unwrap().trim(), ran.status),
         Some(status) => Ran { out: String::from_utf8_lossy(&ran.stdout).into(), status },
     }
 }

@@ -26,7 +26,7 @@ _CONTRADICTS = "Your original code does not do this, and its results were to sta
 async def run_checks(inquiry: Inquiry, goal: Goal) -> None:
     """Bring the ledger up to date."""
     ledger, executor = inquiry.ledger, inquiry.task.executor
-    runs = await together(executor.test(program.files, ledger.running) for program in ledger.programs)
+    runs = await together(executor.explained(program.files, ledger.running) for program in ledger.programs)
     for program, outcomes in zip(ledger.programs, runs, strict=True):
         ledger.record(program, outcomes)
     await _set_aside_broken(inquiry)

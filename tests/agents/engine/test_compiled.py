@@ -5,6 +5,7 @@ from dataclasses import dataclass
 import pytest
 
 from tests.agents.engine.stories import generator
+from tests.agents.reading.helpers import request
 from tests.sandbox.backends import require
 from tests.scripted import ScriptedModel, fenced, reading
 
@@ -88,6 +89,27 @@ async def test_tests_that_cannot_fail_or_bring_their_own_solution_prove_nothing(
     model = dialect.model("write", write=[dialect.returning("N"), dialect.returning("N + 0")], design=[suite])
     result = await run(WRITE, model, rounds=1)
     assert (result.verdict, result.evidence.passed) == ("unverified", {})
+
+
+async def test_a_fix_goes_to_the_source_and_not_to_its_header(run, sandbox):
+    await require(sandbox, "c")
+    c = DIALECTS["c"]
+    files = {
+        "sum.h": "long sum_to(int n);\n",
+        "sum.c": '#include "sum.h"\n\n' + c.frame.replace("@", "return n;"),
+    }
+    result = await run(request("sum_to(3) should be 6", files), c.model("fix", write=[c.returning(FORMULA)]))
+    assert (result.verdict, result.files["sum.h"]) == ("verified", files["sum.h"])
+    assert result.evidence.reproduced.message == "sum_to(3) gave 3, expected 6"
+
+
+async def test_new_code_for_an_attached_header_gets_a_file_of_its_own(run, sandbox):
+    await require(sandbox, "c")
+    c, header = DIALECTS["c"], {"sum.h": "long sum_to(int n);\n"}
+    model = c.model("write", write=[c.returning(FORMULA), c.program(c.loop)])
+    result = await run(request(WRITE, header), model)
+    assert (result.verdict, result.files["sum.h"]) == ("verified", header["sum.h"])
+    assert result.files["sum_to.c"] == result.code
 
 
 @pytest.mark.parametrize("goal", ["refactor", "optimise", "test", "review", "change", "translate"])
@@ -238,7 +260,8 @@ async def test_a_beginners_fault_is_reproduced_and_gone(run, broken):
 CRASHES = {
     "c": '#include <stdio.h>\nint main() {\n  int *p = 0;\n  puts("so far");\n  return *p;\n}',
     "cpp": '#include <iostream>\nint main() {\n  int a[1], i = 1;\n  std::cout << "so far";\n  a[i] = 1;\n}',
-    "java": 'public class A {\npublic static void main(String[] a) {\nSystem.out.print("so far");\n\na[0] = "";}}',
+    "java": "public class A {\npublic static void main(String[] a) {\n"
+    'System.out.print("so far");\n\na[0] = "";}}',
     "rust": 'fn main() {\n  let v = vec![1];\n  println!("so far");\n\n  v[1];\n}',
 }
 

@@ -58,6 +58,8 @@ int main(void) { test_point(); return 0; }
 """
 C_SCRIPT = """\
 #include <stdio.h>
+#define size 9
+void pause(int seconds) {}
 void main(int argc, char *argv[]) {
     int n;
     scanf("%d", &n);
@@ -377,7 +379,7 @@ for path, text in {files!r}.items():
     pathlib.Path(path).parent.mkdir(exist_ok=True)
     pathlib.Path(path).write_text(text)
 for part in {command!r}.split(" && "):
-    subprocess.run(shlex.split(part), check=True)
+    subprocess.run(shlex.split(part, comments=True), check=True)
 """
 FORKS = """\
 #include <sys/wait.h>

@@ -10,7 +10,7 @@ from agentcoder.bot.conversation.drafts import Draft
 from agentcoder.bot.conversation.policy import Policy
 from agentcoder.bot.conversation.refusal import NotNow
 from agentcoder.bot.delivery.card import Card, Text
-from agentcoder.bot.store import threads
+from agentcoder.bot.store import recent, threads
 from agentcoder.bot.store.columns import now
 from agentcoder.bot.store.tasks import OPEN
 
@@ -40,8 +40,11 @@ def check_limits(session: Session, policy: Policy, visit: Visit, draft: Draft) -
 def usage_card(session: Session, policy: Policy, visit: Visit) -> Card:
     def line(subject: str, author: str | None, tasks: int, tokens: int) -> Text:
         spent = threads.spent(session, visit.place, author, _midnight())
+        priced = policy.prices.input or policy.prices.output
+        money = priced and policy.prices.of(*recent.tokens(session, visit.place, author, _midnight()))
+        cost = f", for {money}" if money else ""
         return Text(
-            text=f"{subject}: {_tasks(spent.tasks)} and {_share(spent.tokens, tokens)} tokens. "
+            text=f"{subject}: {_tasks(spent.tasks)} and {_share(spent.tokens, tokens)} tokens{cost}. "
             f"Under way: {_share(spent.unfinished, tasks)}."
         )
 

@@ -115,7 +115,8 @@ def note_check(session: Session, reference: str, result: Result) -> None:
     """A check that was stopped, or that the sandbox failed, says nothing about the snippet."""
     if result.verdict not in (Verdict.STOPPED, Verdict.ERROR) and (snippet := _still(session, reference)):
         snippet.checked_at = now()
-        snippet.failure = None if result.verdict is Verdict.VERIFIED else why_not(result)
+        holds = result.verdict is current(session, snippet).result.verdict
+        snippet.failure = None if holds else why_not(result)
 
 
 def disputed_by(session: Session, task: Task) -> Snippet | None:

@@ -17,7 +17,6 @@ from agentcoder.bot.conversation.incoming import Click, Message, Post, Upload
 from agentcoder.bot.conversation.listener import Conversation
 from agentcoder.bot.conversation.policy import Policy
 from agentcoder.bot.delivery.card import Action, Form
-from agentcoder.bot.delivery.prices import Prices
 from agentcoder.bot.delivery.results import result_card
 from agentcoder.bot.errors import UsageError
 from agentcoder.bot.jobs.service import Jobs
@@ -30,7 +29,7 @@ GUIDE = """\
 Say what you need. Each message follows up the last result, until /new.
 /file PATH attaches a file · /out DIR writes the files · /1, /2 press a button · /help · /quit"""
 # Allow-lists and limits guard a shared bot, not the person who runs it.
-_OWN_POLICY = ("options", "language", "model", "model_host", "secrets")
+_OWN_POLICY = ("options", "language", "model", "model_host", "secrets", "prices")
 
 
 async def converse(settings: Settings) -> Exit:
@@ -40,7 +39,7 @@ async def converse(settings: Settings) -> Exit:
     try:
         async with open_local(settings, notify=status.notify, progress=status.prepare) as jobs:
             status.close()
-            await _Session(jobs, policy, settings.prices, status).run()
+            await _Session(jobs, policy, status).run()
     except Interrupted:
         return Exit.INTERRUPTED
     except EOFError:
@@ -51,8 +50,8 @@ async def converse(settings: Settings) -> Exit:
 
 
 class _Session:
-    def __init__(self, jobs: Jobs, policy: Policy, prices: Prices, status: Status) -> None:
-        self._jobs, self._prices, self._status = jobs, prices, status
+    def __init__(self, jobs: Jobs, policy: Policy, status: Status) -> None:
+        self._jobs, self._prices, self._status = jobs, policy.prices, status
         self._screen, self._keyboard = Screen(), Keyboard()
         self._listener = Conversation(jobs.store, jobs, {HERE.platform: self._screen}, policy)
         self._place = HERE.model_copy(update={"thread": new_id()})

@@ -89,7 +89,7 @@ def result_card(task: Task, prices: Prices = FREE, *, reveal: bool = False) -> C
         blocks=tuple(blocks),
         files=files,
         pictures=result.showing.pictures if result.showing and not hidden else (),
-        footer=dotted(_command(result) if not hidden else None, cost(result.usage, prices)),
+        footer="\n".join(filter(None, (None if hidden else _command(result), cost(result.usage, prices)))),
         markdown=markdown,
     )
 

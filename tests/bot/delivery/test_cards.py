@@ -409,4 +409,4 @@ def test_what_could_not_be_read_is_said_on_every_card(verdict):
 )
 def test_the_small_print_has_the_command_and_the_price(prices, money):
     card = result_card(task(result(command="pytest")), prices)
-    assert card.footer == f"Run the tests with `pytest` · 14 s · 2.1k tokens · {money}"
+    assert card.footer == f"Run the tests with `pytest`\n14 s · 2.1k tokens · {money}"

@@ -28,6 +28,12 @@ def test_edge_none():
     with patch("urllib.request.urlopen", return_value=io.BytesIO(b'{"stars": 0}')):
         assert stars("b") == 0
 """
+CLIENT_INPUTS = """
+def case(rng, size):
+    reply = f'{{"stars": {rng.randint(0, 9999)}}}'.encode()
+    stand_in = f"urllib.request.urlopen = lambda url: io.BytesIO({reply})"
+    return "\\n".join(["import io, urllib.request", stand_in, "stars('a')"])
+"""
 SORTS = "items = [3, 1, 2]\nx = items.sort()\nprint(x)"
 CAUSE = "`sort()` sorts in place and gives `None`. `sorted()` gives the list."
 
@@ -45,7 +51,9 @@ def client_writer():
     asked = reading(
         "write", interface="def stars(name: str) -> int: ...", not_run=["the live network service"]
     )
-    return ScriptedModel(read=[asked], write=[fenced(CLIENT)], design=[fenced(CLIENT_TESTS)])
+    return ScriptedModel(
+        read=[asked], write=[fenced(CLIENT)], design=[fenced(CLIENT_TESTS)], inputs=[fenced(CLIENT_INPUTS)]
+    )
 
 
 async def test_a_fix_gives_the_reason_then_the_code_and_keeps_the_tests_words_back(chat, start):

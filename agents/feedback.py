@@ -26,7 +26,7 @@ def failing(outcomes: Outcomes) -> list[Case]:
 
 def failures(outcomes: Outcomes) -> tuple[Failure, ...]:
     return tuple(
-        Failure(test=case.shown, message=_line(case, outcomes[case]), kind=case.kind)
+        Failure(test=case.shown, message=_for_people(case, outcomes[case]), kind=case.kind)
         for case in failing(outcomes)
     )
 
@@ -68,6 +68,13 @@ def in_a_line(call: str) -> str:
 
 def shortened(text: str, limit: int = 200) -> str:
     return text if len(text) <= limit else f"{text[: limit * 2 // 3]} … {text[-limit // 3 :]}"
+
+
+def _for_people(case: Case, outcome: Outcome) -> str:
+    """The two values say more to them than a framework's account of an assertion."""
+    if case.claim or outcome.status != "failed" or outcome.actual is None or outcome.expected is None:
+        return _line(case, outcome)
+    return f"{in_a_line(case.shown)} got {shortened(outcome.actual)}, expected {shortened(outcome.expected)}"
 
 
 def _line(case: Case, outcome: Outcome) -> str:

@@ -4,7 +4,7 @@ from agentcoder.agents.result import Result
 from agentcoder.agents.spec import GoalName
 from agentcoder.bot.delivery.card import Block, Step, Text
 from agentcoder.bot.delivery.edits import edited
-from agentcoder.bot.delivery.plainly import plain_failure, plainly
+from agentcoder.bot.delivery.plainly import names_its_input, plain_failure, plainly
 from agentcoder.bot.delivery.wording import clip, evidence_line, found_bug, listed
 
 _BY_HAND = "Work a small case out by hand, and write down each step that you take."
@@ -34,11 +34,8 @@ def _hint(result: Result) -> str:
         lines = [line + 1 for change in found for line in change.old or [max(change.old.start - 1, 0)]][:3]
         where = f"line{'s' if len(lines) > 1 else ''} {listed(map(str, lines))}"
         where += f" of {path}" if len(result.work.files.texts) > 1 else ""
-        case = (
-            "that case"
-            if result.evidence.reproduced and plain_failure(result.evidence.reproduced)
-            else "a small case"
-        )
+        failure = result.evidence.reproduced
+        case = "that case" if failure and names_its_input(failure) else "a small case"
         return f"Follow {case} through your code, and look closely at {where}."
     if result.explanation and "`" not in result.explanation and not result.diff:
         return result.explanation

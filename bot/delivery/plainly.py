@@ -27,6 +27,10 @@ def plainly(text: str) -> str:
     return "" if _HARNESS.search(text) else text
 
 
+def names_its_input(failure: Failure) -> bool:
+    return not failure.message.startswith(in_a_line(failure.test)) and bool(plainly(failure.message))
+
+
 def plain_failure(failure: Failure) -> str:
     """A message that opens with the test itself, and not with a call, goes on in its framework's words."""
     rest = failure.message.removeprefix(in_a_line(failure.test))
@@ -34,4 +38,4 @@ def plain_failure(failure: Failure) -> str:
         return clip(plainly(failure.message))
     if crash := _CRASH.match(rest):
         return clip(plainly(f"it raised {crash[1]}"))
-    return clip(plainly(f"it{rest}")) if rest.startswith(" ran out") else ""
+    return clip(plainly(f"a test{rest}")) if rest.startswith((" got ", " ran out")) else ""

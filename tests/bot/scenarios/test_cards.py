@@ -61,7 +61,8 @@ async def test_a_fix_gives_the_reason_then_the_code_and_keeps_the_tests_words_ba
     asked = await chat.mention(f"Why does this print None?\n{fenced(SORTS)}")
     card = await chat.card("fixed", under=asked, files=True)
     assert card.text.split("\n")[1] == CAUSE
-    assert "x = sorted(items)" in card.code[0] and "I ran your code" in card.text
+    assert "x = sorted(items)" in card.code[0]
+    assert "I ran your code: a test got 'None', expected '[1, 2, 3]'." in card.text
     for post in chat.posts(asked):
         assert not any(word in post.text for word in ("run_script", "assert", "test_basic"))
     assert "run_script" in (await chat.click(card, "How it was checked")).text

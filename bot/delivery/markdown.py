@@ -14,9 +14,10 @@ from agentcoder.bot.delivery.tables import grid, width_of
 from agentcoder.bot.text import normalised
 
 DEEPEST = 4  # lists within lists
+_MOST_LEVELS = 20  # the parser drops whatever lies deeper
 
 # HTML stays text, and so does a line such as `[0]: first`, which would vanish as a link's definition.
-_PARSER = MarkdownIt("js-default").disable("reference")
+_PARSER = MarkdownIt("js-default", {"maxNesting": _MOST_LEVELS}).disable("reference")
 _EMPHASES: dict[str, Style] = {"strong": "bold", "em": "italic", "s": "strike"}
 # Only ASCII, and no `user@` before the host: either could make one site look like another.
 _ADDRESS = re.compile(r"(https?://[\w.:-]++(?![@\w])(?:[/?#][\w./?#%&=+~:@,;!$()-]*)?)", re.ASCII)
@@ -26,10 +27,10 @@ _OPERAND = re.compile(r"[\w)\]]", re.ASCII)
 def blocks_of(markdown: str, width: int) -> list[Prose | Code]:
     """`width` is how many characters a line of a table may have."""
     source = normalised(markdown)
-    try:
-        parts = list(_Reader(source, width).parts(Node(_PARSER.parse(source)).children))
-    except RecursionError:
-        parts = [Code(code=source)]
+    tokens = _PARSER.parse(source)
+    if any(one.level >= _MOST_LEVELS - 1 for token in tokens for one in (token, *(token.children or ()))):
+        return [Code(code=source, language="text")]
+    parts = _Reader(source, width).parts(Node(tokens).children)
     blocks: list[Prose | Code] = []
     for is_code, run in groupby(parts, lambda part: isinstance(part, Code)):
         if is_code:

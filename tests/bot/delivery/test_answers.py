@@ -189,3 +189,10 @@ def test_a_run_vouches_neither_for_the_answer_s_code_nor_for_what_it_left_out():
         "It ran on SQLite.",
         "Never ran: MySQL.",
     ]
+
+
+@pytest.mark.parametrize(
+    "markdown", ["> " * 30 + "deep", "- " * 30 + "deep", "*" * 3000 + "deep" + "*" * 3000]
+)
+def test_what_is_nested_too_deeply_is_shown_as_it_was_typed(markdown):
+    assert lines(answer(markdown))[1] == markdown

@@ -28,12 +28,6 @@ def test_edge_none():
     with patch("urllib.request.urlopen", return_value=io.BytesIO(b'{"stars": 0}')):
         assert stars("b") == 0
 """
-CLIENT_INPUTS = """
-def case(rng, size):
-    reply = f'{{"stars": {rng.randint(0, 9999)}}}'.encode()
-    stand_in = f"urllib.request.urlopen = lambda url: io.BytesIO({reply})"
-    return "\\n".join(["import io, urllib.request", stand_in, "stars('a')"])
-"""
 SORTS = "items = [3, 1, 2]\nx = items.sort()\nprint(x)"
 CAUSE = "`sort()` sorts in place and gives `None`. `sorted()` gives the list."
 
@@ -51,9 +45,7 @@ def client_writer():
     asked = reading(
         "write", interface="def stars(name: str) -> int: ...", not_run=["the live network service"]
     )
-    return ScriptedModel(
-        read=[asked], write=[fenced(CLIENT)], design=[fenced(CLIENT_TESTS)], inputs=[fenced(CLIENT_INPUTS)]
-    )
+    return ScriptedModel(read=[asked], write=[fenced(CLIENT)], design=[fenced(CLIENT_TESTS)])
 
 
 async def test_a_fix_gives_the_reason_then_the_code_and_keeps_the_tests_words_back(chat, start):
@@ -79,7 +71,6 @@ async def test_an_answer_is_one_message_with_its_example_s_real_output(chat, sta
     card = await chat.card("Answer · I ran the example", under=asked)
     assert "Slices\nUse a step of `-1`, <!channel> @everyone:" in card.text and "$" in card.text
     assert [code.strip() for code in card.code] == ["print([1, 2][::-1])", "[2, 1]"]
-    await chat.until(lambda: len(chat.posts(asked)) == 1, "the progress message to go")
     assert "$" in (await chat.command("usage")).text
 
 

@@ -34,6 +34,8 @@ OPTIONS = (
     "-fno-builtin",  # or the compiler answers for code that defines its own `strlen`
     "-ftrivial-auto-var-init=pattern",  # a variable that was never set must not be zero by luck
 )
+# Looking for what the sanitizers' own libraries need would take half of the linker's time.
+LINKING = ("-lm", "-ldl", "-Wl,--unresolved-symbols=ignore-in-shared-libs")
 INCLUDE = re.compile(r'^\s*#\s*include\s*["<](?:.*/)?(.+?)[">]', re.MULTILINE)
 MACRO = re.compile(r"^\s*#\s*define\s+([A-Za-z]\w*)", re.MULTILINE)
 FUNCTION = re.compile(r"[\w*&>]\s*?[\s*&](\w+)\s*\(0*\)[^;{}()]*\{")
@@ -66,7 +68,7 @@ class Gcc(Language):
             units = ["-x", self.dialect, self._with_tests(job) if job.kind == "test" else root]
             units += [word for other in self._others(job) for word in other]
             checks = ("--coverage", "-Wl,-u,__gcov_dump") if job.traced else SANITIZERS
-            said = run(*command, *checks, *units, "-x", "none", *linked, "-lm", "-ldl", "-o", PROGRAM)
+            said = run(*command, *checks, *units, "-x", "none", *linked, *LINKING, "-o", PROGRAM)
         return errors_in(said) if said else []
 
     def unit(self, job: Job, numbers: list[int], imports: bool) -> Unit:

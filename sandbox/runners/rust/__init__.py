@@ -31,7 +31,13 @@ from agentcoder.sandbox.runners.rust.debug import form_of
 VALUES = (files(__name__) / "values.rs").read_text()
 RUSTC = ("rustc", "--sysroot=/usr/local", "--crate-name=program", "--error-format=json", "-Awarnings")
 # The shared standard library links in a fraction of the time.
-OPTIONS = ("-Coverflow-checks=on", "-Cprefer-dynamic", "-Crpath", "--force-warn=unsafe_code")
+OPTIONS = (
+    "-Coverflow-checks=on",
+    "-Cprefer-dynamic",
+    "-Crpath",
+    "-Cembed-bitcode=no",
+    "--force-warn=unsafe_code",
+)
 COMMON = """cell::RefCell rc::Rc collections::BTreeMap collections::BTreeSet collections::BinaryHeap
 collections::HashMap collections::HashSet collections::VecDeque"""
 MISSING = re.compile(r"(?:unlinked|undeclared|missing|find|no external) crate (?:or module |for )?`(\w+)`")

@@ -66,7 +66,8 @@ def help_card(policy: Policy, visit: Visit) -> Card:
             Text(
                 text=f"{'Say' if terminal else 'Mention me or message me, and say'} what you need, with an "
                 "example if you have one: “a function that makes a slug; slug('A b') -> 'a-b'”. Paste or "
-                f"attach code to have it fixed, tested, made faster or translated. I know {languages}."
+                f"attach code to have it fixed, tested, made faster or translated. I test {languages}. "
+                "In other languages I answer too, and say that nothing ran."
             ),
             Text(text="Reply to a result to change it, add an example or ask about it."),
             Text(text="\n".join(f"{slash}{name}: {purpose}" for name, purpose in commands.items())),

@@ -40,7 +40,7 @@ _ALSO_CHANGED = "Also changed: "  # how the engine opens a line that is no assum
 NEVER_RAN_WIDTH = 80  # in a headline
 OPTION_WIDTH = 30  # what a button shows whole on a phone
 
-_NOTHING_ASKED = "I found no request in that. Ask about code, or paste some with what is wrong."
+_NOTHING_ASKED = "Ask me about code, or paste some and say what is wrong."
 _VERDICTS = {
     Verdict.VERIFIED: "Verified",
     Verdict.PARTIAL: "Partly verified",
@@ -58,7 +58,7 @@ def result_card(task: Task, prices: Prices = FREE, *, reveal: bool = False) -> C
     if result is None:
         return Card(headline="This request is still running", tone="working")
     if result.ignored:
-        return Card(headline="Nothing to do", blocks=(Text(text=_NOTHING_ASKED),))
+        return Card(headline="Ready when you are", blocks=(Text(text=_NOTHING_ASKED),))
     hidden = task.hints and not reveal and result.code is not None
     page = TERMINAL_PAGE if task.platform == TERMINAL else CHAT
     files, markdown = {} if hidden else dict(result.files), ""

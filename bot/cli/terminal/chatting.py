@@ -57,6 +57,7 @@ class _Session:
         self._place = HERE.model_copy(update={"thread": new_id()})
         self._uploads: dict[Path, Upload] = {}
         self._watched: str | None = None
+        self._with_files = ""  # the latest task that gave any
         self._written: dict[str, str] = {}
 
     async def run(self) -> None:
@@ -132,7 +133,7 @@ class _Session:
             self._screen.say(write_pictures(self._screen.pictures, folder))
         if not self._screen.files:
             return
-        encodings = await self._jobs.store.read(lineage.encodings, self._watched or "")
+        encodings = await self._jobs.store.read(lineage.encodings, self._with_files)
         self._screen.say(
             files.write_files(
                 folder, self._screen.files, replacing=self._written, spare=new_id(), encodings=encodings
@@ -153,4 +154,6 @@ class _Session:
             task = await self._status.watch(self._jobs, latest.id)
         finally:
             signal.signal(signal.SIGINT, usual)
-        self._screen.show(result_card(task, self._prices))
+        card = result_card(task, self._prices)
+        self._with_files = task.id if card.files else self._with_files
+        self._screen.show(card)

@@ -5,6 +5,10 @@ import re
 import tempfile
 from pathlib import Path
 
+from agentcoder.agents.result import Result, Verdict
+from agentcoder.bot.delivery.results import result_card
+from tests.bot.cli.test_view import printed
+from tests.bot.delivery.samples import task
 from tests.bot.scenarios.test_cards import DRAWS, PNG, client_writer
 from tests.scripted import ScriptedModel, fenced, reading
 
@@ -52,3 +56,8 @@ def test_doctor_lists_the_packages_that_were_missing_until_they_are_set(agentcod
     assert 'AGENTCODER_SANDBOX_PACKAGES="data,<the package for discord>"' in report
     monkeypatch.setenv("AGENTCODER_SANDBOX_PACKAGES", "data discord.py")
     assert "Asked for" not in agentcoder("doctor").out
+
+
+def test_a_message_that_asks_nothing_gets_a_friendly_line():
+    card = result_card(task(Result(verdict=Verdict.DECLINED, ignored=True)))
+    assert printed(card) == "Ready when you are\nAsk me about code, or paste some and say what is wrong.\n"

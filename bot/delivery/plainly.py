@@ -3,12 +3,14 @@
 import re
 
 from agentcoder.agents.feedback import in_a_line
+from agentcoder.agents.languages import LANGUAGES
 from agentcoder.agents.result import Failure
 from agentcoder.bot.delivery.wording import clip
 
-_HARNESS = re.compile(r"\b(?:run_?[sS]cript|assert|Assert|pytest|tmp_path|monkeypatch|capsys)")
+_RUNNERS = "|".join(sorted({language.script_runner for language in LANGUAGES.values()}))
+_HARNESS = re.compile(rf"\b(?:{_RUNNERS}|assert|Assert|pytest|tmp_path|monkeypatch|capsys)")
 _STRING = r"""(?:"(?:\\.|[^"\\])*"|'(?:\\.|[^'\\])*')"""
-_PRINTED = re.compile(rf"\brun_?[sS]cript\(((?:{_STRING}|[^()'\"])*+)\)\.stdout(?:\.\w+\(\))*(?![.\[\w])")
+_PRINTED = re.compile(rf"\b(?:{_RUNNERS})\(((?:{_STRING}|[^()'\"])*+)\)\.stdout(?:\.\w+\(\))*(?![.\[\w])")
 _CRASH = re.compile(r": ((?!Assert)[\w.]*(?:Error|Exception)\b.*)", re.DOTALL)
 
 

@@ -357,6 +357,7 @@ def test_code_that_fails_is_shown_without_an_example_or_an_account_of_how_it_wor
         ("test_sum", "test_sum got 1, expected 2", "a test got 1, expected 2"),
         ("…", "run_script(stdin='7').stdout.strip() gave 'no'", "the input '7' gave 'no'"),
         ("…", 'runScript([], "a)").stdout gave "", expected "b"', 'the input "a)" gave "", expected "b"'),
+        ("…", "run_query() gave [], expected [(1,)]", None),
         ("…", "run_script().returncode gave 1, expected 0", None),
     ],
 )

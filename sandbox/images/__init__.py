@@ -3,7 +3,7 @@
 from collections.abc import Callable, Sequence
 
 from agentcoder.sandbox.images.gcc import GCC
-from agentcoder.sandbox.images.go import go_recipe
+from agentcoder.sandbox.images.go import GO
 from agentcoder.sandbox.images.java import JDK
 from agentcoder.sandbox.images.node import node_recipe
 from agentcoder.sandbox.images.python import python_recipe
@@ -17,7 +17,7 @@ RECIPES: dict[str, Callable[[Sequence[str]], Recipe]] = {
     "python": python_recipe,
     "javascript": node_recipe,
     "typescript": node_recipe,
-    "go": go_recipe,
+    "go": GO.recipe,
     "shell": shell_recipe,
     "sql": sql_recipe,
     "c": GCC.recipe,

@@ -17,7 +17,8 @@ HOME = """java -XshowSettings:properties -version 2>&1 | sed -n 's/^ *java.home 
 EXPORT = f"""home=$({HOME}) java="$1/usr/local/java"
 mkdir -p "$java" "$1/tmp/work/classes" && cd "$1/tmp/work"
 for part in bin conf lib release; do
-    (cd "$home" && find -L $part -type f ! -name src.zip ! -name '*.jsa' | xargs cp -L --parents -t "$java")
+    (cd "$home" && find -L $part -type f ! -name src.zip ! -name 'classes_*' |
+        xargs cp -L --parents -t "$java")
 done
 {"; ".join(f"printf %s {shlex.quote(it.read_text())} > {it.name}" for it in sorted(SOURCES, key=str))}
 for jar in {" ".join(JARS.split())}; do (cd classes && "$home/bin/jar" xf {JUNIT}/$jar.jar); done
@@ -27,7 +28,7 @@ jar=../../usr/local/java/runner.jar
 "$home/bin/jar" c0f $jar -C classes .
 touch -d @1000000000 $jar
 "$java/bin/java" -Xshare:off -XX:DumpLoadedClassList=loaded -cp $jar runner.Rehearsal
-"$java/bin/java" -Xshare:dump -XX:SharedClassListFile=loaded -Xmx512m -cp $jar
+"$java/bin/java" -Xshare:dump -XX:SharedClassListFile=loaded -XX:SharedArchiveFile="$java/runner.jsa" -cp $jar
 cd .. && rm -r work
 """
 

@@ -57,6 +57,7 @@ void test_expected_abort(void) { if (!fork()) abort(); wait(NULL); }
 void test_broken(void) { absent x; }
 void test_unlinked(void) { absent(); }
 void test_through_broken(void) { test_broken(); }
+void test_with(int a) {}
 """
 
 

@@ -2,7 +2,7 @@
 
 import re
 
-from agentcoder.sandbox.runners.c.gcc import Gcc
+from agentcoder.sandbox.runners.c.gcc import UNCHECKED, Gcc
 from agentcoder.sandbox.runners.compiled import Compiled
 from agentcoder.sandbox.runners.compiled.language import Watched
 from agentcoder.sandbox.runners.compiled.source import NAME, Call, outline
@@ -34,7 +34,7 @@ class C(Gcc):
         def form(before: str, expression: str, after: str) -> str:
             value = f"__auto_type runner_value = RUNNER_VALUE({expression}); runner_done();"
             body = f'{before} runner_ready(); {value} RUNNER_NOTE("value", runner_value); {after}'
-            return f"static void runner_call_{number}(void) {{ {body} }}"
+            return f"{UNCHECKED} static void runner_call_{number}(void) {{ {body} }}"
 
         plain = form(call.statements, call.expression, "")
         if NAME.fullmatch(call.expression):  # a copy of an array would be only a pointer

@@ -4,7 +4,7 @@ import re
 
 from agentcoder.sandbox.runners.compiled.language import Error, in_bundle
 
-PLACED = re.compile(r"(?:\S*ld: )?(\S.*?):(\d+):(?:\d+:|\(\S+\):)? +(.*)")
+PLACED = re.compile(r"(?:\S*ld: )?(\S.*?):(\d+):(\d+:)?(?:\(\S+\):)? +(.*)")
 SERIOUS = ("error", "fatal error", "undefined reference", "multiple definition")
 NEW_SCOPE = re.compile(r"\S.*: (?:In|At) ")
 MISSING = re.compile(r"fatal error: (.+): No such file")
@@ -16,8 +16,8 @@ def errors_in(output: str) -> list[Error]:
     current = None
     for line in output.splitlines():
         if found := PLACED.fullmatch(line):
-            place, words = (in_bundle(found[1]), int(found[2])), found[3]
-            line = f"{place[0]}{line[found.end(1) :]}"
+            place, words = (in_bundle(found[1]), int(found[2])), found[4]
+            line = f"{place[0]}:{place[1]}:{found[3] or ''} {words}"
             if words.startswith(SERIOUS):
                 missing = MISSING.match(words)
                 errors.append(current := Error(line, [place, *instantiated_at], missing and missing[1]))

@@ -20,7 +20,7 @@ from agentcoder.sandbox.runners.compiled.language import (
     write,
 )
 from agentcoder.sandbox.runners.compiled.objects import SERVER, Objects
-from agentcoder.sandbox.runners.compiled.source import outline
+from agentcoder.sandbox.runners.compiled.source import outermost, outline
 from agentcoder.sandbox.runners.harness import HOME
 from agentcoder.sandbox.runners.job import Job, Json
 
@@ -39,7 +39,8 @@ LINKING = ("-lm", "-ldl", "-Wl,--unresolved-symbols=ignore-in-shared-libs")
 INCLUDE = re.compile(r'^\s*#\s*include\s*["<](?:.*/)?(.+?)[">]', re.MULTILINE)
 MACRO = re.compile(r"^\s*#\s*define\s+([A-Za-z]\w*)", re.MULTILINE)
 FUNCTION = re.compile(r"[\w*&>]\s*?[\s*&](\w+)\s*\(0*\)[^;{}()]*\{")
-TEST = re.compile(r"\bvoid\s+(test\w*)\s*\([^()]*\)\s*(?:noexcept\s*)?\{", re.IGNORECASE)
+TEST = re.compile(r"\bvoid\s+(test\w*)\s*\(\s*(?:void\s*)?\)\s*(?:noexcept\s*)?\{", re.IGNORECASE)
+UNCHECKED = '__attribute__((no_sanitize("undefined")))'  # for a call's own text, which then compiles sooner
 CALLS = str(HOME / "calls")
 
 
@@ -100,8 +101,7 @@ class Gcc(Language):
         return gcov.reach(job, branches=self.dialect == "c")
 
     def _with_tests(self, job: Job) -> str:
-        found = TEST.finditer(outline(job.files[job.test_file]))
-        tests = {test[1]: test[1] for test in found if re.search(r"\(0{0,6}\)", test[0])}
+        tests = {name: name for name, _, _ in outermost(job.files[job.test_file], TEST)}
         macros = _macros(job)
         write(str(HOME / "tests"), f'#include "{as_argument(job.test_file)}"\n', _dispatch(tests, macros))
         return str(HOME / "tests")

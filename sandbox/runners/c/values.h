@@ -20,8 +20,13 @@ typedef struct { char runner_unused; } runner_void;
 #define RUNNER_IS_ARRAY(x) (!RUNNER_SAME(x, ((void)0, x)))
 #define RUNNER_ITEM(x) (*__builtin_choose_expr(RUNNER_IS_ARRAY(x), x, ""))
 #define RUNNER_SHAPE(x) RUNNER_IS_ARRAY(x) ? 'a' : RUNNER_KIND(x), sizeof(x)
-#define RUNNER_NOTE(key, x) runner_note(key, &(x), (__SIZE_TYPE__[]){ \
-    RUNNER_SHAPE(x), RUNNER_SHAPE(RUNNER_ITEM(x)), RUNNER_SHAPE(RUNNER_ITEM(RUNNER_ITEM(x))), 0})
+#define RUNNER_NOTE(key, x) { \
+    typedef __typeof__(x) runner_a; \
+    typedef __typeof__(RUNNER_ITEM(*(runner_a *)0)) runner_b; \
+    typedef __typeof__(RUNNER_ITEM(*(runner_b *)0)) runner_c; \
+    static const __SIZE_TYPE__ runner_shape[] = { \
+        RUNNER_SHAPE(*(runner_a *)0), RUNNER_SHAPE(*(runner_b *)0), RUNNER_SHAPE(*(runner_c *)0), 0}; \
+    runner_note(key, &(x), runner_shape); }
 #define RUNNER_VALUE(...) __builtin_choose_expr(RUNNER_SAME((__VA_ARGS__), void), \
     ((__VA_ARGS__), (runner_void){0}), (__VA_ARGS__))
 static const runner_void runner_nothing;

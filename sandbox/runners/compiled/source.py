@@ -41,6 +41,12 @@ def bodies(source: str, heading: re.Pattern[str]) -> list[tuple[str, int, int]]:
     return [(it[1], it.end(), closing[it.end()]) for it in heading.finditer(text) if it.end() in closing]
 
 
+def outermost(source: str, heading: re.Pattern[str]) -> list[tuple[str, int, int]]:
+    """The bodies that are inside no other."""
+    shape = outline(source)
+    return [body for body in bodies(source, heading) if shape[body[1] - 1] == "{"]
+
+
 def is_whole(source: str) -> bool:
     """Whether it closes all that it opens, so that it cannot swallow the text after it."""
     text, opened = masked(source), []

@@ -2,7 +2,7 @@
 
 from importlib.resources import files
 
-from agentcoder.sandbox.runners.c.gcc import Gcc, functions
+from agentcoder.sandbox.runners.c.gcc import UNCHECKED, Gcc, functions
 from agentcoder.sandbox.runners.compiled import Compiled
 from agentcoder.sandbox.runners.compiled.language import Watched
 from agentcoder.sandbox.runners.compiled.source import NAME, Call, masked
@@ -31,8 +31,7 @@ class Cpp(Gcc):
 
         def form(before: str, expression: str, after: str) -> str:
             body = f"{own}{{ {before} runner_ready(); (({expression}), runner_::Result()).end(); {after} }}"
-            # Checking the call's own arithmetic would double the time to compile it.
-            return f'[[gnu::no_sanitize("undefined")]] static void runner_call_{number}() {{ {body} }}'
+            return f"{UNCHECKED} static void runner_call_{number}() {{ {body} }}"
 
         return [form(*self.watching(call)), form(call.statements, call.expression, "")]
 

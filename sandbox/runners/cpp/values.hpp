@@ -49,10 +49,12 @@ template <class T> void put(const T &value) {
     } else if constexpr (requires { value.lexically_normal(); }) {  // each part of a path is a path
         runner_raw("{\"path\":"), put(value.string()), runner_raw("}");
     } else if constexpr (requires { typename T::key_type; value.begin(); }) {
-        runner_raw(requires { typename T::mapped_type; } ? "{\"map\":" : "{\"set\":"), items(value), runner_raw("}");
+        runner_raw(requires { typename T::mapped_type; } ? "{\"map\":" : "{\"set\":");
+        items(value), runner_raw("}");
     } else if constexpr (requires { std::begin(value) != std::end(value); }) {
         items(value);
-    } else if constexpr (requires { value.has_value(); *value; } || requires { typename T::element_type; *value; }) {
+    } else if constexpr (requires { value.has_value(); *value; } ||
+                         requires { typename T::element_type; *value; }) {
         value ? put(*value) : runner_raw("null");
     } else if constexpr (requires { std::tuple_size<T>::value; }) {
         const char *comma = "";

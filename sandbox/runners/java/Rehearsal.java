@@ -23,7 +23,7 @@ final class Rehearsal {
             record Pair(int a) {}
             @org.junit.jupiter.api.Test void test() {
                 for (var it : new ArrayList<>(List.of(1))) switch ("" + it) { case "1" -> it++; default -> {} }
-                org.junit.jupiter.api.Assertions.assertThrows(Error.class, () -> List.of(1.0).stream().map(String::valueOf));
+                org.junit.jupiter.api.Assertions.assertThrows(Error.class, () -> List.of(1.0).get(0));
             }
         }""";
 

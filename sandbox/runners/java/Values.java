@@ -1,10 +1,12 @@
 package runner;
 
+import java.io.File;
 import java.lang.reflect.*;
 import java.math.*;
+import java.nio.file.Path;
 import java.time.*;
 import java.util.*;
-import java.util.stream.BaseStream;
+import java.util.stream.*;
 import org.opentest4j.AssertionFailedError;
 
 /** Writes values as JSON, in the forms that `Observation` describes. */
@@ -34,13 +36,15 @@ final class Values {
     }
 
     static String thrown(Throwable thrown) {
-        while (thrown instanceof ExceptionInInitializerError && thrown.getCause() != null) thrown = thrown.getCause();
+        while (thrown instanceof ExceptionInInitializerError && thrown.getCause() != null)
+            thrown = thrown.getCause();
         var frames = new ArrayList<Object>();
         for (var frame : thrown.getStackTrace())
-            frames.add(Arrays.asList(frame.getFileName(), frame.getLineNumber(), frame.getClassName(), frame.getMethodName()));
+            frames.add(Arrays.asList(
+                frame.getFileName(), frame.getLineNumber(), frame.getClassName(), frame.getMethodName()));
         var sides = new ArrayList<String>();
-        if (thrown instanceof AssertionFailedError failed && failed.isActualDefined() && failed.isExpectedDefined())
-            sides.addAll(List.of(shown(failed.getActual().getEphemeralValue()), shown(failed.getExpected().getEphemeralValue())));
+        if (thrown instanceof AssertionFailedError it && it.isActualDefined() && it.isExpectedDefined())
+            for (var side : List.of(it.getActual(), it.getExpected())) sides.add(shown(side.getEphemeralValue()));
         var name = thrown instanceof AssertionError ? null : thrown.getClass().getName();
         return json(Arrays.asList(name, thrown.getMessage(), frames, sides), false);
     }
@@ -61,11 +65,11 @@ final class Values {
         else if (value instanceof Number number && isStandard(value.getClass())) number(number);
         else if (value instanceof Enum<?> member) tagged("enum", member.name());
         else if (value instanceof Optional<?> optional) put(optional.orElse(null));
-        else if (value instanceof OptionalInt optional) put(optional.isPresent() ? optional.getAsInt() : null);
-        else if (value instanceof OptionalLong optional) put(optional.isPresent() ? optional.getAsLong() : null);
-        else if (value instanceof OptionalDouble optional) put(optional.isPresent() ? optional.getAsDouble() : null);
+        else if (value instanceof OptionalInt it) put(it.isPresent() ? it.getAsInt() : null);
+        else if (value instanceof OptionalLong it) put(it.isPresent() ? it.getAsLong() : null);
+        else if (value instanceof OptionalDouble it) put(it.isPresent() ? it.getAsDouble() : null);
         else if (value instanceof LocalDate) tagged("date", value.toString());
-        else if (value instanceof java.nio.file.Path || value instanceof java.io.File) tagged("path", value.toString());
+        else if (value instanceof Path || value instanceof File) tagged("path", value.toString());
         else if (value instanceof UUID) tagged("uuid", value.toString());
         else if (value.getClass().getPackageName().equals("java.time")) tagged("object", value.toString());
         else nested(value);
@@ -94,7 +98,7 @@ final class Values {
         else if (value instanceof Iterator<?> iterator && drains) items(iterator);
         else if (value instanceof BaseStream<?, ?> stream && drains) items(stream.iterator());
         else if (value.getClass().isArray())
-            items(java.util.stream.IntStream.range(0, Array.getLength(value)).mapToObj(at -> Array.get(value, at)).iterator());
+            items(IntStream.range(0, Array.getLength(value)).mapToObj(at -> Array.get(value, at)).iterator());
         else fields(value);
         path.remove(path.size() - 1);
     }
@@ -132,7 +136,8 @@ final class Values {
                 }
             }
             if (fields.isEmpty()) {
-                if (isStandard(kind.getMethod("toString").getDeclaringClass())) tagged("opaque", kind.getName().split("\\$\\$")[0]);
+                if (isStandard(kind.getMethod("toString").getDeclaringClass()))
+                    tagged("opaque", kind.getName().split("\\$\\$")[0]);
                 else tagged("object", value.toString());
                 return;
             }

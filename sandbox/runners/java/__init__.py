@@ -18,7 +18,7 @@ from agentcoder.sandbox.runners.compiled.language import (
     run,
     sources,
 )
-from agentcoder.sandbox.runners.compiled.source import NAME, Call, bodies, masked, outline
+from agentcoder.sandbox.runners.compiled.source import NAME, Call, masked, outermost, outline
 from agentcoder.sandbox.runners.harness import HOME, limit_in
 from agentcoder.sandbox.runners.job import Job, Json
 
@@ -28,6 +28,8 @@ JVM = (
     "-XX:+UseSerialGC",
     "-XX:TieredStopAtLevel=1",
     "-XX:-UsePerfData",
+    "-XX:SharedArchiveFile=/usr/local/java/runner.jsa",
+    "-Xlog:disable",
     "-cp",
     JAR,
 )
@@ -136,21 +138,16 @@ def _package(source: str) -> str:
 
 
 def _test_class(source: str) -> str:
-    classes = _classes(source)
+    classes = outermost(source, TYPE)
     tested = (name for name, start, end in classes if Java.test.search(masked(source[start:end])))
     return next(tested, classes[0][0] if classes else "Object")
-
-
-def _classes(source: str) -> list[tuple[str, int, int]]:
-    shape = outline(source)
-    return [it for it in bodies(source, TYPE) if shape[it[1] - 1] == "{"]
 
 
 @cache
 def _owners(code: str) -> dict[str, str]:
     """What to put before each member of the code's classes. A method's key ends in a bracket."""
     owners: dict[str, str] = {}
-    classes = _classes(code)
+    classes = outermost(code, TYPE)
     for owner, start, end in classes:
         shape = outline(code[start:end])
         for member in MEMBER.finditer(shape):

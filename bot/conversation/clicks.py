@@ -4,7 +4,7 @@ from agentcoder.agents.request import Request
 from agentcoder.agents.result import Result, Verdict
 from agentcoder.bot.conversation import cards
 from agentcoder.bot.conversation.access import Visit
-from agentcoder.bot.conversation.desk import Desk
+from agentcoder.bot.conversation.desk import Desk, asked_for
 from agentcoder.bot.conversation.drafts import Draft, follow_up, typed_request
 from agentcoder.bot.conversation.incoming import Click, Response
 from agentcoder.bot.conversation.refusal import Gone, Refusal
@@ -93,7 +93,7 @@ class Clicks:
     async def _once(self, visit: Visit, draft: Draft) -> Response:
         if await self._store.read(threads.task_with_key, draft.place, draft.key):
             raise Refusal("Already started", "That has been started before. See the thread.")
-        await self._desk.start(await self._desk.visit_to(visit, draft.place), draft)
+        await self._desk.start(await self._desk.visit_to(visit, draft.place), asked_for(draft))
         return None
 
 

@@ -1,6 +1,8 @@
 """The one way from a draft to a task, whatever started it, and the one way to stop a task."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Mapping, Sequence
+
+from sqlmodel import Session
 
 from agentcoder.agents.request import Known, Request
 from agentcoder.bot.conversation.access import Visit, enter
@@ -19,12 +21,18 @@ from agentcoder.bot.jobs.service import Jobs
 from agentcoder.bot.library.reader import Reader
 from agentcoder.bot.library.search import likely
 from agentcoder.bot.place import Person, Place, Visibility
-from agentcoder.bot.store import threads
-from agentcoder.bot.store.conversation import keep_offer
+from agentcoder.bot.store import lifecycle, pieces, threads
+from agentcoder.bot.store.conversation import keep_offer, mark_crowded
 from agentcoder.bot.store.database import Store
+from agentcoder.bot.store.pieces import Piece
 from agentcoder.bot.store.tasks import State, Task
 
 MASKED = Card(headline="I hid a secret", tone="unsure", blocks=(Text(text=MASKED_NOTICE),))
+
+
+def asked_for(draft: Draft) -> Draft:
+    """Once its author has pressed a button for it, a request is no longer just overheard."""
+    return draft.model_copy(update={"request": draft.request.model_copy(update={"overheard": False})})
 
 
 class Desk:
@@ -48,8 +56,11 @@ class Desk:
             raise Gone("task")
         return task
 
-    async def start(self, visit: Visit, draft: Draft) -> Task:
-        """Store the task under the channel's settings of this moment, or raise a `Refusal`."""
+    async def start(self, visit: Visit, draft: Draft, thread: str | None = None) -> Task:
+        """Store the task under the channel's settings of this moment, or raise a `Refusal`.
+
+        A request that stands outside any thread is answered in `thread`, or else in a new one.
+        """
         visit.require_open()
         # Two requests must not both take the last place under a limit.
         sharer = "" if self.policy.workspace_tasks else draft.author.id
@@ -57,26 +68,45 @@ class Desk:
             if earlier := await self.store.read(threads.task_with_key, draft.place, draft.key):
                 return earlier
             await self.store.read(check_limits, self.policy, visit, draft)
-            task = await self._submit(visit, draft)
+            task = await self._submit(visit, draft, thread)
         if draft.replaces:
             await self.stop(draft.place, lambda other: other.id == draft.replaces)
         return task
 
-    async def start_or_offer(self, visit: Visit, draft: Draft) -> Card | None:
+    async def start_or_offer(self, visit: Visit, draft: Draft, thread: str | None = None) -> Card | None:
         """Gives what the person must be told, if anything. A request over a limit waits behind a button."""
         try:
-            await self.start(visit, draft)
+            await self.start(visit, draft, thread)
         except NotNow as refusal:
-            return await self.offer(draft, refusal.card, "Start")
+            if not draft.request.overheard:
+                return await self.offer(draft, refusal.card, "Start")
+            if draft.place.thread:  # so that the next task looks for it
+                await self.store.write(mark_crowded, draft.place)
+        if draft.request.overheard:  # it may be talk, which nothing must interrupt
+            return None
         return MASKED if self.masked(draft.request) != draft.request else None
 
-    async def offer(self, draft: Draft, card: Card, label: str, action: Action = Action.START) -> Card:
-        """The card, with a button that starts the draft. A draft with the same key takes its place."""
-        offer_id = digest(draft.place, draft.key)
-        request = self.masked(draft.request)
+    async def amend(self, visit: Visit, task: Task, draft: Draft, parts: Sequence[Piece]) -> bool:
+        """Start an unfinished task again on the draft, in the same messages. False where it has ended."""
+        request = await self._prepared(visit, draft)
+
+        def change(session: Session) -> bool:
+            if amended := lifecycle.amend(session, task.id, request):
+                pieces.keep(session, parts)
+            return amended
+
+        return await self.store.write(change)
+
+    async def hold(self, draft: Draft) -> str:
+        """Keep a draft for later, and give its id. A draft with the same key takes its place."""
+        offer_id, request = digest(draft.place, draft.key), self.masked(draft.request)
         await self.store.write(keep_offer, offer_id, draft.model_copy(update={"request": request}))
-        notice = MASKED.blocks if request != draft.request else ()
-        button = Button(label=label, action=action, target=offer_id, style="primary")
+        return offer_id
+
+    async def offer(self, draft: Draft, card: Card, label: str, action: Action = Action.START) -> Card:
+        """The card, with a button that starts the draft."""
+        notice = MASKED.blocks if self.masked(draft.request) != draft.request else ()
+        button = Button(label=label, action=action, target=await self.hold(draft), style="primary")
         return card.model_copy(update={"blocks": (*card.blocks, *notice, Buttons(buttons=(button,)))})
 
     async def stop(self, place: Place, chosen: Callable[[Task], bool]) -> int:
@@ -94,21 +124,26 @@ class Desk:
 
     async def _known(self, draft: Draft, request: Request) -> tuple[Known, ...]:
         # Reuse can deliver code with no model call that sees a channel's rules.
-        if not draft.reuse or draft.parent_id or request.parent or request.goal or request.rules:
+        if not draft.reuse or _follows_up(draft) or request.parent or request.goal or request.rules:
             return ()
         reader = Reader(draft.place, draft.author, in_company=draft.place.visibility is not Visibility.DIRECT)
         return await self.store.read(likely, reader, request.text)
 
-    async def _submit(self, visit: Visit, draft: Draft) -> Task:
-        channel, options = visit.channel, self.policy.options
+    async def _prepared(self, visit: Visit, draft: Draft) -> Request:
+        channel = visit.channel
+        parent = await self.store.read(threads.task, draft.parent_id or "") if _follows_up(draft) else None
         request = self.masked(draft.request).model_copy(update={"rules": channel.rules})
-        request = request.model_copy(
+        return request.model_copy(
             update={
                 "default_language": channel.language or self.policy.language,
+                "hints": channel.hints or bool(parent and parent.hints),
                 "known": request.known if request.recheck else await self._known(draft, request),
             }
         )
-        rounds = lowest(channel.rounds, options.rounds)
+
+    async def _submit(self, visit: Visit, draft: Draft, thread: str | None) -> Task:
+        request, options = await self._prepared(visit, draft), self.policy.options
+        rounds = lowest(visit.channel.rounds, options.rounds)
         try:
             return await self._jobs.submit(
                 key=draft.key,
@@ -118,7 +153,13 @@ class Desk:
                 options=options.model_copy(update={"rounds": rounds, "seed": draft.seed}),
                 message_id=draft.message_id,
                 parent_id=draft.parent_id,
-                hints=channel.hints,
+                reply_thread=thread,
+                hints=request.hints,
             )
         except QueueFull as error:
             raise NotNow("The queue is full", str(error)) from None
+
+
+def _follows_up(draft: Draft) -> bool:
+    """A message outside any thread has the last task as its parent only in case it is about that."""
+    return draft.parent_id is not None and (draft.place.thread is not None or draft.message_id is None)

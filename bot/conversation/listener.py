@@ -4,7 +4,7 @@ import logging
 from collections.abc import Awaitable, Callable, Mapping
 from contextlib import AbstractAsyncContextManager
 
-from agentcoder.bot.conversation import cards, snippets
+from agentcoder.bot.conversation import cards, gathering, snippets
 from agentcoder.bot.conversation.access import Visit
 from agentcoder.bot.conversation.channels import Pickup
 from agentcoder.bot.conversation.clicks import Clicks
@@ -46,6 +46,7 @@ class Conversation:
         self._clicks = Clicks(self._desk)
         self._messages = Messages(self._desk, self._commands)
         self._turns = Turns()
+        self._arriving: list[tuple[str, str]] = []  # the channel of each message that is not yet stored
 
     def follows(self, place: Place) -> bool:
         return self._policy.serves(place)
@@ -55,14 +56,29 @@ class Conversation:
             return False
         if opens_topic:
             channel = await self._store.read(channel_at, place)
-            return channel.pickup is not Pickup.OFF and not channel.paused
-        async with self._turn(place, ""):  # the thread's first message may be on its way into the store
-            return (await self._store.read(threads.thread_at, place, "")).opener is not None
+            if channel.paused or channel.pickup is not Pickup.OFF:
+                return not channel.paused
+        else:
+            async with self._turn(place, ""):  # the thread's first message may be on its way into the store
+                if (await self._store.read(threads.thread_at, place, "")).opener is not None:
+                    return True
+        seconds = self._policy.gather_seconds
+        return bool(seconds) and (
+            (place.platform, place.channel) in self._arriving
+            or await self._store.read(gathering.is_open, place, seconds)
+        )
 
     async def on_message(self, message: Message) -> None:
-        if not message.post.from_bot:
-            async with self._turn(message.place, message.post.id):
+        if message.post.from_bot:
+            return
+        place = message.place
+        self._arriving.append(channel := (place.platform, place.channel))
+        try:
+            # A person's messages are taken in order too, since one may complete the other.
+            async with self._turn(place, message.post.id), self._turns.of(channel, message.author.id):
                 await self._messages.receive(message)
+        finally:
+            self._arriving.remove(channel)
 
     async def on_edit(self, message: Message) -> None:
         if not message.post.from_bot:

@@ -8,8 +8,9 @@ from dataclasses import replace
 from datetime import timedelta
 from time import monotonic
 
-from agentcoder.agents.events import Delayed
+from agentcoder.agents.events import Delayed, Reproduced, RoundEnded, Understood
 from agentcoder.agents.result import Result, Verdict
+from agentcoder.bot.conversation.masking import MASK, MASKED_NOTICE
 from agentcoder.bot.delivery.card import Card, Text, Tone
 from agentcoder.bot.delivery.chat import Chat, ChatError
 from agentcoder.bot.delivery.pace import Pace
@@ -28,6 +29,8 @@ from agentcoder.bot.store.tasks import Progress, State, Task
 log = logging.getLogger(__name__)
 
 QUEUE_REFRESH = 3.0  # a place in the queue changes while the task does not
+REMARK_LENGTH = 80  # a line this short may be only thanks,
+REMARK_PATIENCE = timedelta(seconds=8)  # so its progress waits this long for the reading
 LONGEST_BACKOFF = 30.0
 OUTAGE_UNTOLD = 5.0  # a shorter outage of the database is not worth an edit
 IN_FLIGHT = timedelta(seconds=3)  # how long the post of a process that died may still be on its way
@@ -46,6 +49,7 @@ class Courier:
         self._prices = prices
         self._place: Place | None = None
         self._messages: dict[Part, str | None] = {}
+        self._recalled = False  # whether the messages of earlier processes have been looked up
         self._begun: set[Part] = set()  # by this process
         self._progress_refused = False
         self._shown: Card | None = None
@@ -84,7 +88,16 @@ class Courier:
         result_due = task.result is not None and not self._messages.get(Part.RESULT)
         if (wait := (self._result_retry_at if result_due else self._progress_retry_at) - monotonic()) > 0:
             return wait
+        if not self._recalled:
+            self._messages, self._recalled = await self._store.read(deliveries.messages, task.id), True
         try:
+            if task.silent:
+                return await self._dismiss(task)
+            if task.result is None and not self._messages and not _is_understood(progress):
+                if task.request.overheard:
+                    return None
+                if (wait := _patience(task)) > 0:
+                    return min(await self._react(task, "working") or wait, wait)
             place = self._place = self._place or await self._open(task)
             if task.result is None:
                 return await self._follow(progress, place, pace)
@@ -106,11 +119,13 @@ class Courier:
                 await self._show(card, self._place, self._paces[last.task.workspace])
 
     async def _open(self, task: Task) -> Place:
-        self._messages = await self._store.read(deliveries.messages, task.id)
-        if task.reply_thread is not None:
+        # A message beside an earlier request shares its thread, which may not have been opened yet.
+        beside = task.thread is None and task.message_id is not None and not self._messages
+        if task.reply_thread is not None and not beside:
             return task.place.model_copy(update={"thread": task.reply_thread})
         try:
-            place = await self._chat.open_thread(task.place, task.message_id, _title(task), task.id)
+            first = task.reply_thread or task.message_id
+            place = await self._chat.open_thread(task.place, first, _title(task), task.id)
         except ChatError as error:
             if error.retry_after is not None:
                 raise
@@ -132,6 +147,8 @@ class Courier:
         task = progress.task
         posted = self._messages.get(Part.RESULT) or await self._post_result(task, result, place)
         waits = [await self._react(task, tone_of(result) if posted else "bad")]
+        if posted and not _had_rounds(progress, result):
+            await self._remove_progress(progress, place)
         if Part.PROGRESS in self._messages:  # a task that ended before anything was shown needs none
             waits.append(await self._show(progress_card(progress), place, pace))
         if not posted and task.ended_at and now() - task.ended_at < REFUSAL_PATIENCE:
@@ -143,9 +160,32 @@ class Courier:
         await self._store.write(tasks.mark_delivered, task.id)
         return 0
 
+    async def _dismiss(self, task: Task) -> float:
+        """Leave no more than a reaction, and that only on a message that turned to the bot."""
+        noticed = not task.request.overheard or self._reaction is not None
+        if Part.PROGRESS in self._messages:
+            await self._remove_progress(Progress(task, ()), self._place or await self._open(task))
+        if noticed and (wait := await self._react(task, "neutral")):
+            return wait
+        await self._store.write(tasks.mark_delivered, task.id)
+        return 0
+
+    async def _remove_progress(self, progress: Progress, place: Place) -> None:
+        if Part.PROGRESS not in self._messages or self._progress_refused:
+            return
+        if self._messages[Part.PROGRESS] is None:  # it may have got through, and only a repeat finds it
+            await self._unless_refused(self._post(Part.PROGRESS, progress_card(progress), place))
+        message_id = self._messages.get(Part.PROGRESS)
+        if message_id and await self._unless_refused(self._chat.delete(place, message_id)):
+            await self._store.write(deliveries.forget, self._id, Part.PROGRESS, message_id)
+            del self._messages[Part.PROGRESS]
+
     async def _post_result(self, task: Task, result: Result, place: Place) -> bool:
         """Where the platform refuses the card, post it without its files, or else only the verdict."""
         card = result_card(task, self._prices)
+        texts = (task.request.text, *(file.text for file in task.request.attachments))
+        if task.request.overheard and any(MASK in text for text in texts):  # there was no telling before
+            card = card.model_copy(update={"blocks": (Text(text=MASKED_NOTICE), *card.blocks)})
         for lesser in (
             card.model_copy(update={"files": {}, "pictures": ()}),
             Card(headline=headline(result), tone=card.tone),
@@ -240,6 +280,25 @@ class Courier:
         foreseen = isinstance(error, ChatError | UnreadableData)
         cause = error if foreseen else type(error).__name__
         log.warning("%s: %s", what, cause, exc_info=not foreseen, extra={"task": self._id})
+
+
+def _is_understood(progress: Progress) -> bool:
+    return any(isinstance(event, Understood) for event in progress.events)
+
+
+def _had_rounds(progress: Progress, result: Result) -> bool:
+    """Without any, the progress message has nothing to add to the result."""
+    tested = result.rounds or any(isinstance(event, RoundEnded | Reproduced) for event in progress.events)
+    return bool(tested) and not result.was_not_run
+
+
+def _patience(task: Task) -> float:
+    """For how many more seconds a reaction is all that an unread message gets."""
+    request = task.request
+    is_remark = len(request.text) <= REMARK_LENGTH and not {"?", "\n"} & set(request.text)
+    if not is_remark or request.attachments or request.screenshots or request.goal or not task.message_id:
+        return 0
+    return (task.created_at + REMARK_PATIENCE - now()).total_seconds()
 
 
 def _title(task: Task) -> str:

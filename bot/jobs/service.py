@@ -41,6 +41,7 @@ class Jobs:
         options: Options = Options(),  # noqa: B008 - frozen
         message_id: str | None = None,
         parent_id: str | None = None,
+        reply_thread: str | None = None,
         hints: bool = False,
     ) -> Task:
         """Store a task for good. A key that this channel has used before gives the earlier task.
@@ -53,7 +54,7 @@ class Jobs:
                 key=key,
                 parent_id=parent_id,
                 **place.model_dump(),
-                reply_thread=place.thread,
+                reply_thread=place.thread or reply_thread,
                 message_id=message_id,
                 author=author.id,
                 author_name="".join(filter(str.isprintable, author.name)),

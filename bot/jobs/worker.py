@@ -17,7 +17,7 @@ from agentcoder.bot.jobs.queue import DurableQueue
 from agentcoder.bot.jobs.run import Engine, Runner
 from agentcoder.bot.jobs.service import Jobs
 from agentcoder.bot.settings import Settings
-from agentcoder.bot.store import erase, workers
+from agentcoder.bot.store import erase, intake, tasks, workers
 from agentcoder.bot.store.columns import new_id
 from agentcoder.bot.store.database import Store
 
@@ -91,8 +91,11 @@ class Worker:
         assert this and self._runner
         self._running.add(this)
         try:
-            if result := await self._runner.run(task_id):
-                metrics.count(result)
+            again = True
+            while again:  # a task whose request was amended keeps its slot
+                if result := await self._runner.run(task_id):
+                    metrics.count(result)
+                again = not result and await self._runner.read(tasks.is_queued, task_id)
         finally:
             self._running.discard(this)
             self._dispatcher.wake(task_id)  # for its follow-ups
@@ -113,6 +116,7 @@ class Worker:
             await self._dispatcher.tend()
 
     async def _expire(self) -> None:
+        await self._store.write(intake.expire)
         if days := self._settings.retention_days:
             while removed := await self._store.write(erase.expire, days):
                 log.info("old tasks removed", extra={"tasks": removed})

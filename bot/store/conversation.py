@@ -51,7 +51,7 @@ class SentNote(SQLModel, table=True):
 
 
 class CrowdedThread(SQLModel, table=True):
-    """A thread in which somebody other than the asker has spoken."""
+    """A thread with talk that no task holds, such as that of other people."""
 
     __tablename__ = "crowded_thread"
 
@@ -104,6 +104,17 @@ def keep_offer(session: Session, offer_id: str, draft: Draft) -> None:
 def offered(session: Session, offer_id: str) -> Draft | None:
     offer = session.get(Offer, offer_id)
     return offer.draft if offer else None
+
+
+def latest_offers(session: Session, place: Place, author: str) -> list[Offer]:
+    """A person's last few in this channel, newest first."""
+    theirs = select(Offer).filter_by(platform=place.platform, channel=place.channel, author=author)
+    return list(session.exec(theirs.order_by(col(Offer.created_at).desc()).limit(5)))
+
+
+def has_offered(session: Session, place: Place, since: datetime) -> bool:
+    here = select(Offer.id).filter_by(platform=place.platform, channel=place.channel)
+    return session.exec(here.where(Offer.created_at > since)).first() is not None
 
 
 def drop_offers(session: Session, place: Place, message_id: str) -> None:

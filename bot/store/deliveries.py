@@ -44,9 +44,9 @@ def finish(session: Session, task_id: str, part: Part, message_id: str) -> None:
     run_sql(session, _SET, task=task_id, which=part, message_id=message_id)
 
 
-def forget(session: Session, task_id: str, part: Part) -> None:
-    """For a post that is known not to have happened."""
-    session.exec(delete(Delivery).filter_by(task_id=task_id, part=part, message_id=None))
+def forget(session: Session, task_id: str, part: Part, message_id: str | None = None) -> None:
+    """For a post that is known not to have happened, or for a message that has been deleted."""
+    session.exec(delete(Delivery).filter_by(task_id=task_id, part=part, message_id=message_id))
 
 
 def messages(session: Session, task_id: str) -> dict[Part, str | None]:

@@ -7,13 +7,14 @@ from sqlalchemy import delete, true
 from sqlmodel import Session, col, select
 
 from agentcoder.agents.result import Result, Verdict
-from agentcoder.bot.store import conversation, lifecycle, snippets
+from agentcoder.bot.store import conversation, lifecycle, pieces, snippets
 from agentcoder.bot.store.columns import now
 from agentcoder.bot.store.tasks import OPEN, TERMINAL, Task
 
 # Each removes what one area holds of a person, given the platform and the person's id.
 ERASERS: tuple[Callable[[Session, str, str], object], ...] = (
     conversation.erase_offers,
+    pieces.erase_pieces,
     snippets.erase_snippets,
 )
 
@@ -24,6 +25,7 @@ def expire(session: Session, days: int) -> int:
     """Remove some of the tasks that ended more than `days` ago, and say how many. Repeat until none."""
     before = now() - timedelta(days=days)
     conversation.expire(session, before)
+    pieces.expire(session, before)
     old = select(Task.id).where(col(Task.ended_at) < before).limit(_BATCH)
     # A terminal that was killed leaves its task open, and no worker takes that up.
     abandoned = (Task.platform == TERMINAL, col(Task.state).in_(OPEN), Task.created_at < before)

@@ -5,11 +5,11 @@ from dataclasses import dataclass
 from sqlalchemy import bindparam, delete, func, insert, update
 from sqlmodel import Session, col, or_, select
 
-from agentcoder.agents.events import Event
+from agentcoder.agents.events import Delayed, Event
 from agentcoder.agents.request import Options, Request
 from agentcoder.agents.result import Result, Verdict
 from agentcoder.bot.errors import QueueFull
-from agentcoder.bot.store import lineage, replies, snippets, threads
+from agentcoder.bot.store import lineage, replies, snippets, tasks, threads
 from agentcoder.bot.store.columns import UnreadableData, now
 from agentcoder.bot.store.statements import run_sql
 from agentcoder.bot.store.tasks import TERMINAL, State, Task, TaskEvent
@@ -47,10 +47,10 @@ def add(session: Session, task: Task, limit: int | None) -> Task:
         return earlier
     if limit is not None and run_sql(session, _WAITING).scalar_one() >= limit:
         raise QueueFull(f"The queue is full, with {limit} requests waiting: ask again in a few minutes.")
-    if task.parent_id:
-        parent_state = session.exec(select(Task.state).where(Task.id == task.parent_id).with_for_update())
-        if parent_state.first() not in (None, State.ENDED):
-            task.state = State.WAITING
+    if _must_wait(session, task):
+        task.state = State.WAITING
+    elif task.parent_id and (parent := session.get(Task, task.parent_id)) and parent.silent:
+        task.parent_id = parent.parent_id  # it ended a moment ago
     session.add(task)
     return task
 
@@ -74,6 +74,19 @@ def start(session: Session, task_id: str) -> tuple[Claim, Request, Options] | No
     return Claim(task.id, task.run), lineage.in_context(session, task), task.options
 
 
+def amend(session: Session, task_id: str, request: Request) -> bool:
+    """Give an unfinished task another request, on which it starts again. False where it has ended."""
+    task = _lock(session, task_id)
+    if task is None or task.state is State.ENDED:
+        return False
+    task.request = request.model_copy(update={"overheard": request.overheard and _is_unread(session, task)})
+    if task.state is State.RUNNING:
+        task.state = State.QUEUED
+    task.revision += 1
+    run_sql(session, _DROP_EVENTS, task=task_id)
+    return True
+
+
 def record(session: Session, claim: Claim, event: Event, *, afresh: bool = False) -> None:
     """Append an event. `afresh` first drops those of earlier tries, which this one will repeat."""
     revision = run_sql(session, _REVISE_HELD, task=claim.task_id, held=claim.run).scalar()
@@ -87,7 +100,9 @@ def record(session: Session, claim: Claim, event: Event, *, afresh: bool = False
 def end(session: Session, task_id: str, result: Result, *, run: int | None = None) -> bool:
     """Store the one result, unless the task has one or `run` has lost it, and let its follow-ups start."""
     task = _lock(session, task_id)
-    if task is None or task.state is State.ENDED or run not in (None, task.run):
+    if task is None or task.state is State.ENDED:
+        return False
+    if run is not None and (run, State.RUNNING) != (task.run, task.state):
         return False
     task.state, task.ended_at = State.ENDED, now()
     if result.verdict in (Verdict.STOPPED, Verdict.ERROR):
@@ -96,6 +111,8 @@ def end(session: Session, task_id: str, result: Result, *, run: int | None = Non
         result = result.model_copy(update={"strategy": task.options.strategy, "usage": usage})
     task.result, task.verdict = result, result.verdict
     task.revision += 1
+    if _is_silent(session, task, result):
+        _pass_over(session, task)
     replies.discard(session, task_id)
     snippets.settle(session, task, result)
     run_sql(session, _RELEASE_FOLLOW_UPS, parent=task_id)
@@ -108,6 +125,36 @@ def held(session: Session) -> set[Claim]:
 
 def _lock(session: Session, task_id: str) -> Task | None:
     return session.exec(_LOCK, params={"task": task_id}).first()
+
+
+def _is_unread(session: Session, task: Task) -> bool:
+    return all(isinstance(event, Delayed) for event in tasks.events(session, task.id))
+
+
+def _is_silent(session: Session, task: Task, result: Result) -> bool:
+    """An overheard message that was never read counts as talk, though an error is told where it had code."""
+    request = task.request
+    has_code = bool(request.attachments) or "```" in request.text
+    cut_short = result.verdict is Verdict.STOPPED or (result.verdict is Verdict.ERROR and not has_code)
+    return result.ignored or (request.overheard and cut_short and _is_unread(session, task))
+
+
+def _pass_over(session: Session, task: Task) -> None:
+    """Its follow-ups get its parent, and hear its words as a part of the discussion."""
+    task.silent = True
+    for child in session.exec(select(Task).filter_by(parent_id=task.id).with_for_update()).all():
+        context = (*task.request.context, task.request.text, *child.request.context)
+        child.request = child.request.model_copy(update={"context": context})
+        child.parent_id = task.parent_id
+        if child.state is State.WAITING and not _must_wait(session, child):
+            child.state = State.QUEUED
+        child.revision += 1
+    session.flush()
+
+
+def _must_wait(session: Session, task: Task) -> bool:
+    state = select(Task.state).where(Task.id == task.parent_id).with_for_update()
+    return task.parent_id is not None and session.exec(state).first() not in (None, State.ENDED)
 
 
 def _blank(session: Session, task_id: str) -> None:

@@ -32,7 +32,8 @@ def in_context(session: Session, task: Task) -> Request:
         if ancestor.result and ancestor.result.work:
             result = ancestor.result
             break
-        words, files = _exchange(ancestor), ancestor.request.attachments
+        words = [*ancestor.request.context, ancestor.request.text, reply_of(ancestor)]
+        files = ancestor.request.attachments
         if room > 0:  # whole exchanges or none, so that no traceback is cut
             said[:0], attached[:0] = words, files
         room -= sum(map(len, [*words, *(file.text for file in files)]))
@@ -61,12 +62,15 @@ def encodings(session: Session, task_id: str) -> dict[str, str]:
     }
 
 
-def _exchange(task: Task) -> list[str]:
-    said, result = [*task.request.context, task.request.text], task.result
-    if result and result.verdict is Verdict.ANSWER:
-        printed = result.output and f"Your code printed:\n{fenced(result.output)}"
-        said.append(ANSWERED + "\n".join(filter(None, (printed, result.message))))
-    return said
+def reply_of(task: Task) -> str:
+    """What the bot said, where its result is nothing that a follow-up can start from."""
+    result = task.result
+    if result is None or result.work or result.verdict in (Verdict.STOPPED, Verdict.ERROR):
+        return ""
+    printed = result.output and f"Your code printed:\n{fenced(result.output)}"
+    code = result.code and not task.hints and fenced(result.code, result.language or "")
+    said = "\n".join(filter(None, (printed, result.cause, result.message, code or None)))
+    return said and ANSWERED + said
 
 
 def _path_of(name: str, paths: Collection[str]) -> str:

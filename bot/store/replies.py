@@ -27,7 +27,7 @@ _DROP = delete(TaskReply).where(*_THIS)
 _DROP_ALL = delete(TaskReply).where(_OF_TASK)
 _SPEND = (
     update(Task)
-    .where(col(Task.id) == bindparam("task"), col(Task.state) == State.RUNNING)
+    .where(col(Task.id) == bindparam("task"), col(Task.state) != State.ENDED)
     .values(tokens=Task.tokens + bindparam("spent"))
 )
 

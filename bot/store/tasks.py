@@ -65,6 +65,7 @@ class Task(SQLModel, table=True):
     verdict: Verdict | None = Field(default=None, sa_column=Column(choice(Verdict)))
     tokens: int = 0
     delivered: bool = False
+    silent: bool = False  # it has ended, and was not meant for the bot: only its tokens count
 
     created_at: datetime = Field(default_factory=now)
     started_at: datetime | None = None
@@ -140,6 +141,10 @@ def events(session: Session, task_id: str) -> tuple[Event, ...]:
 def ready(session: Session) -> list[Ready]:
     """The tasks that a worker should be running or about to, oldest first."""
     return [Ready(*row) for row in run_sql(session, _READY)]
+
+
+def is_queued(session: Session, task_id: str) -> bool:
+    return session.exec(select(Task.state).where(_THIS), params={"task": task_id}).first() is State.QUEUED
 
 
 def undelivered(session: Session, platform: str) -> dict[str, int]:

@@ -1,22 +1,26 @@
 """Tasks as the conversation looks them up: by thread, by message and by author."""
 
 from dataclasses import dataclass
-from datetime import datetime
+from datetime import datetime, timedelta
 
-from sqlalchemy import ColumnElement, bindparam, func
-from sqlmodel import Session, col, select
+from sqlalchemy import ColumnElement, bindparam, false, func
+from sqlmodel import Session, col, or_, select
 
+from agentcoder.agents.result import Verdict
 from agentcoder.bot.place import Place
 from agentcoder.bot.store.conversation import CrowdedThread, Offer
 from agentcoder.bot.store.statements import run_sql
 from agentcoder.bot.store.tasks import OPEN, Task
 
+_LONGEST_ANSWER = timedelta(minutes=10)  # bounds a search, which can then use an index
+
+_SHOWN = col(Task.silent) == false()
 _PLATFORM = col(Task.platform) == bindparam("platform")
 _WORKSPACE = (_PLATFORM, col(Task.workspace) == bindparam("workspace"))
 _WITH_KEY = select(Task).where(
     *_WORKSPACE, Task.channel == bindparam("channel"), Task.key == bindparam("key")
 )
-_USED = select(func.count(), func.coalesce(func.sum(Task.tokens), 0)).where(
+_USED = select(func.count().filter(_SHOWN), func.coalesce(func.sum(Task.tokens), 0)).where(
     *_WORKSPACE, Task.created_at >= bindparam("since")
 )
 _USED_BY = _USED.where(Task.author == bindparam("author"))
@@ -32,6 +36,7 @@ class Thread:
     opener: str | None = None  # who asked first; None where the bot has had no part in it
     crowded: bool = False
     latest: Task | None = None  # the person's own latest task here, or else anybody's
+    has_talk: bool = False  # something was said here that no task holds
 
 
 @dataclass(frozen=True)
@@ -49,15 +54,32 @@ def thread_at(session: Session, place: Place, author: str) -> Thread:
         row
         for link in (Task.reply_thread, Task.message_id)
         for row in session.exec(
-            select(Task.created_at, Task.id, Task.author).where(*_in_channel(place), link == place.thread)
+            select(Task.created_at, Task.id, Task.author, Task.silent).where(
+                *_in_channel(place), link == place.thread
+            )
         )
     }
+    shown = [(created_at, task_id, asker) for created_at, task_id, asker, silent in found if not silent]
     crowded = session.get(CrowdedThread, (place.platform, place.channel, place.thread)) is not None
-    if not found:
+    if not shown:
         offers = select(Offer.author).where(Offer.message_id == place.thread, Offer.channel == place.channel)
         return Thread(session.exec(offers).first(), crowded)
-    _, latest, _ = max([row for row in found if row[2] == author] or found)
-    return Thread(min(found)[2], crowded, session.get(Task, latest))
+    _, latest, _ = max([row for row in shown if row[2] == author] or shown)
+    return Thread(min(shown)[2], crowded, session.get(Task, latest), crowded or len(shown) < len(found))
+
+
+def just_asked(session: Session, place: Place, author: str | None, since: datetime) -> Task | None:
+    """A person's or anybody's latest request outside the channel's threads, made or answered since then."""
+    answered = (col(Task.ended_at) > since) & (col(Task.verdict) == Verdict.ANSWER)
+    query = select(Task).where(
+        *_in_channel(place),
+        _SHOWN,
+        col(Task.thread).is_(None),
+        Task.created_at > since - _LONGEST_ANSWER,
+        or_(Task.created_at > since, answered),
+    )
+    query = query.filter_by(author=author) if author else query
+    return session.exec(query.order_by(col(Task.created_at).desc()).limit(1)).first()
 
 
 def task(session: Session, task_id: str) -> Task | None:
@@ -78,7 +100,7 @@ def tasks_of_message(session: Session, place: Place, message_id: str) -> list[Ta
 def recent(session: Session, place: Place, author: str, limit: int, *, here: bool = False) -> list[Task]:
     """A person's latest tasks, newest first: in the workspace, or only in this channel."""
     scope = _in_channel(place) if here else _in_workspace(place)
-    query = select(Task).where(*scope, Task.author == author).order_by(col(Task.created_at).desc())
+    query = select(Task).where(*scope, _SHOWN, Task.author == author).order_by(col(Task.created_at).desc())
     return list(session.exec(query.limit(limit)))
 
 

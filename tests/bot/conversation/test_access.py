@@ -64,7 +64,7 @@ async def test_messages_during_a_run_have_room_but_not_without_end(office):
     office.restart(user_tasks=1)
     root = await office.mention()
     for number in range(6):
-        await office.say(f"change {number}", under=root)
+        await office.mention(f"change {number}", under=root)
     assert (len(await office.tasks()), office.headlines) == (6, ["Too many at once"])
 
 

@@ -61,7 +61,7 @@ async def test_thats_wrong_asks_for_an_example_and_is_the_clickers_task(office):
 async def test_try_again_repeats_the_request_from_the_same_start(office):
     root = await office.mention()
     first = await office.finish()
-    await office.say("keep digits", under=root)
+    await office.mention("keep digits", under=root)
     failed = await office.finish(Result(verdict=Verdict.ERROR))
     await office.press(result_card(failed), "Try again")
     again = await office.last()
@@ -98,7 +98,7 @@ async def test_a_moderator_deletes_a_result_after_confirming(office):
 async def test_the_home_tab_lists_only_ones_own_tasks(office):
     await office.mention("write mine", at=SECRET)
     await office.mention("write his", by=BOB)
-    home = await office.listener.home(DIRECT, (await office.mention("thanks")).author)
+    home = await office.listener.home(DIRECT, (await office.mention("👍")).author)
     assert "write mine" in words(home) and "write his" not in words(home)
     await office.press(home, "Stop", at=DIRECT)
     assert [task.verdict for task in await office.tasks()] == [Verdict.STOPPED, None]

@@ -4,7 +4,9 @@ import pytest
 
 from agentcoder.agents.result import Question, Result, Verdict
 from agentcoder.bot.conversation.incoming import Post, Upload, UploadProblem
+from agentcoder.bot.delivery.card import Action
 from agentcoder.bot.delivery.chat import ChatError
+from agentcoder.bot.store import lifecycle
 from agentcoder.bot.store.tasks import State
 from tests.bot.conversation.office import ADA, BOB, DIRECT, GENERAL, HELP, MOD, VERIFIED, buttons, words
 
@@ -13,6 +15,7 @@ TOKEN = "ghp_" + "a1B2" * 9
 ASKED = VERIFIED.model_copy(
     update={"verdict": Verdict.QUESTION, "question": Question(text="?", input="f(0)", options=("[]", "None"))}
 )
+IGNORED = Result(verdict=Verdict.DECLINED, ignored=True)
 
 
 async def test_a_mention_is_one_task_however_often_it_arrives(any_office):
@@ -112,7 +115,7 @@ async def test_the_message_replied_to_is_part_of_the_request(office):
     post = Post(id="0", author_id=BOB.id, text="this crashes", uploads=(Upload(name="a.py", data=b"1/0"),))
     await office.mention("fix that", replied_to=post)
     request = (await office.last()).request
-    assert (request.context, request.attachments[0].text) == (("this crashes",), "1/0")
+    assert (request.context, request.attachments[0].text) == (("Somebody else wrote:\nthis crashes",), "1/0")
 
 
 async def test_a_mention_in_a_discussion_reads_it_within_a_limit(office):
@@ -121,10 +124,7 @@ async def test_a_mention_in_a_discussion_reads_it_within_a_limit(office):
         await office.say(f"point {number}", under=root)
     await office.mention("write that for us", under=root)
     context = (await office.last()).request.context
-    assert (context[0], context[-1], len(context)) == ("we need slugs", "point 29", 20)
-
-    await office.say("lunch at noon then", under=root)
-    assert len(await office.tasks()) == 1
+    assert (context[0], context[-1], len(context)) == ("Somebody else wrote:\nwe need slugs", "point 29", 20)
 
 
 async def test_a_bare_mention_points_at_what_was_said_last(office):
@@ -144,24 +144,85 @@ async def test_the_askers_replies_follow_up_in_order(any_office):
 
 
 @pytest.mark.parametrize(
-    "text", ["thanks!", "Thank you so much 🙏", ":+1:", "perfect, ship it on Monday", "@bob have a look"]
+    "said",
+    [
+        {"text": "🙏 👍🏽"},
+        {"text": ":+1: <:party:123>"},
+        {"text": "@bob have a look"},
+        {"text": "no, it fails", "replied_to": Post(id="0", author_id=BOB.id, text="does it work?")},
+        {"text": "make it faster", "by": BOB},
+    ],
+    ids=str,
 )
-async def test_thanks_and_asides_start_nothing(office, text):
+async def test_emoji_asides_and_teammates_cost_no_reading(office, said):
     root = await office.mention()
     await office.finish()
-    await office.say(text, under=root)
+    await office.say(**said, under=root)
     assert (len(await office.tasks()), office.notes) == (1, [])
 
 
-async def test_once_a_teammate_talks_only_plain_wishes_follow_up(any_office):
+async def test_the_reading_hears_who_said_what_and_what_the_bot_told_others(any_office):
     office = any_office
     root = await office.mention()
     await office.finish()
     await office.say("it should use dashes, no?", by=BOB, under=root)
-    await office.say("no idea, ask Carol", under=root)
-    await office.say("make it so", under=root)
-    assert await office.texts() == ["write slug", "make it so"]
-    assert (await office.last()).request.context == ("it should use dashes, no?", "no idea, ask Carol")
+    await office.mention("what is a slug?", by=MOD, under=root)
+    await office.posted(await office.finish(Result(verdict=Verdict.ANSWER, message="A name.")), "card")
+    office.chat.said.append(
+        (office.chat.said[-1][0], Post(id="card", author_id="bot", text="…", from_bot=True))
+    )
+    await office.say("@bob good point", under=root)
+    await office.say("do that", under=root)
+    request = (await office.last()).request
+    assert (request.text, request.overheard) == ("do that", True)
+    assert request.context == (
+        "Somebody else (1) wrote:\nit should use dashes, no?",
+        "Somebody else (2) wrote:\nwhat is a slug?",
+        "The bot answered: A name.",
+        "@bob good point",
+    )
+
+
+async def test_an_ignored_message_is_heard_later_but_is_no_parent_and_is_not_listed(any_office):
+    office = any_office
+    root = await office.mention()
+    first = await office.finish()
+    await office.say("we are on 3.8", under=root)
+    await office.finish(IGNORED, tokens=7)
+    await office.say("hm", under=root)
+    hm = await office.last()
+    await office.say("make it work there", under=root)
+    await office.store.write(lifecycle.end, hm.id, IGNORED)
+
+    task = await office.last()
+    assert (task.parent_id, task.state) == (first.id, State.QUEUED)
+    assert set(task.request.context) == {"we are on 3.8", "hm"}
+    assert "3.8" not in words(await office.listener.home(GENERAL, ADA))
+    assert "You: 2 tasks and 7 tokens" in words(await office.command("usage"))
+
+
+async def test_an_overheard_message_meets_no_refusal_or_notice(office):
+    root = await office.mention()
+    await office.finish(tokens=10)
+    await office.say(f"my key is {TOKEN}", under=root, files={"f": ZIP})
+    assert "binary" in (await office.last()).request.text
+    office.restart(user_tokens=10)
+    await office.say("make it faster", under=root)
+    assert (len(await office.tasks()), office.notes) == (2, [])
+    office.restart()
+    await office.mention("hello?", under=root)
+    assert (await office.last()).request.context == ("make it faster",)
+
+
+@pytest.mark.parametrize(("text", "silent"), [("nice", True), ("```\nx = 1\n```", False)])
+async def test_an_error_before_the_reading_is_told_only_where_there_was_code(office, text, silent):
+    root = await office.mention()
+    await office.finish()
+    await office.say(text, under=root)
+    failed = await office.finish(Result(verdict=Verdict.ERROR))
+    assert failed.silent is silent
+    await office.click(Action.RETRY, failed.id)
+    assert not (await office.last()).request.overheard
 
 
 async def test_a_teammates_follow_up_is_their_own_branch(office):
@@ -184,22 +245,26 @@ async def test_a_reply_to_an_older_result_follows_that_one(office):
     assert (task.parent_id, task.request.context) == (first.id, ())
 
 
-@pytest.mark.parametrize(
-    ("text", "follows"),
-    [
-        ("make it faster", True),
-        ("slug('a b') -> 'a-b'", True),
-        ("2", True),
-        ("None", True),
-        ("write a function that adds", False),
-        ("the nth prime", False),
-    ],
-)
-async def test_a_direct_message_follows_up_only_where_it_refers_back(office, text, follows):
+async def test_a_direct_message_goes_to_the_reading_with_the_last_result(office):
     await office.say("write slug", at=DIRECT)
-    first = await office.finish(ASKED)
-    await office.say(text, at=DIRECT)
-    assert (await office.last()).parent_id == (first.id if follows else None)
+    first = await office.finish()
+    await office.say("thanks", at=DIRECT)
+    await office.finish(IGNORED)
+    await office.say("too slow", at=DIRECT)
+    assert (await office.last()).parent_id == first.id
+
+
+async def test_hints_hold_in_a_thread_that_began_with_them(office):
+    await office.command("config hints on", by=MOD)
+    root = await office.mention()
+    await office.command("config hints off", by=MOD)
+    await office.say("what should it look like?", under=root)
+    await office.mention("write other")
+    assert [(task.hints, task.request.hints) for task in await office.tasks()] == [
+        (True, True),
+        (True, True),
+        (False, False),
+    ]
 
 
 async def test_stop_in_a_thread_ends_the_task_and_what_waits_for_it(office):
@@ -241,11 +306,18 @@ async def test_an_edit_that_adds_the_mention_starts_the_task(office):
     assert await office.texts() == ["write slug"]
 
 
-async def test_editing_old_talk_starts_nothing(office):
+async def test_edited_talk_gets_no_offer_and_starts_only_with_a_mention(office):
     root = await office.mention()
-    thanks = await office.say("thanks", under=root)
-    await office.edit(thanks, "thanks, and it should go in the release notes")
-    assert len(await office.tasks()) == 1
+    await office.finish()
+    talk = await office.say("thnks", under=root)
+    await office.edit(talk, "thanks")
+    await office.finish(IGNORED)
+    await office.edit(talk, "thanks, it is slow")
+    assert await office.texts() == ["write slug", "thanks"]
+    for _ in range(2):
+        await office.edit(talk, "thanks, it is slow", addressed=True)
+    assert (await office.texts())[2:] == ["thanks, it is slow"]
+    assert ((await office.last()).request.overheard, office.notes) == (False, [])
 
 
 async def test_deleting_the_request_stops_its_task_only(any_office):
@@ -277,14 +349,3 @@ async def test_deleting_a_post_withdraws_its_offer(office):
     post = await office.say("my loop never ends", at=HELP)
     await office.listener.on_delete(HELP, post.post.id)
     assert (await office.press(office.notes[0], "Yes, help me", at=HELP)).headline == "Not found"
-
-
-async def test_in_a_help_thread_the_bot_leaves_the_word_to_a_person_who_answers(office):
-    await office.command("config pickup auto", by=MOD, at=HELP)
-    post = await office.say("my loop never ends", at=HELP)
-    await office.finish(Result(verdict=Verdict.ANSWER))
-    await office.say("here is the code", under=post)
-    await office.say("you forgot i += 1", by=BOB, under=post)
-    await office.say("why does it fail then? `i = 0`", under=post)
-    await office.mention("fix it so", under=post)
-    assert await office.texts() == ["my loop never ends", "here is the code", "fix it so"]

@@ -5,6 +5,7 @@ from datetime import timedelta
 
 import pytest
 
+from agentcoder.agents.events import Delayed
 from agentcoder.agents.request import Request
 from agentcoder.agents.result import Result, Verdict
 from agentcoder.bot.delivery import courier
@@ -14,6 +15,8 @@ from agentcoder.bot.errors import StoreError
 from agentcoder.bot.store import deliveries, lifecycle, tasks
 from agentcoder.bot.store.tasks import Task
 from tests.bot.delivery.samples import DESIGNED, FAILURE, UNDERSTOOD, lines, result, round_ended
+
+IGNORED = Result(verdict=Verdict.DECLINED, ignored=True)
 
 
 class Room:
@@ -55,6 +58,7 @@ class Room:
         self.cards[message_id] = card
 
     async def delete(self, place, message_id):
+        self._call("delete")
         del self.cards[message_id]
 
     async def react(self, place, message_id, tone):
@@ -76,7 +80,7 @@ class Worker:
     def __init__(self, store):
         self.store, self.claims = store, {}
 
-    async def start(self, key="1"):
+    async def start(self, key="1", text="x?", overheard=False):
         task = Task(
             key=key,
             message_id=key,
@@ -84,7 +88,7 @@ class Worker:
             workspace="T1",
             channel="C1",
             author="U1",
-            request=Request(text="x"),
+            request=Request(text=text, overheard=overheard),
         )
         await self.store.write(lifecycle.add, task, None)
         self.claims[task.id], *_ = await self.store.write(lifecycle.start, task.id)
@@ -158,31 +162,78 @@ async def test_a_task_that_ended_unseen_gets_only_its_result(worker, room):
 
 
 @pytest.mark.parametrize("posts_before_the_crash", [1, 2])
-async def test_a_crash_just_after_a_post_doubles_nothing(worker, room, monkeypatch, posts_before_the_crash):
+@pytest.mark.parametrize(("rounds", "kept"), [([round_ended(1)], ["batches(items, size)"]), ([], [])])
+async def test_a_crash_just_after_a_post_doubles_nothing(
+    worker, room, monkeypatch, posts_before_the_crash, rounds, kept
+):
     monkeypatch.setattr(courier, "IN_FLIGHT", timedelta())
     room.hangs_after = posts_before_the_crash
     async with delivering(worker.store, room):
         task_id = await worker.start()
         await until(lambda: room.cards)
-        await worker.emit(task_id, UNDERSTOOD)
+        await worker.emit(task_id, UNDERSTOOD, *rounds)
         await worker.end(task_id)
         await until(lambda: len(room.cards) == posts_before_the_crash)
     async with delivering(worker.store, room):
         await worker.all_delivered()
-    assert room.headlines == ["batches(items, size)", "Verified · batches"]
+    assert room.headlines == [*kept, "Verified · batches"]
     assert not room.shows("[Stop]")
 
 
+async def test_a_progress_message_that_cannot_be_deleted_loses_its_button(worker, room):
+    room.faults["delete"] = [ChatError("Not allowed.")]
+    async with delivering(worker.store, room):
+        task_id = await worker.start()
+        await until(lambda: room.cards)
+        await worker.end(task_id)
+        await worker.all_delivered()
+    assert len(room.cards) == 2 and not room.shows("[Stop]")
+
+
+async def test_an_overheard_task_shows_nothing_until_it_is_understood(worker, room):
+    async with delivering(worker.store, room):
+        talk, asked = [await worker.start(key, overheard=True) for key in "12"]
+        await worker.emit(talk, Delayed(message="The model is not answering."))
+        await worker.emit(asked, UNDERSTOOD)
+        await until(lambda: room.reactions)
+        await worker.end(talk, IGNORED)
+        await worker.end(asked)
+        await worker.all_delivered()
+    assert [name for name, _ in room.calls].count("open_thread") == 1
+    assert (room.headlines, room.reactions) == (["Verified · batches"], {"2": "good"})
+
+
+@pytest.mark.parametrize(("text", "posts"), [("thanks", 0), ("thanks\nfor all that", 1)])
+async def test_thanks_to_the_bot_leaves_only_a_reaction(worker, room, monkeypatch, text, posts):
+    monkeypatch.setattr(courier, "REMARK_PATIENCE", timedelta(hours=1))
+    async with delivering(worker.store, room):
+        task_id = await worker.start(text=text)
+        await until(lambda: room.reactions)
+        await worker.end(task_id, IGNORED)
+        await worker.all_delivered()
+    assert (len(room.keys), room.cards, room.reactions) == (posts, {}, {"1": "neutral"})
+
+
+async def test_a_short_request_gets_its_progress_where_the_reading_is_slow(worker, room, monkeypatch):
+    monkeypatch.setattr(courier, "REMARK_PATIENCE", timedelta(seconds=0.2))
+    async with delivering(worker.store, room):
+        await worker.start(text="write slug")
+        await until(lambda: room.cards)
+    assert room.shows("[Stop]")
+
+
 async def test_every_call_outlasts_an_outage(worker, room):
-    for name in ("open_thread", "post", "edit", "react"):
+    for name in ("open_thread", "post", "edit", "react", "delete"):
         room.faults[name] = [ChatError("Slack is down.", retry_after=0.01)]
     async with delivering(worker.store, room):
         task_id = await worker.start()
         await until(lambda: room.cards)
+        await worker.emit(task_id, UNDERSTOOD)
+        await until(lambda: room.shows("batches(items, size)"))
         room.faults["post"] = [ChatError("Slow down.", retry_after=0.01)]
         await worker.end(task_id)
         await worker.all_delivered()
-    assert room.headlines == ["Request received", "Verified · batches"]
+    assert room.headlines == ["Verified · batches"]
     assert room.reactions == {"1": "good"}
     assert not any(room.faults.values())
 
@@ -262,6 +313,7 @@ async def test_a_deleted_progress_message_costs_no_result(worker, room):
     async with delivering(worker.store, room):
         task_id = await worker.start()
         await until(lambda: room.cards)
+        await worker.emit(task_id, UNDERSTOOD, round_ended(1))
         await worker.end(task_id)
         await worker.all_delivered()
     assert room.headlines[-1] == "Verified · batches"

@@ -14,13 +14,22 @@ def only_on(platform):
 
 # Where a scenario is about who may start what, a question will do, and runs no code.
 QUESTION, ANSWER = "what is a list in Python?", "A list keeps its items in order"
+THANKS = "Thanks, works great!"
+CHATTER = "Anyone watching the game tonight"
 BUGGY = WRONG.replace("python\n", "\n")
 BUGGY_BODY = "len(items) or 1"
 
 
+def last_message(prompt):
+    return prompt.rpartition("<message>")[2].partition("</message>")[0].strip()
+
+
 def _read(prompt):
     """A signature in the last message asks for new code, and `BUGGY` anywhere asks for a fix."""
-    if signature := re.search(r"Write `(def .*?)`", prompt.rpartition("<message>")[2]):
+    message = last_message(prompt)
+    if message in (THANKS, CHATTER):
+        return reading("answer", for_bot=False)
+    if signature := re.search(r"Write `(def .*?)`", message):
         return reading("write", interface=f"{signature[1]}: ...")
     if BUGGY_BODY in prompt:
         return reading("fix")

@@ -71,6 +71,7 @@ async def test_an_answer_is_one_message_with_its_example_s_real_output(chat, sta
     card = await chat.card("Answer · I ran the example", under=asked)
     assert "Slices\nUse a step of `-1`, <!channel> @everyone:" in card.text and "$" in card.text
     assert [code.strip() for code in card.code] == ["print([1, 2][::-1])", "[2, 1]"]
+    await chat.until(lambda: len(chat.posts(asked)) == 1, "the progress message to go")
     assert "$" in (await chat.command("usage")).text
 
 

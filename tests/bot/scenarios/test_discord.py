@@ -20,7 +20,9 @@ async def set_pickup(chat, mode):
     )
 
 
-async def test_a_forum_post_is_offered_help_then_solved_and_left_to_the_person_who_answers(chat, start):
+async def test_a_forum_post_is_offered_help_then_solved_and_followed_up_beside_a_person_who_answers(
+    chat, start
+):
     await chat.permit("forum", allow=["Manage Threads"])
     bot = await start(model := Model())
     await set_pickup(chat, "on")
@@ -34,10 +36,10 @@ async def test_a_forum_post_is_offered_help_then_solved_and_left_to_the_person_w
     await chat.until(lambda: chat.tags(post) == ["Python", "Solved"], "the solved tag")
 
     await chat.reply(post, "itertools.batched does that too", user="bob")
-    await chat.reply(post, "can you make it a generator instead?")
-    await chat.reply(post, QUESTION, mention=True)
+    await chat.reply(post, QUESTION)
     await chat.card(ANSWER, under=post)
     assert await requests_to(bot) == [f"Splitting a list\n\n{REQUEST}", QUESTION]
+    assert "Somebody else wrote:\nitertools.batched" in model.asked("read")[-1]
 
 
 async def test_a_post_that_is_announced_before_its_first_message_gives_one_task(chat, start):
@@ -83,8 +85,8 @@ async def test_a_commands_task_outlives_its_token_and_the_archiving_of_its_threa
     chat.interactions.expire()
     await chat.close_thread(progress)
     model.going.set()
-    await chat.card(ANSWER, under=progress)
-    await chat.until(lambda: not chat.current(progress).buttons, "the last edit")
+    await chat.card(ANSWER)
+    await chat.until(lambda: chat.current(progress) is None, "the progress message to go")
 
 
 async def test_without_the_intent_or_threads_mentions_replies_and_commands_still_work(chat, start):

@@ -66,9 +66,9 @@ async def test_a_result_outlasts_failures_dropped_sockets_and_a_restart(chat, st
     await bot.restart()
     chat.fail(500)
     model.going.set()
-    await chat.card(ANSWER, under=progress)
-    await chat.until(lambda: not chat.current(progress).buttons)
-    assert [post.id == progress.id for post in chat.posts(progress) if post.thread] == [True, False]
+    answer = await chat.card(ANSWER, under=progress)
+    await chat.until(lambda: chat.current(progress) is None)
+    assert [post.id for post in chat.posts(answer) if post.thread] == [answer.id]
 
 
 async def test_thirty_tasks_keep_to_the_rates_and_results_go_first(chat, start, sandbox, monkeypatch):

@@ -26,7 +26,6 @@ async def test_a_reply_changes_the_code_and_keeps_the_examples_and_tests(chat, s
     asked = await chat.mention(REQUEST)
     first = await chat.card("Verified", under=asked, files=True)
 
-    await chat.reply(asked, "Thanks, works great!")
     change = fenced("assert batches([1], 0) == []\nassert batches([1, 2], -1) == []")
     bot.model = model = Model(read=[reading("change")], write=[GUARDED, ALSO_GUARDED], design=[change])
     await chat.reply(asked, "make it give an empty list when the size is below 1")
@@ -87,7 +86,7 @@ async def test_stop_and_try_again_are_for_the_asker_and_moderators(chat, start):
     await chat.click(progress, "Stop", user="mod")
     stopped = await chat.card("Stopped", under=asked)
     await model.cut_off.wait()
-    await chat.until(lambda: not chat.current(progress).buttons)
+    await chat.until(lambda: chat.current(progress) is None)
 
     bot.model = Model(read=[ModelError("The key is wrong: set OPENAI_API_KEY.")])
     await chat.click(stopped, "Try again")
@@ -102,7 +101,7 @@ async def test_messages_during_a_run_wait_their_turn(chat, start):
     bot = await start(model, worker_slots=1)
     asked = await chat.mention(QUESTION)
     await model.called.wait()
-    await chat.reply(asked, "what about tuples?")
+    await chat.reply(asked, "what about tuples?", mention=True)
     await chat.card("Waiting for your earlier request", under=asked)
     await chat.card("Next in the queue", under=await chat.mention(QUESTION, user="bob"))
     await chat.card("In the queue, behind 1 request", under=await chat.mention(QUESTION, user="mod"))

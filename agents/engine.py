@@ -1,14 +1,20 @@
 """One request in, one result out."""
 
+from dataclasses import replace
+
 from agentcoder.agents.answers import Answerer
 from agentcoder.agents.answers.showing import showing
 from agentcoder.agents.budget import Budget
 from agentcoder.agents.events import Emit, Understood
 from agentcoder.agents.files import Files, Project
 from agentcoder.agents.goals import GOALS
+from agentcoder.agents.goals.own_tests import held_to_own_tests
 from agentcoder.agents.languages import LANGUAGES
 from agentcoder.agents.models.protocol import Model
-from agentcoder.agents.obstacles import Workshop, lacking
+from agentcoder.agents.obstacles import Obstacle, Workshop, lacking
+from agentcoder.agents.projects.beneath import ProjectSandbox
+from agentcoder.agents.projects.tree import MOST_FILES
+from agentcoder.agents.projects.visit import ProjectWorkshop, Visit
 from agentcoder.agents.reading import Answer, Ignored, Reader, inherited_tests, told
 from agentcoder.agents.recheck import recheck, spec_to_recheck
 from agentcoder.agents.request import Options, Request
@@ -27,6 +33,7 @@ from agentcoder.agents.verdict import conclude, without_running
 from agentcoder.sandbox.protocol import Sandbox
 
 NOTHING_ASKED = "I see nothing to do in that message."
+TOO_LARGE = "The project has {:,} files, and I take up to {:,}: name one of its folders instead."
 
 
 async def solve(
@@ -41,8 +48,11 @@ async def solve(
     """The same replies give the same result. A `ModelError` or a `SandboxError` is left to the caller."""
     asker = Asker(model, Budget(options), options.seed)
     try:
-        async with Bench(sandbox) as bench:
-            result = await _respond(request, options, asker, Workshop(sandbox, bench, emit))
+        if project and not request.recheck:
+            result = await _respond_in(project, request, options, asker, sandbox, emit)
+        else:
+            async with Bench(sandbox) as bench:
+                result = await _respond(request, options, asker, Workshop(sandbox, bench, emit))
     except Declined as refusal:
         result = Result(verdict=Verdict.DECLINED, goal=GoalName.DECLINE, message=str(refusal))
     except Ignored:
@@ -77,17 +87,52 @@ async def _respond(request: Request, options: Options, asker: Asker, workshop: W
         return result.model_copy(update={"obstacle": obstacle.reason, "missing": missing})
     if spec.goal is GoalName.REVIEW:
         return await answerer.answer(Answer(), obstacle)
-    task = await _begin(spec, request, asker, workshop)
-    if spec.goal is GoalName.TEST:
+    return await _unrun(await _begin(spec, request, asker, workshop), obstacle)
+
+
+async def _respond_in(
+    project: Project, request: Request, options: Options, asker: Asker, sandbox: Sandbox, emit: Emit
+) -> Result:
+    """The same steps, on the files that matter, with the rest of the project beneath them."""
+    if len(project.texts) > MOST_FILES:
+        raise Declined(TOO_LARGE.format(len(project.texts), MOST_FILES))
+    visit = Visit(project)
+    request = await visit.prepared(request, asker)
+    async with Bench(sandbox := ProjectSandbox(sandbox, visit.layout)) as bench:
+        workshop = ProjectWorkshop(sandbox, bench, emit, visit)
+        answerer = Answerer(asker, request, workshop)
+        spec = await Reader(asker, request, workshop.languages, visit.amended).read()
+        if isinstance(spec, Answer):
+            return await answerer.answer(spec)
+        spec, language = visit.settled(spec), LANGUAGES[spec.brief.language]
+        if obstacle := await workshop.toolchain(language):
+            return await answerer.answer(Answer(language=language.name), obstacle)
+        obstacle = await visit.layout(language.name).obstacle(workshop, spec.given)
+        if obstacle and spec.goal in (GoalName.RUN, GoalName.REVIEW):
+            return await answerer.answer(Answer(), obstacle)
+        if spec.goal is GoalName.RUN:
+            return await answerer.run(spec)
+        task = await _begin(spec, request, asker, workshop, visit)
+        return visit.delivered(
+            await (_unrun(task, obstacle) if obstacle else _work_on(task, request, options))
+        )
+
+
+async def _unrun(task: Task, obstacle: Obstacle) -> Result:
+    if task.spec.goal is GoalName.TEST:
         return without_running(task, Proposal(task.original, await task.designer.suite()), obstacle)
     return without_running(task, Proposal(await task.programmer.write()), obstacle)
 
 
-async def _begin(spec: Spec, request: Request, asker: Asker, workshop: Workshop) -> Task:
+async def _begin(
+    spec: Spec, request: Request, asker: Asker, workshop: Workshop, visit: Visit | None = None
+) -> Task:
     sandbox, bench, emit = workshop.sandbox, workshop.bench, workshop.emit
     await emit(Understood(brief=spec.brief, goal=spec.goal))
     brief, goal, language = spec.brief, GOALS[spec.goal], LANGUAGES[spec.brief.language]
-    start = spec.given
+    start, inherited = spec.given, inherited_tests(request, spec)
+    if visit:
+        language = visit.language(spec, inherits=bool(inherited), parent=request.parent)
     if goal.programmer == "translates":
         data = {
             path: text
@@ -101,23 +146,27 @@ async def _begin(spec: Spec, request: Request, asker: Asker, workshop: Workshop)
         "goal": spec.goal,
         "language": language,
         "packages": sandbox.packages(language.name),
+        "style": visit and visit.layout(language.name).style(brief),
     }
     sighted = blind | {
-        "spec": spec,
+        "spec": spec.model_copy(update={"given": visit.shown(spec.given)}) if visit else spec,
         "request": told(spec.said),
         "instruction": goal.instruction,
         "rules": request.rules,
     }
+    programmer = Programmer(asker, spec, language, start, goal.programmer == "edits", sighted, emit)
     return Task(
         spec=spec,
-        inherited=inherited_tests(request, spec),
+        inherited=inherited,
         language=language,
-        programmer=Programmer(asker, spec, language, start, goal.programmer == "edits", sighted, emit),
+        programmer=replace(programmer, shown=visit.shown, vet=visit.vet) if visit else programmer,
         designer=Designer(asker, brief, language, spec.goal in ("fix", "test", "review"), blind, emit),
         input_writer=InputWriter(asker, sighted),
         executor=Executor(bench, language, brief.interface),
         budget=asker.budget,
         emit=emit,
+        in_project=bool(visit),
+        own_tests=visit.own_tests(spec, bench) if visit else None,
     )
 
 
@@ -141,5 +190,5 @@ async def _made(task: Task, options: Options) -> Result:
     strategy = STRATEGIES[options.strategy]
     proposal = await strategy(task)
     if strategy is not careful:
-        proposal = await held_to_goal(task, proposal)
+        proposal = await held_to_goal(task, await held_to_own_tests(task, proposal))
     return await conclude(task, proposal, measure=options.measure)

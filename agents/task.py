@@ -9,6 +9,7 @@ from agentcoder.agents.budget import Budget
 from agentcoder.agents.events import Emit, RoundEnded
 from agentcoder.agents.languages import suites
 from agentcoder.agents.languages.language import Language
+from agentcoder.agents.projects.own_tests import OwnTests
 from agentcoder.agents.result import Agreement, Failure, Question, SetAside
 from agentcoder.agents.roles.executor import Executor, Outcomes
 from agentcoder.agents.roles.input_writer import InputWriter
@@ -28,6 +29,8 @@ class Task:
     executor: Executor
     budget: Budget
     emit: Emit
+    in_project: bool = False
+    own_tests: OwnTests | None = None  # the project's
 
     @cached_property
     def original(self) -> Program:

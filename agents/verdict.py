@@ -4,7 +4,7 @@ from collections import Counter
 from collections.abc import Sequence
 
 from agentcoder.agents import feedback
-from agentcoder.agents.evidence.focus import focus
+from agentcoder.agents.evidence.focus import Lines, focus
 from agentcoder.agents.evidence.mutants import can_fail, count_mutants
 from agentcoder.agents.evidence.remarks import checker_doubt
 from agentcoder.agents.files import Files, diff, patch
@@ -14,11 +14,13 @@ from agentcoder.agents.languages.outline import is_unfinished
 from agentcoder.agents.languages.syntax import field, text, words
 from agentcoder.agents.languages.text import one_line
 from agentcoder.agents.obstacles import Obstacle, lacking
+from agentcoder.agents.projects.excerpts import around
+from agentcoder.agents.projects.own_tests import Kept
 from agentcoder.agents.result import THE_CODE, Evidence, Result, Sample, Verdict, Work
 from agentcoder.agents.roles.executor import Outcomes, passed
 from agentcoder.agents.spec import Case
 from agentcoder.agents.task import Proposal, Task
-from agentcoder.sandbox.protocol import Report
+from agentcoder.sandbox.protocol import Coverage, Report
 
 NO_REAL_TEST = "No generated test really checks the code, so nothing shows that it is right."
 NO_PROGRAM = "The model wrote no usable program. Try again, or use a stronger model."
@@ -42,11 +44,16 @@ async def conclude(task: Task, proposal: Proposal, *, measure: bool) -> Result:
     failures, doubt = feedback.failures(outcomes), proposal.doubt or await checker_doubt(task, files)
     if not failures and not doubt and not await _really_tested(task, proposal, files, evidential):
         doubt = NO_REAL_TEST
+    own = Kept()
+    if task.own_tests:  # new tests that fail here would only fail there again
+        own = await task.own_tests.after(files.texts if failures else delivery.files)
+        failures, doubt = (*failures, *own.failures), doubt or own.doubt
     sound = not (failures or doubt or proposal.question)
     traced = await task.executor.measure(files, cases, coverage=True) if sound and cases else None
     not_run = (
         *_out_of_reach(task, files, cases, traced),
         *findings.not_run,
+        *own.not_run,
         *task.language.not_run(task.spec.brief.interface, files.code),
         *_unchecked_examples(task, cases, void),
     )
@@ -61,12 +68,13 @@ async def conclude(task: Task, proposal: Proposal, *, measure: bool) -> Result:
     evidence = Evidence(
         passed=Counter(case.kind for case in evidential),
         agreement=findings.agreement,
-        coverage=traced.coverage if traced else None,
+        coverage=_coverage(task, files, traced) if traced else None,
         mutants=await count_mutants(task, files, outcomes) if sound and measure and cases else None,
         large_seconds=round(max(large), 3) if large else None,
         speedup=findings.speedup,
         reproduced=findings.reproduced,
         stand_ins=effects.stand_ins(case.text for case in cases),
+        own_tests=own.passed,
     )
     why = " ".join(filter(None, (doubt, task.budget.spent))) if verdict is Verdict.UNVERIFIED else None
     return delivery.model_copy(
@@ -76,6 +84,8 @@ async def conclude(task: Task, proposal: Proposal, *, measure: bool) -> Result:
             "not_run": not_run,
             "message": why or None,
             "evidence": evidence,
+            "missing": own.missing,
+            "obstacle": lacking(own.missing, task.language).reason if own.missing else None,
             "example": next((str(case.claim) for case in evidential if _shows_use(case)), None),
         }
     )
@@ -203,20 +213,17 @@ def _out_of_reach(task: Task, files: Files, cases: Sequence[Case], traced: Repor
     """The parts of the code that never ran."""
     interface, goal = task.spec.brief.interface, GOALS[task.spec.goal]
     lines = focus(task, files)
-    found = {effect for path in lines for effect in effects.effects(files.texts[path], task.language)}
+    found = {
+        effect
+        for path in lines
+        for effect in effects.effects(_at_stake(task, files, path, lines[path]), task.language)
+    }
     parts = task.spec.brief.not_run or tuple(
         part for effect, part in _OUT_OF_REACH.items() if effect in found
     )
     if parts or traced is None or goal.reference == "original":
         return parts
-    ran, missed = (
-        sum(
-            len(lines[path].intersection(getattr(reach, side)))
-            for path, reach in traced.reach.items()
-            if path in lines
-        )
-        for side in ("ran", "missed")
-    )
+    ran, missed = _reached(lines, traced)
     whole = interface.shape == "function" and len(interface.names) == 1 and goal.programmer != "edits"
     if not whole and ran < LEAST_COVERAGE * (ran + missed):
         return (f"{missed} of {ran + missed} lines, which no test reached",)
@@ -229,6 +236,27 @@ def _out_of_reach(task: Task, files: Files, cases: Sequence[Case], traced: Repor
     return tuple(
         f"{n}, which no test calls" for n in interface.names if n not in tested | given and uses[n] < 2
     )
+
+
+def _at_stake(task: Task, files: Files, path: str, lines: set[int]) -> str:
+    """A project's file does many things. Only the definitions at these lines count, with their imports."""
+    code = files.texts[path]
+    return around(code, lines, task.language) if task.in_project else code
+
+
+def _reached(lines: Lines, traced: Report) -> tuple[int, int]:
+    """How many of the lines ran, and how many did not."""
+    known = [(lines[path], reach) for path, reach in traced.reach.items() if path in lines]
+    ran = sum(len(own.intersection(reach.ran)) for own, reach in known)
+    return ran, sum(len(own.intersection(reach.missed)) for own, reach in known)
+
+
+def _coverage(task: Task, files: Files, traced: Report) -> Coverage | None:
+    """In a project, of the lines that the task answers for."""
+    if not task.in_project:
+        return traced.coverage
+    ran, missed = _reached(focus(task, files), traced)
+    return Coverage(lines_run=ran, lines=ran + missed) if ran else None
 
 
 def _unchecked_examples(task: Task, cases: Sequence[Case], void: Sequence[Case]) -> list[str]:

@@ -4,7 +4,6 @@ import re
 from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass
-from pathlib import PurePosixPath
 
 from agentcoder.agents.edits.lines import plain, replacements_in, with_replacements
 from agentcoder.agents.edits.merging import completed, merged, refuse_marks
@@ -80,7 +79,9 @@ class _Reader:
 
     def _known(self, path: str) -> str | None:
         paths = [self.start.main, *self.start.texts]
-        namesakes = (known for known in paths if PurePosixPath(known).name == PurePosixPath(path).name)
+        namesakes = (
+            known for known in paths if f"/{known}".endswith(f"/{path}") or path.endswith(f"/{known}")
+        )
         return path if path in paths else next(namesakes, None)
 
     def _file(self, path: str, blocks: Sequence[Block]) -> str | None:

@@ -4,6 +4,7 @@ from agentcoder.agents.evidence.consensus import by_consensus
 from agentcoder.agents.goals.edits import change_is_tested, latest_edit, only_asked_changes, reproduced
 from agentcoder.agents.goals.equivalence import closest_edit, faster, reaches_branches, same_as_original
 from agentcoder.agents.goals.goal import Goal
+from agentcoder.agents.goals.own_tests import keeps_own_tests
 from agentcoder.agents.goals.remarks import passes_checker
 from agentcoder.agents.goals.tests import enough_tests, passes_tests, records_behaviour, strong_tests
 from agentcoder.agents.goals.witnesses import (
@@ -16,7 +17,7 @@ from agentcoder.agents.goals.witnesses import (
 from agentcoder.agents.spec import GoalName
 
 _WITNESSED = (enough_tests, no_failure_unexplained, agrees_with_witness)
-_PASSES = (passes_tests, passes_checker)
+_PASSES = (passes_tests, passes_checker, keeps_own_tests)
 _EQUIVALENT = (*_PASSES, same_as_original, reaches_branches, records_behaviour)
 
 GOALS: dict[GoalName, Goal] = {

@@ -1,6 +1,6 @@
 """The reader: one typed reading of the whole conversation says what is wanted, and code checks it."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, replace
 
 from agentcoder.agents import prompts
@@ -28,6 +28,7 @@ class Reader:
     asker: Asker
     request: Request
     languages: Mapping[str, Sequence[str]]  # those that run here, with their packages
+    amend: Callable[[Reading], Reading] = lambda reading: reading  # by what else is known of the request
 
     async def read(self) -> Spec | Answer:
         conversation, claims = self._with_claims(Conversation.of(self.request))
@@ -85,7 +86,7 @@ class Reader:
         if GoalName.DECLINE in (reading.goal, request.goal):
             raise Declined(reading.answer[:300] or "The model declined this request.")
         chosen = {"goal": request.goal or reading.goal, "language": request.language or reading.language}
-        reading = reading.model_copy(update=chosen)
+        reading = self.amend(reading.model_copy(update=chosen))
         if reading.goal == "answer":
             return Answer.to(reading)
         return specify(conversation, reading, request.default_language, claims)

@@ -1,7 +1,7 @@
 """The programmer: writes or edits a program in four steps, and repairs it from the executor's feedback."""
 
 import re
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field, replace
 from itertools import count
 from typing import Any, Literal, cast
@@ -51,6 +51,8 @@ class Programmer:
     edits: bool  # whether that is somebody's code, of which as little as possible may change
     setting: Mapping[str, Any]  # for the prompts
     emit: Emit
+    shown: Callable[[Files], Files] = lambda files: files  # what prompts show of them
+    vet: Callable[[Files, Files], None] = lambda old, new: None  # raises Unusable for a forbidden edit
     # A gateway can tell witnesses by their odd numbers.
     _authors: "count[int]" = field(default_factory=lambda: count(0, 2))
     _witnesses: "count[int]" = field(default_factory=lambda: count(1, 2))
@@ -70,14 +72,17 @@ class Programmer:
     async def reflect(self, program: Program, feedback: str) -> str:
         """The programmer's own account of what is wrong."""
         key = CallKey(role="programmer", purpose="reflect", round=self.asker.budget.round)
-        prompt = prompts.prompt(key, {**self.setting, "files": program.files, "feedback": feedback})
+        prompt = prompts.prompt(
+            key, {**self.setting, "files": self.shown(program.files), "feedback": feedback}
+        )
         return await self.asker.ask(prompt, lambda reply: reply.text, attempts=1) or ""
 
     async def _program(self, purpose: Purpose, origin: Origin, files: Files, **values: str) -> Program | None:
         witness = origin == "witness"
         candidate, round = next(self._witnesses if witness else self._authors), self.asker.budget.round
         key = CallKey(role="programmer", purpose=purpose, candidate=candidate, round=round)
-        shown = {"files": files, "witness": witness, "edits": self.edits and not witness, "doubt": ""}
+        edits = self.edits and not witness
+        shown = {"files": self.shown(files), "witness": witness, "edits": edits, "doubt": ""}
         prompt = prompts.prompt(key, {**self.setting, **shown, **values}, witness=witness)
         program = await self.asker.ask(prompt, lambda reply: self._read(reply, prompt, files, origin))
         if program:
@@ -118,17 +123,17 @@ class Programmer:
             if edit or origin != "repair" or "SEARCH" in text
             else start.having(start.main, self.start.code)
         )
+        removes = "\n".join(notes.get("REMOVES", ()))
+
+        def having(files: Files) -> Program:
+            self.vet(start, files)
+            return replace(program, files=files)
+
         try:
-            removes = "\n".join(notes.get("REMOVES", ()))
-            return replace(
-                program,
-                files=files_in(
-                    text, base, self.spec.brief.interface, self.language, edit=edit, removes=removes
-                ),
-            )
+            files = files_in(text, base, self.spec.brief.interface, self.language, edit=edit, removes=removes)
         except Unusable as problem:
-            fallback = problem.fallback and replace(program, files=cast(Files, problem.fallback))
-            raise Unusable(str(problem), fallback) from None
+            raise Unusable(str(problem), problem.fallback and having(cast(Files, problem.fallback))) from None
+        return having(files)
 
 
 def _two_sentences(text: str) -> str | None:

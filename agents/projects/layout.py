@@ -1,0 +1,53 @@
+"""What a language must know of a project to run in it. This base knows nothing, and says so."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+
+from agentcoder.agents.files import Files
+from agentcoder.agents.languages.language import Language
+from agentcoder.agents.obstacles import Obstacle, Workshop
+from agentcoder.agents.projects.tree import Texts
+from agentcoder.agents.roles.executor import Bench
+from agentcoder.agents.spec import Brief
+from agentcoder.sandbox.protocol import Bundle
+
+
+@dataclass(frozen=True)
+class Run:
+    """One run of a project's own tests. A test's name starts with the path of its file."""
+
+    passed: frozenset[str] = frozenset()
+    failures: dict[str, str] = field(default_factory=dict)  # the first line of each says what went wrong
+    problem: str = ""  # why it did not run to its end, as a clause that starts with "which"
+    left_out: tuple[str, ...] = ()  # tests that cannot run here, in words
+    missing: tuple[str, ...] = ()  # the packages that those need
+    examples: dict[str, list[str]] = field(default_factory=dict)  # of the tests that stand in documentation
+    seconds: float = 0.0  # of CPU
+
+
+@dataclass
+class Layout:
+    texts: Texts
+    plain: Language
+
+    def language(self, brief: Brief, taken: Sequence[str]) -> Language:
+        """The language, with a test file that fits this project and has none of the `taken` paths."""
+        return self.plain
+
+    def style(self, brief: Brief) -> str:
+        """How the test designer is to write, where that is not as usual."""
+        return ""
+
+    def beneath(self, bundle: Bundle, calls: Sequence[str] = ()) -> Bundle:
+        """With those of the project's files that it can need."""
+        return bundle
+
+    def owns(self, package: str) -> bool:
+        return False
+
+    async def obstacle(self, workshop: Workshop, files: Files) -> Obstacle | None:
+        return None
+
+    async def run_tests(self, bench: Bench, changed: Texts, seconds: float) -> Run:
+        """With `changed` laid over the project."""
+        return Run(problem=f"which I cannot run in {self.plain.title}")

@@ -108,9 +108,9 @@ class _InProject(Python):
     def __init__(self, new_tests: NewTests) -> None:
         """`new_tests` is a weak reference: caches keep a language, and must not keep the project."""
         self._new_tests = new_tests
-        self.parse, self.units = new_tests.language.parse, new_tests.language.units  # type: ignore[assignment]
+        self.parse, self.units = new_tests.language.parse, new_tests.language.units
 
-    def bundle(self, files: Files, interface: Interface, suite: Suite | None) -> Bundle:  # type: ignore[override]
+    def bundle(self, files: Files, interface: Interface, suite: Suite | None) -> Bundle:
         return self._new_tests.bundle(files, suite)
 
     def hollows(self, code: str) -> tuple[str, str] | None:

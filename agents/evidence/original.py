@@ -33,11 +33,10 @@ def original_calls(inquiry: Inquiry, executor: Executor) -> dict[str, str]:
     if executor is task.executor:
         return {call: call for call in calls}
     name = callee(executor.interface, executor.language)
+    new_name = callee(task.spec.brief.interface, task.language)
 
     def translated(call: str) -> str | None:
-        values = (
-            arguments(call, task.language) if call.startswith(f"{task.spec.brief.interface.name}(") else None
-        )
+        values = arguments(call, task.language) if call.startswith(f"{new_name}(") else None
         return None if values is None else call_of(name, values, executor.interface, executor.language)
 
     return {call: own for call in calls if (own := inquiry.generated.originals.get(call) or translated(call))}

@@ -19,6 +19,7 @@ _NOTICEABLE = 0.015
 _LIMIT = 2.0
 _RESOLUTION = 1e-4
 _LONGEST_CALL = 200_000  # characters, before the numbers in a grown list get longer
+_LONGEST_COMPILED = 10_000
 
 
 async def busy_input(inquiry: Inquiry, files: Files) -> str | None:
@@ -26,8 +27,7 @@ async def busy_input(inquiry: Inquiry, files: Files) -> str | None:
     times: dict[str, float] = {}
     known = sorted(inquiry.probes.known.values(), key=neighbours.size, reverse=True)[:3]
     for series in (_generated(inquiry), *(_grown(inquiry, arguments) for arguments in known)):
-        async for call in series:
-            seen = await _run(inquiry, files, call)
+        async for call, seen in _timed(inquiry, files, series):
             if seen.status != "returned":
                 break
             times[call] = seen.cpu_seconds
@@ -56,6 +56,24 @@ async def is_slow(inquiry: Inquiry, files: Files) -> bool:
         return False
     seen = (await inquiry.task.executor.observe(files, [call]))[call]
     return seen.status == "limit" or seen.cpu_seconds > _NOTICEABLE
+
+
+async def _timed(
+    inquiry: Inquiry, files: Files, series: AsyncIterator[str]
+) -> AsyncIterator[tuple[str, Observation]]:
+    """One by one, or else all in one build, without the long literals that a compiler chokes on."""
+    if not inquiry.task.language.is_compiled:
+        async for call in series:
+            yield call, await _run(inquiry, files, call)
+        return
+    calls = []
+    async for call in series:
+        if len(call) > _LONGEST_COMPILED:
+            break
+        calls.append(call)
+    seen = await inquiry.task.executor.observe_again(files, calls, _LIMIT, patience=1) if calls else {}
+    for pair in seen.items():
+        yield pair
 
 
 async def _generated(inquiry: Inquiry) -> AsyncIterator[str]:

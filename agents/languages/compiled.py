@@ -38,6 +38,7 @@ def signed(bits: int) -> range:
 class Compiled(Language):
     comment = "//"
     no_statement = ";"
+    is_compiled = True
     keeps_imports = True
     trusts_margins = False
     forms: Sequence[Form]

@@ -63,6 +63,7 @@ class Language(ABC):
     unset = ""  # a statement that defines the variable `{}`, with no value
     misread: re.Pattern[bytes] | None = None  # sound code that the grammar refuses, and can do without
     checker: Checker | None = None
+    is_compiled = False  # then a program starts in `main`, and each run of calls costs a build
     refuses_unused_imports = False
     keeps_imports = False  # whether an import may serve code that never names it
     trusts_margins = True  # whether a line that is indented more than its neighbours belongs to a body

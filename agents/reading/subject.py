@@ -5,7 +5,6 @@ from pathlib import PurePosixPath
 
 from agentcoder.agents import languages
 from agentcoder.agents.files import Files
-from agentcoder.agents.languages.compiled import Compiled
 from agentcoder.agents.languages.language import Language
 from agentcoder.agents.languages.outline import has_main, script_interface
 from agentcoder.agents.models.protocol import Unusable
@@ -100,7 +99,7 @@ def _main_file(
 ) -> str:
     """A program starts in a file that has a `main`, and a header only stands in for its source."""
     sources = {path: code for path, code in given.code.items() if not path.endswith(language.headers)}
-    if isinstance(language, Compiled) and (runs or (wish and wish.shape == "script")):
+    if language.is_compiled and (runs or (wish and wish.shape == "script")):
         sources = {path: code for path, code in sources.items() if has_main(code, language)} or sources
     return contract.main_file(sources or given.code, wish, prose, language)
 

@@ -110,11 +110,11 @@ class Executor:
         return await self.for_another(self.language, self.interface, seed=1).observe(files, calls)
 
     async def observe_again(
-        self, files: Files, calls: Sequence[str], cpu_seconds: float = CALL_SECONDS
+        self, files: Files, calls: Sequence[str], cpu_seconds: float = CALL_SECONDS, patience: int = 3
     ) -> dict[str, Observation]:
         session = await self.bench.session(self.language.name)
         bundle = self.language.bundle(files, self.interface, None)
-        seen = await session.call(bundle, calls, cpu_seconds=cpu_seconds, seed=self.seed)
+        seen = await session.call(bundle, calls, cpu_seconds=cpu_seconds, patience=patience, seed=self.seed)
         return dict(zip(calls, seen, strict=True))
 
     async def reach(self, files: Files, calls: Sequence[str]) -> dict[str, Reach]:

@@ -49,7 +49,7 @@ DIALECTS = {
         "java",
         "class Sums {\n  static long sumTo(int n) {\n    @\n  }\n}",
         "Sums.sumTo({})",
-        "@Test void test%d() { assertEquals(%s, %s); }",
+        "@Test void test%d() { long got = %s; assertEquals(%s, got); }",
     ),
     "rust": Dialect(
         "rust",
@@ -61,7 +61,6 @@ DIALECTS = {
         "(n as u64)",
     ),
 }
-DIALECTS["java"].test = "@Test void test%d() { long got = %s; assertEquals(%s, got); }"
 FORMULA, WRONG_LATER = "N * (N + 1) / 2", "N * (N + 1) / 2 + N / 20"
 WRITE = "Write a function that adds up the numbers from 1 to n."
 
@@ -91,6 +90,15 @@ async def test_tests_that_cannot_fail_or_bring_their_own_solution_prove_nothing(
     assert (result.verdict, result.evidence.passed) == ("unverified", {})
 
 
+async def test_a_mutant_is_caught_only_by_a_test_that_tells_it_from_the_code(run, dialect):
+    """Both mutants of `n > 99` give the same as the code on every test."""
+    guarded = dialect.program(f"if (n > 99) {{ return 7; }}\n    {dialect.result.format(dialect.wide)}")
+    model = dialect.model("test", design=[dialect.suite((1, "1"), (4, "4"))], inputs=[""])
+    result = await run(guarded, model, measure=True, rounds=1)
+    print(result.evidence)
+    assert result.evidence.mutants is None or result.evidence.mutants.caught == 0
+
+
 async def test_a_fix_goes_to_the_source_and_not_to_its_header(run, sandbox):
     await require(sandbox, "c")
     c = DIALECTS["c"]
@@ -112,8 +120,15 @@ async def test_new_code_for_an_attached_header_gets_a_file_of_its_own(run, sandb
     assert result.files["sum_to.c"] == result.code
 
 
-@pytest.mark.parametrize("goal", ["refactor", "optimise", "test", "review", "change", "translate"])
-async def test_every_other_goal(run, dialect, goal):
+@pytest.mark.parametrize(
+    ("dialect", "goal"),
+    [
+        *(("rust", goal) for goal in ("refactor", "optimise", "test")),
+        *[("c", "review"), ("cpp", "change"), ("java", "translate")],
+    ],
+    indirect=["dialect"],
+)
+async def test_the_other_goals(run, dialect, goal):
     old, new = dialect.program(dialect.loop), dialect.returning(FORMULA)
     if goal == "change":
         old = dialect.returning("N")

@@ -73,7 +73,18 @@ def _pointed_at(conversation: Conversation, reading: Reading) -> list[Paste]:
         pastes = (pointed_at(message, number, pointer) for number, message in newest_first)
         if paste := next(filter(None, pastes), None):
             found[paste.message, paste.start] = paste
-    return [found[place] for place in sorted(found)]
+    return _without_commands([found[place] for place in sorted(found)], conversation, reading)
+
+
+def _without_commands(pastes: list[Paste], conversation: Conversation, reading: Reading) -> list[Paste]:
+    """Beside code in another language, a shell's lines only show how that is installed or run."""
+    shell, stated = languages.named("shell"), languages.named(reading.language)
+    files = (*conversation.attached_code, *([conversation.before.files.main] if conversation.before else ()))
+    beside = {*(paste.language for paste in pastes), *map(languages.of_path, files)} - {shell, None}
+    # A translation names the new language, and so starts from another.
+    if not beside or (stated in beside if reading.goal == "translate" else stated is shell):
+        return pastes
+    return [paste for paste in pastes if paste.language is not shell]
 
 
 def _likeliest(conversation: Conversation, reading: Reading) -> list[Paste]:
@@ -81,13 +92,14 @@ def _likeliest(conversation: Conversation, reading: Reading) -> list[Paste]:
     has_files = conversation.attached_code or conversation.before
     quoted = bare("".join(example.quote for example in reading.examples))
     pastes = (conversation.new_pastes if has_files else conversation.pastes)[-_MOST_PASTES:]
+    pastes = _without_commands(list(pastes), conversation, reading)
     pastes = [paste for paste in pastes if paste.defined or bare(paste.text) not in quoted]
     if not pastes and not has_files:
         pastes = [one for n, message in enumerate(conversation.messages) for one in scraps_in(message, n)]
     by_message = groupby(pastes, key=lambda paste: min(paste.message, conversation.request_start))
     chosen: list[Paste] = []
     for group in reversed([list(group) for _, group in by_message]):
-        found = _latest_versions(group) or [max(group, key=lambda one: (bool(one.language), len(one.text)))]
+        found = _latest_versions(group) or [max(group, key=lambda one: (bool(one.language), len(one.code)))]
         if not chosen or _is_about(chosen, found):
             chosen = found
     return [paste for paste in pastes if paste in chosen or _supports(paste, chosen)]

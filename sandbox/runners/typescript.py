@@ -1,4 +1,4 @@
-"""Node strips the types itself, so TypeScript runs as JavaScript does."""
+"""TypeScript runs as JavaScript does: Node strips the types, or a hook among the files compiles them."""
 
 from agentcoder.sandbox.runners.javascript import prepare, warm_up
 

@@ -8,7 +8,7 @@ from tree_sitter import Node
 
 from agentcoder.agents.languages import effects
 from agentcoder.agents.languages.calls import values_of
-from agentcoder.agents.languages.javascript import layout, modules
+from agentcoder.agents.languages.javascript import compiler, layout, modules
 from agentcoder.agents.languages.javascript.values import source_of
 from agentcoder.agents.languages.language import Language
 from agentcoder.agents.languages.naming import file_stem
@@ -73,6 +73,10 @@ class JavaScript(Language):
         first = next(iter(children(node)), None)
         if node.type == "import_statement":
             return "import", "", set(self.imports(node))
+        if node.type == "expression_statement" and first and first.type == "internal_module":
+            node = first
+        if node.type in ("internal_module", "module"):  # a namespace, whose members are reached as a class's
+            return "class", text(field(node, "name")), {text(field(node, "name"))}
         if node.type == "expression_statement" and first:
             return self._assignment(first) if first.type == "assignment_expression" else self._call(first)
         if node.type in ("field_definition", "public_field_definition"):
@@ -185,7 +189,10 @@ class JavaScript(Language):
         return f'test("{" ".join(title)}", {waits}({context}) => {{\n{self.indented(statements, "  ")}\n}});'
 
     def test_command(self, bundle: Bundle) -> str:
-        return shlex.join(["node", "--test", bundle.test_file])
+        if compiler.HOOK not in bundle.files:
+            return shlex.join(["node", "--test", bundle.test_file])
+        tests = shlex.join(["node", "--import", f"./{compiler.HOOK}", "--test", bundle.test_file])
+        return f"npm install --no-save typescript@5 && {tests}"
 
 
 class TypeScript(JavaScript):
@@ -194,6 +201,7 @@ class TypeScript(JavaScript):
     aliases = ("ts", "mts")
     extensions = (".ts", ".mts")
     grammar = "tree_sitter_typescript:language_typescript"
+    checker = compiler.CHECKER
     typed = re.compile(r"(?:async )?function \w+(?:<.*?>)?\((?>(?:\s*\w+\??: [^,()]++,?)*)\s*\): ")
 
 

@@ -6,7 +6,8 @@ from collections.abc import Iterable, Iterator
 from pathlib import PurePosixPath
 
 from agentcoder.agents.files import Files
-from agentcoder.agents.languages.javascript.modules import DEFAULT, is_module
+from agentcoder.agents.languages.javascript import compiler
+from agentcoder.agents.languages.javascript.modules import DEFAULT, is_enum, is_module
 from agentcoder.agents.languages.language import Language, Suite
 from agentcoder.agents.languages.naming import free_path
 from agentcoder.agents.spec import Interface
@@ -20,6 +21,7 @@ _MEMBERS = {
     "os": "tmpdir",
     "test": "after afterEach before beforeEach it mock",
     "url": "fileURLToPath",
+    "vm": "compileFunction",
 }
 _PROVIDED = {
     "assert": 'import assert from "node:assert/strict";',
@@ -59,8 +61,8 @@ _COPIES = "\n  for (const name of DATA) cpSync(`${import.meta.dirname}/${name}`,
 _AS_FUNCTION = """\
 // The file does not export these, so its text is run as a function.
 const { NAMES } = ((file) => {
-  const source = SOURCE.replace(/^#!.*/, "");
-  const run = new Function("require", "module", "exports", `${source}\\nreturn { NAMES };`);
+  const source = `${SOURCE.replace(/^#!/, "//")}\\nreturn { NAMES };`;
+  const run = compileFunction(source, ["require", "module", "exports"], { filename: file.href });
   return run(createRequire(file), { exports: {} }, {});
 })(new URL(FILE, import.meta.url));"""
 _EXPOSED = """\
@@ -87,7 +89,8 @@ def bundle(language: Language, files: Files, interface: Interface, suite: Suite 
 
     homes = _homes(language, files, interface)
     offered = {name for name, home in homes.items() if name in language.exports(sources[home])}
-    free = set(suite.free if suite else offered | {language.script_runner})
+    enums = {unit.name for unit in language.units(files.code) if is_enum(unit)} & homes.keys()
+    free = set(suite.free if suite else offered | enums | {language.script_runner})
     wanted = {name: home for name, home in homes.items() if name in free or name == interface.name}
     head = [
         part
@@ -99,6 +102,10 @@ def bundle(language: Language, files: Files, interface: Interface, suite: Suite 
         [*suite.helpers, *suite.tests] if suite else [f"export {{ {', '.join(sorted({*free, *wanted}))} }};"]
     )
     texts[path] = _file(language, dict(reversed(suite.imports)) if suite else {}, head, body)
+    if language.name == "typescript" and compiler.is_needed(language, texts):
+        texts[compiler.HOOK] = compiler.source(compiler.HOOK)
+        if "package.json" in texts.keys() - files.texts.keys():
+            texts["package.json"] = _PACKAGE.replace("node ", f"node --import ./{compiler.HOOK} ")
     return Bundle(files=texts, code_file=files.main if suite else path, test_file=path)
 
 
@@ -109,7 +116,8 @@ def _homes(language: Language, files: Files, interface: Interface) -> dict[str, 
         if path != files.main or interface.shape != "script":
             units = (unit for unit in language.units(code) if unit.role not in ("type", "import"))
             defined = {name for unit in units for name in unit.binds}
-            homes |= dict.fromkeys({*language.exports(code), *defined.intersection(interface.names)}, path)
+            enums = {unit.name for unit in language.units(code) if is_enum(unit)}
+            homes |= dict.fromkeys({*language.exports(code), *enums, *defined & {*interface.names}}, path)
     return homes
 
 
@@ -119,7 +127,7 @@ def _loading(language: Language, path: str, code: str, names: list[str]) -> list
     module = is_module(language, code) or path.endswith((".mjs", ".mts"))
     if not exported.keys() >= set(names) or (typed and not module):
         source = 'readFileSync(file, "utf8")'
-        source = f"stripTypeScriptTypes({source})" if typed else source
+        source = f"stripTypeScriptTypes({source}, {{ sourceUrl: file.href }})" if typed else source
         loader = (_EXPOSED if module else _AS_FUNCTION).replace("SOURCE", source)
         return [loader.replace("NAMES", ", ".join(names)).replace("(FILE", f"({file}")]
     forms = [name for name in names if exported[name] == DEFAULT]

@@ -16,17 +16,22 @@ def is_module(language: Language, code: str) -> bool:
     return any(unit.node.type in ("export_statement", "import_statement") for unit in language.units(code))
 
 
+def is_enum(unit: Unit) -> bool:
+    """The one kind of type that is a value too."""
+    return (field(unit.node, "declaration") or unit.node).type == "enum_declaration"
+
+
 def system_of(language: Language, code: str) -> str:
     assigns = any(_assignments(language, unit) for unit in language.units(code))
     if is_module(language, code):
         return "a mix of an ES module and CommonJS" if assigns else "an ES module"
-    return "a file without `import` or `export`"
+    return "a CommonJS module" if assigns else "a file that exports nothing"
 
 
 def exports_of(language: Language, code: str) -> dict[str, str]:
     found: dict[str, str] = {}
     for unit in language.units(code):
-        if unit.node.type == "export_statement" and unit.role != "type":
+        if unit.node.type == "export_statement" and (unit.role != "type" or is_enum(unit)):
             found |= _declared(unit)
         for name, value in _assignments(language, unit):
             found |= _assigned(name, value)

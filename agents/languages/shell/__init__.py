@@ -17,6 +17,7 @@ from agentcoder.sandbox.protocol import Bundle, Reach
 
 _SIMPLE = ("command", "variable_assignment", "declaration_command", "test_command", "unset_command")
 _QUOTED = ("string", "raw_string", "ansi_c_string")
+_TYPED = re.compile(r"^(?:[\w.-]+@[\w.-]+:[^$\n]*)?\$ ((?:.*\\\n)*.+)", re.MULTILINE)  # after a prompt
 _COMMAND = r"(?:sudo +|(?:xargs|find) .* )?(?:{})(?: |$)"
 
 
@@ -77,6 +78,11 @@ class Shell(Language):
 
     def value(self, node: Node) -> object:
         raise ValueError("a command takes words, and no values")
+
+    def pasted(self, code: str) -> tuple[str, tuple[str, ...]]:
+        """Of a copy of a terminal, only what was typed."""
+        typed = _TYPED.findall(code) if _TYPED.match(code) else ()
+        return "".join(f"{line}\n" for line in typed) or code, ()
 
     def module_system(self, code: str) -> str:
         lines = code.replace("\\\n", "").strip().splitlines()

@@ -2,6 +2,7 @@
 
 import { readSync, writeSync } from "node:fs";
 import { describe } from "./errors.mjs";
+import { loadCompiler } from "./modules.mjs";
 
 const input = Number(process.env.RUNNER_IN);
 const output = Number(process.env.RUNNER_OUT);
@@ -26,6 +27,7 @@ const job = JSON.parse(receive());
 const { load, run } = await import(job.kind === "call" ? "./calls.mjs" : "./tests.mjs");
 const reach = job.traced && (await import("./reach.mjs")).trace(job);
 try {
+  await loadCompiler(job);
   await load(job);
 } catch (error) {
   const { message, detail } = describe(error);

@@ -6,6 +6,7 @@ import { fileURLToPath, pathToFileURL } from "node:url";
 import { types } from "node:util";
 
 export const WORK = "/tmp/work/";
+const HOOK = "compile-typescript.mjs";
 const STATELESS = /^\.\.?\/|^(node:)?(assert|assert\/strict|test|util)$/;
 const { cache } = createRequire(WORK);
 const sources = new Map();
@@ -33,7 +34,7 @@ registerHooks({
   },
 });
 
-// The text that runs. Stripping types moves nothing.
+// The text that runs. Stripping types moves nothing, and the compiler adds a source map.
 export function sourceOf(path) {
   if (!sources.has(path)) {
     const text = readFileSync(path, "utf8").replace(/^\ufeff/, " ");
@@ -41,6 +42,22 @@ export function sourceOf(path) {
     sources.set(path, /\.[cm]?ts$/.test(path) ? stripTypeScriptTypes(text, { sourceUrl }) : text);
   }
   return sources.get(path);
+}
+
+// Files that need more than their types stripped come with a hook, as they would for `node --import`.
+export async function loadCompiler(job) {
+  if (!job.paths.includes(HOOK)) return;
+  process.env.COMPILED_TYPESCRIPT = import.meta.dirname;
+  await import(WORK + HOOK);
+  // Now, so that no case is charged for it.
+  for (const path of job.paths.filter((one) => /(?<!\.d)\.m?ts$/.test(one))) {
+    try {
+      sourceOf(WORK + path);
+    } catch (error) {
+      if (!(error instanceof SyntaxError)) throw error; // that matters only if the file is imported
+    }
+  }
+  importsState = false;
 }
 
 export function importFirst(name, replacements = {}) {

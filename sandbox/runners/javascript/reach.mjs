@@ -1,6 +1,7 @@
 // Which lines ran, from V8's block coverage. V8 does not count an `else` that is not written.
 
 import { Session } from "node:inspector";
+import { SourceMap } from "node:module";
 import { fileURLToPath } from "node:url";
 import { sourceOf, WORK } from "./modules.mjs";
 
@@ -41,15 +42,26 @@ function lines(source, copies) {
     here.forEach((ran, at) => (covered[at] |= ran));
   }
   const code = source.replace(STRING_OR_COMMENT, (all, _, comment) => (comment ? all.replace(/./g, " ") : all));
-  const found = { ran: [], missed: [], untaken: [] };
+  const origin = origins(source);
+  const written = []; // the marks of each line as its author wrote it
   let start = 0;
   for (const [index, line] of code.split("\n").entries()) {
-    const marks = Array.from(line.matchAll(/[^\s)\]};,]/g), (mark) => covered[start + mark.index]);
     if (/[^\s()[\]{};,]/.test(line)) {
-      found[marks.includes(1) ? "ran" : "missed"].push(index + 1);
-      if (marks.includes(1) && marks.includes(0)) found.untaken.push(index + 1);
+      const marks = (written[origin(index, line.search(/\S/))] ??= new Set());
+      for (const mark of line.matchAll(/[^\s)\]};,]/g)) marks.add(covered[start + mark.index]);
     }
     start += line.length + 1;
   }
+  const found = { ran: [], missed: [], untaken: [] };
+  written.forEach((marks, index) => {
+    found[marks.has(1) ? "ran" : "missed"].push(index + 1);
+    if (marks.size > 1) found.untaken.push(index + 1);
+  });
   return found;
+}
+
+function origins(source) {
+  const encoded = /\n\/\/# sourceMappingURL=data:application\/json;base64,(\S+)$/.exec(source)?.[1];
+  const map = encoded && new SourceMap(JSON.parse(Buffer.from(encoded, "base64")));
+  return (line, column) => (map ? map.findEntry(line, column).originalLine : line);
 }

@@ -1,7 +1,8 @@
 // Takes a call apart. Node offers no parser, so each guess is put to the compiler.
 
-import { stripTypeScriptTypes } from "node:module";
+import module from "node:module";
 
+const { stripTypeScriptTypes } = module; // Node's own, which moves nothing
 const AsyncFunction = (async () => {}).constructor;
 const MOST_GUESSES = 100;
 

@@ -246,3 +246,45 @@ async def test_a_run_shows_what_sh_really_does(run):
     result = await run(f"What does it print?\n{bash(code)}", model)
     assert result.output.startswith("42\nscript.sh: ")
     assert result.output.endswith("not found\n[It ended with status 127.]\n")
+
+
+@pytest.mark.parametrize("spread", [False, True])
+async def test_a_change_to_a_one_liner_is_a_one_liner(run, spread):
+    both = BY_BYTES.replace("-name '*.txt'", r"\( -name '*.txt' -o -name '*.md' \)")
+    model = ScriptedModel(
+        read=read("change", "Prints how many .txt and .md files there are."),
+        write=[bash(f"#!/bin/bash\n{both}")] * spread + [bash(both)],
+        design=[bash('test_both() {\n  touch a.txt "b c.md" d.py\n  assert_equal "$(run_script)" 2\n}')],
+    )
+    result = await run(f"Count .md files too\n{bash(BY_BYTES)}", model)
+    assert (result.verdict, result.code) == ("verified", f"{both}\n")
+
+
+async def test_a_review_finds_a_fault_that_the_users_words_bear_out(run):
+    model = ScriptedModel(
+        read=read("review", "Prints how many .txt files there are."),
+        write=[bash(BY_GLOB)],
+        design=[bash(COUNT_TESTS + NEWLINE)],
+        review=[rulings(finding="settled", grounds="count .txt files")],
+    )
+    result = await run(f"Does this count .txt files?\n{bash(BY_LINES)}", model)
+    assert result.verdict == "unverified"
+    assert [failure.message for failure in result.failures] == ["test_newline_in_a_name: got 2, expected 1"]
+
+
+@pytest.mark.slow
+async def test_a_translation_is_compared_with_the_script(run):
+    python = "import sys\nn = int(sys.argv[1])\nprint('big' if n > 50 else 'negative' if n < 0 else 'small')"
+    inputs = """
+def case(rng, size):
+    return f'run_script("{rng.randint(-9, 60)}").stdout'
+def original(rng, size):
+    return f'run_script {rng.randint(-9, 60)}'"""
+    model = ScriptedModel(
+        read=[reading("translate", language="python", interface="# Takes a number.", name="grade")],
+        write=[fenced(python)],
+        inputs=[fenced(inputs)],
+    )
+    result = await run(f"To Python\n{bash(GRADE)}", model)
+    assert result.verdict == "verified"
+    assert result.evidence.agreement.inputs > 30

@@ -59,12 +59,6 @@ class OwnTests:
             self._kept[key] = await self._compared(changed)
         return self._kept[key]
 
-    async def mended(self, texts: Texts) -> Failure | None:
-        """A test that the user reported, which failed before and passes with these files."""
-        kept, before = await self.after(texts), await self._original(0)
-        failing = {name: before.failures[name] for name in self._asked(before)}
-        return None if kept.broken or before.problem else next(iter(Kept(broken=failing).failures), None)
-
     async def _compared(self, changed: Texts) -> Kept:
         before = await self._original(0)
         if before.problem:

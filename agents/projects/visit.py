@@ -25,7 +25,7 @@ from agentcoder.agents.request import Attachment, Request
 from agentcoder.agents.result import Result
 from agentcoder.agents.roles.asking import Asker
 from agentcoder.agents.roles.executor import Bench
-from agentcoder.agents.spec import GoalName, Spec
+from agentcoder.agents.spec import Brief, GoalName, Spec
 
 CODE_TOKENS = 7000  # for the files that may change, in any one prompt
 REFERENCE_TOKENS = 1500  # for the tests, settings and documents beside them
@@ -41,6 +41,7 @@ class Visit:
     _whole: dict[str, str] = field(default_factory=dict)  # the task's files, as it starts from them
     _references: dict[str, str] = field(default_factory=dict)
     _earlier_tests: dict[str, str] = field(default_factory=dict)  # that the project does not have yet
+    _last_brief: Brief | None = None
     _notes: list[str] = field(default_factory=list)
 
     def __post_init__(self) -> None:
@@ -61,6 +62,7 @@ class Visit:
         request = request.model_copy(update={"attachments": others, "known": ()})
         edits, parent = self._earlier_edits(request.parent), request.parent
         before = parent.work if parent else None
+        self._last_brief = before.spec.brief if before else None
         texts, conversation = self._texts | edits, Conversation.of(request)
         kept = [path for path in (before.files.main, *edits) if path in texts] if before else []
         said = shortened(told([*conversation.earlier, *conversation.messages]), _LONGEST_REQUEST)
@@ -125,17 +127,20 @@ class Visit:
         """New code in a project is a change to it. Without a contract, the found definitions are one."""
         if not self._whole:
             return reading
+        if reading.goal == "write":
+            reading = reading.model_copy(update={"goal": GoalName.CHANGE})
+        if reading.interface:
+            return reading
         main, code = next(iter(self._whole.items()))
-        language = languages.of_path(main)
+        names, last, language = self._found.wanted[main], self._last_brief, languages.of_path(main)
+        if last and any(name.partition(".")[0] in last.interface.names for name in names):
+            settled = reading.assumptions or list(last.assumptions)
+            return reading.model_copy(
+                update={"interface": last.interface.declaration, "assumptions": settled}
+            )
         assert language
-        names = self._found.wanted[main]
         public = {name for name in names if not name.startswith("_")} or names
-        return reading.model_copy(
-            update={
-                "goal": GoalName.CHANGE if reading.goal == "write" else reading.goal,
-                "interface": reading.interface or outline(excerpts.only(main, code, public), language),
-            }
-        )
+        return reading.model_copy(update={"interface": outline(excerpts.only(main, code, public), language)})
 
     # After the reading
 

@@ -28,10 +28,12 @@ class Reader:
     asker: Asker
     request: Request
     languages: Mapping[str, Sequence[str]]  # those that run here, with their packages
-    amend: Callable[[Reading], Reading] = lambda reading: reading  # by what else is known of the request
+    amend: Callable[[Reading], Reading] | None = None  # by what is known of the request's project
 
     async def read(self) -> Spec | Answer:
-        conversation, claims = self._with_claims(Conversation.of(self.request))
+        conversation, claims = self._with_claims(
+            replace(Conversation.of(self.request), in_project=bool(self.amend))
+        )
         return self._without_reading(conversation, claims) or await self._reading(conversation)
 
     def _with_claims(self, conversation: Conversation) -> tuple[Conversation, Sequence[Claim]]:
@@ -86,7 +88,8 @@ class Reader:
         if GoalName.DECLINE in (reading.goal, request.goal):
             raise Declined(reading.answer[:300] or "The model declined this request.")
         chosen = {"goal": request.goal or reading.goal, "language": request.language or reading.language}
-        reading = self.amend(reading.model_copy(update=chosen))
+        reading = reading.model_copy(update=chosen)
+        reading = self.amend(reading) if self.amend else reading
         if reading.goal == "answer":
             return Answer.to(reading)
         return specify(conversation, reading, request.default_language, claims)

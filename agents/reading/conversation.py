@@ -27,6 +27,7 @@ class Conversation:
     attached: dict[str, str]
     notes: dict[int, str]  # the path of each message that came as a file with the request
     before: Work | None  # the last result
+    in_project: bool = False  # the attached files are excerpts that the bot chose
 
     @classmethod
     def of(cls, request: Request) -> "Conversation":

@@ -152,6 +152,8 @@ class _Specifier:
         # A change may be to what the documentation says. Beside code, "f(1) returns 2" may be the complaint.
         sent = {*self.conversation.attached, *self.subject.given.pastes.values()}
         docs = [self._outlines[path] for path in self.subject.given.code if path in sent and goal != "change"]
+        if self.conversation.in_project and (goal != "review" or interface.shape != "function"):
+            docs = []  # a project's own test run sees to those
         docs += [paste.code for paste in self.conversation.new_pastes if paste.unfinished]
         documented = examples.plain_examples(["\n".join(docs)], interface, language, stated=True)
         said = examples.plain_examples(

@@ -25,7 +25,8 @@ from agentcoder.sandbox.protocol import Bundle
 _FUTURE = re.compile(r"(?:from __future__ .*\n)*")
 _STYLE = (
     "The code is in the module `{module}` of a project. The import of the contract's names is added for you: "
-    "import only what else you need, from the project too. Use none of the project's fixtures. "
+    "import only what else you need, from the project too. Each test must itself name one of the contract's "
+    "top-level names, or it is left out. Use none of the project's fixtures. "
 )
 _PYTEST = "Write plain pytest functions. Use `pytest.approx` for floats, `tmp_path` for files"
 _UNITTEST = "Write one `unittest.TestCase` class, as the project does, and nothing of pytest. Use `tempfile`"

@@ -118,11 +118,10 @@ class NewTests:
                 yield name, f"from {self._offering(home, name)} import {name}"
 
     def _defining(self, name: str) -> str | None:
-        """For a name that the contract mentions."""
         pattern = re.compile(rf"^(?:class|def|async def) {re.escape(name)}\b", re.MULTILINE)
         code = (path for path in self.texts if path.endswith(".py") and name in self.texts[path])
         found = (path for path in code if is_code(path) and pattern.search(self.texts[path]))
-        return next(found, None) if name in words(self.interface.declaration) else None
+        return next(found, None)
 
     def _offering(self, path: str, name: str) -> str:
         """The module, or its package if that passes the name on and the project's tests import from it."""

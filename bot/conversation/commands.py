@@ -25,7 +25,7 @@ from agentcoder.bot.store.tasks import Task
 
 _PERSON = re.compile(r"<@!?(\w+)(?:\|[^>]*)?>|@?([UW][A-Z0-9]{2,}|\d+)", re.ASCII)
 _ALONE = ("help", "usage", "stop", "pause", "resume")  # with more words, as in "help me sort", a request
-_ACTIONS = {"fix": GoalName.FIX, "test": GoalName.TEST}
+_ACTIONS = {"fix": GoalName.FIX, "test": GoalName.TEST, "verify": GoalName.REVIEW}
 
 
 def split_command(text: str) -> tuple[str, str]:

@@ -56,7 +56,7 @@ class Message(Frozen):
 
 
 class Command(Frozen):
-    """A slash command, or a message action (`fix` or `test`, with the message in `about`)."""
+    """A slash command, or a message action (`fix`, `test` or `verify`, with the message in `about`)."""
 
     id: str
     place: Place

@@ -17,7 +17,7 @@ _ON_A_PERSON = {
     "block": "Moderators: refuse a person's requests",
     "unblock": "Moderators: take a person's requests again",
 }
-_ON_A_MESSAGE = {"fix": "Fix and verify", "test": "Write tests"}
+_ON_A_MESSAGE = {"fix": "Fix and verify", "test": "Write tests", "verify": "Verify this"}
 
 
 def command_tree(client: discord.Client, interactions: Interactions) -> app_commands.CommandTree:

@@ -23,6 +23,7 @@ _POSTING = {
     "ask",
     "fix",
     "test",
+    "verify",
     Action.START,
     Action.ANSWER,
     Action.WRONG,

@@ -61,6 +61,7 @@ def manifest(url: str | None = None) -> dict[str, Any]:
             "shortcuts": [
                 _message_action("fix", "Fix and verify", "Find the bug in this code, and fix it"),
                 _message_action("test", "Write tests", "Test this code without changing it"),
+                _message_action("verify", "Verify this", "Check that this code does what its author says"),
             ],
             "slash_commands": [
                 {

@@ -79,7 +79,7 @@ class ChatServer(ABC):
 
     @abstractmethod
     async def act_on(self, message, action, *, user="ada") -> Seen | SeenForm | None:
-        """Choose "Fix and verify" or "Write tests" from a message's menu."""
+        """Choose an action, such as "Write tests", from a message's menu."""
 
     @abstractmethod
     async def click(self, message, label, *, user="ada") -> Seen | SeenForm | None: ...

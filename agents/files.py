@@ -41,6 +41,8 @@ class Project(Frozen):
     name: str
     texts: dict[str, str]  # by relative path, byte for byte
     commit: str | None = None
+    encodings: dict[str, str] = {}  # noqa: RUF012 - of the files that are not in UTF-8
+    mask: str = ""  # the word that stands in `texts` for a secret
 
 
 class Change(NamedTuple):

@@ -8,6 +8,7 @@ from agentcoder.bot.intake import Intake
 from agentcoder.bot.jobs.local import local_jobs
 from agentcoder.bot.jobs.run import Engine
 from agentcoder.bot.jobs.service import Jobs
+from agentcoder.bot.projects.loading import Projects
 from agentcoder.bot.settings import Settings
 from agentcoder.bot.store.database import open_store
 from agentcoder.sandbox.factory import open_sandbox
@@ -21,14 +22,16 @@ def _quiet(news: object) -> None:
 
 @asynccontextmanager
 async def open_engine(
-    settings: Settings, notify: Notify, progress: Progress, *, spares: int = 1
+    settings: Settings, notify: Notify, progress: Progress, *, spares: int = 1, folders: bool = False
 ) -> AsyncIterator[Engine]:
     """The sandbox comes first, so that its faults are known before a model is downloaded."""
     async with (
         open_sandbox(settings.sandbox_config.model_copy(update={"warm": spares}), notify) as sandbox,
         open_model(settings.models, progress) as model,
     ):
-        yield Engine(model, sandbox, Intake(settings.link_hosts, settings.secrets))
+        yield Engine(
+            model, sandbox, Intake(settings.link_hosts, settings.secrets), Projects(settings.secrets, folders)
+        )
 
 
 @asynccontextmanager
@@ -39,7 +42,7 @@ async def open_local(
     async with (
         open_store(settings.database) as store,
         # One container is ready for the first task. Starting a second would only take a core from it.
-        open_engine(settings, notify, progress, spares=0) as engine,
+        open_engine(settings, notify, progress, spares=0, folders=True) as engine,
         local_jobs(store, engine) as jobs,
     ):
         yield jobs

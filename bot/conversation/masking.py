@@ -42,6 +42,17 @@ _SHAPES = tuple(
     re.compile(pattern, re.ASCII)
     for pattern in (*_AFTER_A_LABEL, f"(?P<before>){_START}(?:{'|'.join(_TOKENS)})")
 )
+# Every secret above holds one of these. Each starts with a fixed sign, so a whole project is soon searched.
+_SIGNS = tuple(
+    re.compile(pattern, re.ASCII)
+    for pattern in (
+        r"-(?:(?<=xox[a-z]-)|(?<=xapp-)|(?<=sk-)|(?<=glpat-)|(?<=pypi-)|----BEGIN )",
+        r"_(?:(?<=gh[pousr]_)|(?<=github_)|(?<=[sr]k_)|(?<=hf_)|(?<=npm_)|(?i:secret_access))",
+        r"\.(?:[\w-]{6}\.[\w-]{27}|eyJ|(?<=SG\.)|slack\.com/|com/api/)",
+        r"A(?:KIA|SIA|Iza)",
+        r"://[^\s:/@]{0,64}:[^\s/@]{8,200}@",
+    )
+)
 
 MASKED_NOTICE = (
     f"Your request held what looks like a secret. I replaced it with {MASK} before storing or sending "
@@ -54,7 +65,7 @@ def mask(text: str, secrets: Iterable[str] = ()) -> str:
     for secret in sorted(secrets, key=len, reverse=True):
         if len(secret) >= SHORTEST_SECRET:
             text = text.replace(secret, MASK)
-    for shape in _SHAPES:
+    for shape in _SHAPES if any(sign.search(text) for sign in _SIGNS) else ():
         text = shape.sub(rf"\g<before>{MASK}", text)
     return text
 

@@ -19,6 +19,8 @@ from agentcoder.agents.result import Result, Verdict
 from agentcoder.bot.errors import StoreError
 from agentcoder.bot.intake import Intake, Taken
 from agentcoder.bot.logs import current_task
+from agentcoder.bot.projects.loading import Projects
+from agentcoder.bot.projects.sending import ProjectError
 from agentcoder.bot.store import intake, lifecycle, replies
 from agentcoder.bot.store.database import Store
 from agentcoder.bot.store.lifecycle import Claim
@@ -39,6 +41,7 @@ class Engine:
     model: Model
     sandbox: Sandbox
     intake: Intake = field(default_factory=Intake)
+    projects: Projects = field(default_factory=Projects)
 
 
 def backoff(first: float, longest: float) -> Iterator[float]:
@@ -110,12 +113,14 @@ class Runner:
         """After an outage the engine starts over, and the journal answers what it had asked before."""
         pauses, deadline = backoff(_FIRST_PAUSE_SECONDS, 30), None
         sent = await self.read(intake.unread, claim.task_id)
-        taken = None
+        taken, project = None, None
         while True:
             checkpoints = _Checkpoints(self, claim)
             model = Journal(self._engine.model, checkpoints)
             try:
                 async with asyncio.timeout(options.max_seconds + _OVERTIME_SECONDS):
+                    if request.origin and not project:
+                        project = await self._engine.projects.load(request.origin)
                     taken = taken or await self._engine.intake.take(
                         sent, options, self._engine.model, checkpoints
                     )
@@ -125,6 +130,7 @@ class Runner:
                         model=model,
                         sandbox=self._engine.sandbox,
                         emit=checkpoints.emit,
+                        project=project,
                     )
                     return taken.told_in(result), taken
             except Exception as raised:
@@ -181,7 +187,7 @@ def _first(error: BaseException) -> BaseException:
 
 
 def _explain(error: BaseException) -> str:
-    if isinstance(error, ModelError | SandboxError | StoreError):
+    if isinstance(error, ModelError | SandboxError | StoreError | ProjectError):
         log.warning("task failed: %s", error)
         return str(error)
     log.error("task failed unexpectedly", exc_info=error)

@@ -6,7 +6,7 @@ from contextlib import suppress
 from sqlmodel import Session
 
 from agentcoder.agents.languages.fences import fenced
-from agentcoder.agents.request import MAX_REQUEST_BYTES, Request
+from agentcoder.agents.request import MAX_REQUEST_BYTES, Origin, Request
 from agentcoder.agents.result import Verdict
 from agentcoder.bot.store.columns import UnreadableData
 from agentcoder.bot.store.tasks import Task
@@ -44,10 +44,17 @@ def in_context(session: Session, task: Task) -> Request:
     return request.model_copy(
         update={
             "parent": result,
+            "origin": request.origin or _origin(session, task),
             "context": tuple(text for text in dict.fromkeys(said) if text not in ("", request.text)),
             "attachments": tuple(file.model_copy(update={"name": path}) for path, file in latest.items()),
         }
     )
+
+
+def _origin(session: Session, task: Task) -> Origin | None:
+    """A follow-up stays in its project. A repository is not inherited: its channel may be unbound by now."""
+    nearest = next(filter(None, (one.request.origin for one in ancestors(session, task))), None)
+    return nearest if nearest and nearest.kind != "repository" else None
 
 
 def encodings(session: Session, task_id: str) -> dict[str, str]:

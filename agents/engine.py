@@ -155,11 +155,13 @@ async def _begin(
         "rules": request.rules,
     }
     programmer = Programmer(asker, spec, language, start, goal.programmer == "edits", sighted, emit)
+    if visit:
+        programmer = replace(programmer, shown=visit.shown, vet=visit.vet, around=visit.around_witness(spec))
     return Task(
         spec=spec,
         inherited=inherited,
         language=language,
-        programmer=replace(programmer, shown=visit.shown, vet=visit.vet) if visit else programmer,
+        programmer=programmer,
         designer=Designer(asker, brief, language, spec.goal in ("fix", "test", "review"), blind, emit),
         input_writer=InputWriter(asker, sighted),
         executor=Executor(bench, language, brief.interface),

@@ -21,7 +21,12 @@ _LIMITS = {
 def failing(outcomes: Outcomes) -> list[Case]:
     """The user's examples first, then the smallest."""
     cases = [case for case, outcome in outcomes.items() if not passed(outcome)]
-    return sorted(cases, key=lambda case: (case.kind != "example", case.kind == "large", len(case.source)))
+    return sorted(cases, key=lambda case: (case.kind != "example", case.kind == "large", _size(case)))
+
+
+def _size(case: Case) -> int:
+    """Of its input, where that is known: a long name makes no test harder to follow."""
+    return len(case.claim.call if case.claim else case.source)
 
 
 def failures(outcomes: Outcomes) -> tuple[Failure, ...]:

@@ -31,11 +31,19 @@ class Origin(Frozen):
     files: dict[str, str] = {}  # noqa: RUF012 - pydantic copies defaults
 
 
+class Target(Frozen):
+    """One function of a project."""
+
+    path: str
+    name: str  # such as `total` or `Cart.add`
+
+
 class Request(Frozen):
     text: str
     attachments: tuple[Attachment, ...] = ()
     screenshots: tuple[Picture, ...] = ()  # they become attachments before the engine reads the request
     origin: Origin | None = None  # of the project that the request is about
+    target: Target | None = None  # all that a review in that project is about
     context: tuple[str, ...] = ()  # the message replied to, or the discussion so far, oldest first
     goal: GoalName | None = None  # chosen outright; otherwise read from the text
     language: str | None = None  # chosen outright

@@ -87,6 +87,8 @@ class Spec(Frozen):
     show: str = ""  # a call whose result the user wants to see
     packages: tuple[str, ...] = ()  # that the code needs, as the reader saw it
     theirs: dict[str, str] = {}  # noqa: RUF012 - the user's code as they last sent it
+    specified: bool = True  # false where no message says what the given code should do
+    target: str = ""  # the one function of the main file that a review is about, such as `Cart.add`
 
 
 CaseKind = Literal["example", "basic", "edge", "large", "recorded"]

@@ -1,6 +1,7 @@
 """The lines that a task answers for. The rest of a user's files is not held against it."""
 
 from agentcoder.agents.files import Files, changes, lines_of
+from agentcoder.agents.functions import functions_in
 from agentcoder.agents.languages.outline import is_main_guard
 from agentcoder.agents.languages.syntax import DEFINITIONS, needed_by, rows
 from agentcoder.agents.roles.executor import Executor
@@ -11,6 +12,9 @@ Lines = dict[str, set[int]]  # by path, counted from 1
 
 def focus(task: Task, files: Files) -> Lines:
     """Every line of an edit. Of new code, or of code that stays as it is, all that the interface reaches."""
+    if task.spec.target:
+        functions = functions_in(files.code, task.language)
+        return {files.main: {line for one in functions if one.name == task.spec.target for line in one.lines}}
     if files == task.spec.given:
         return subject_lines(task.executor, files)
     subject = subject_lines(task.executor, files, whole=task.programmer.edits)

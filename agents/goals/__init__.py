@@ -5,6 +5,7 @@ from agentcoder.agents.goals.edits import change_is_tested, latest_edit, only_as
 from agentcoder.agents.goals.equivalence import closest_edit, faster, reaches_branches, same_as_original
 from agentcoder.agents.goals.goal import Goal
 from agentcoder.agents.goals.own_tests import keeps_own_tests
+from agentcoder.agents.goals.promises import has_specification, reaches_promises
 from agentcoder.agents.goals.remarks import passes_checker
 from agentcoder.agents.goals.tests import enough_tests, passes_tests, records_behaviour, strong_tests
 from agentcoder.agents.goals.witnesses import (
@@ -82,6 +83,6 @@ GOALS: dict[GoalName, Goal] = {
         programmer="rests",
         reference="witness",
         leader=by_consensus,
-        needs=(*_PASSES, states_assumptions, *_WITNESSED, strong_tests),
+        needs=(*_PASSES, has_specification, states_assumptions, *_WITNESSED, strong_tests, reaches_promises),
     ),
 }

@@ -35,8 +35,7 @@ async def passes_tests(inquiry: Inquiry, standing: Standing, findings: Findings)
     if not failed:
         return None
     if leader.origin == "original" and not task.programmer.edits:
-        grounds = (check.reason for check in ledger.checks if check.case in failed and check.reason)
-        findings.cause = next(grounds, None)
+        findings.cause = _charge(inquiry, leader)
         return Gap()
     if question := await questions.about_examples(inquiry):
         return Gap(question=question)
@@ -53,6 +52,20 @@ async def passes_tests(inquiry: Inquiry, standing: Standing, findings: Findings)
     inquiry.asked[leader.code] += 1
     afresh = "Earlier programs failed tests that were written from the request: read it with care."
     return Gap(doubt, repair=report if inquiry.asked[leader.code] == 1 else None, witness=afresh)
+
+
+def _charge(inquiry: Inquiry, program: Program) -> str:
+    """The failure that is shown first, and why it counts against the user's code."""
+    outcomes = inquiry.ledger.standing(program)
+    case = feedback.failing(outcomes)[0]
+    opening = f"It fails on {feedback.in_a_line(case.claim.call if case.claim else case.shown)}."
+    if case.kind == "example":
+        return f"{opening} That is your own example."
+    if grounds := next(check.reason for check in inquiry.ledger.checks if check.case == case):
+        return f"{opening} {grounds}"
+    if outcomes[case].limit or inquiry.is_crash(program, outcomes[case].raised):
+        return f"{opening} Nothing that you wrote rules that input out, and the code gives no result for it."
+    return opening
 
 
 async def enough_tests(inquiry: Inquiry, standing: Standing, findings: Findings) -> Gap | None:

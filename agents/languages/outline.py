@@ -113,11 +113,11 @@ def _declared(unit: Unit, margins: Sequence[int], language: Language) -> str:
         if (node := stack.pop()).is_error:
             return ""
         if node.type in COMMENTS and node not in changes:
-            changes[node] = _documentation(text(node), language) + "\n" * text(node).endswith("\n")
+            changes[node] = documentation(text(node), language) + "\n" * text(node).endswith("\n")
         elif node not in changes:
             stack += node.children
     shown = re.sub(r"(?m)^[ \t]+\n", "", unit.before + replaced(unit.node, changes.items()) + unit.after)
-    return f"{_documentation(unit.comments, language)}\n{shown}".strip()
+    return f"{documentation(unit.comments, language)}\n{shown}".strip()
 
 
 def _hidden(unit: Unit, margins: Sequence[int], language: Language) -> Iterator[tuple[Node, str]]:
@@ -146,7 +146,7 @@ def _hidden(unit: Unit, margins: Sequence[int], language: Language) -> Iterator[
         yield from ((node, "") for node in walk(unit.node) if node.type in COMMENTS)
 
 
-def _documentation(comments: str, language: Language) -> str:
+def documentation(comments: str, language: Language) -> str:
     """Without commented-out code, which is an implementation too."""
     kept, in_code = [], False
     for comment in (text(node).rstrip("\n") for node in language.parse(comments).named_children):

@@ -14,7 +14,7 @@ _NOTICE = (
     "An excerpt. Bodies that are empty here, and other definitions, are in the file and stay as they are."
 )
 _FOR_HELPERS = 0.75  # of the room; the rest is kept for the outline
-_SET_UP = ("__init__", "__new__", "__post_init__", "constructor")
+SET_UP = ("__init__", "__new__", "__post_init__", "constructor")
 
 
 @dataclass(frozen=True, eq=False)
@@ -149,7 +149,7 @@ class _Excerpt:
         rest = sorted(self._parts, key=lambda part: min(abs(part.rows.start - row) for row in near))
 
         def belongs(part: Part) -> bool:
-            sets_up = not part.is_definition or part.unit.name in _SET_UP
+            sets_up = not part.is_definition or part.unit.name in SET_UP
             return part.unit.role == "import" or (part.owner in owners and sets_up)
 
         helpers = [one for one in rest if one.unit.names & used and one.owner in {None, *owners}]

@@ -8,9 +8,11 @@ from agentcoder.agents import languages
 from agentcoder.agents.evidence.focus import changed_lines
 from agentcoder.agents.feedback import shortened
 from agentcoder.agents.files import Files, Project, patch
+from agentcoder.agents.functions import functions_in, without_bodies
 from agentcoder.agents.languages import LANGUAGES
 from agentcoder.agents.languages.language import Language
 from agentcoder.agents.languages.outline import outline
+from agentcoder.agents.languages.syntax import words
 from agentcoder.agents.models.protocol import Unusable
 from agentcoder.agents.obstacles import Workshop
 from agentcoder.agents.projects import excerpts
@@ -21,9 +23,9 @@ from agentcoder.agents.projects.python import PythonLayout
 from agentcoder.agents.projects.tree import is_code, is_test, meant
 from agentcoder.agents.reading import Conversation, follow_up, told
 from agentcoder.agents.reading.reading import Reading
-from agentcoder.agents.request import Attachment, Request
+from agentcoder.agents.request import Attachment, Request, Target
 from agentcoder.agents.result import Result
-from agentcoder.agents.roles.asking import Asker
+from agentcoder.agents.roles.asking import Asker, Declined
 from agentcoder.agents.roles.executor import Bench
 from agentcoder.agents.spec import Brief, GoalName, Spec
 
@@ -42,6 +44,7 @@ class Visit:
     _references: dict[str, str] = field(default_factory=dict)
     _earlier_tests: dict[str, str] = field(default_factory=dict)  # that the project does not have yet
     _last_brief: Brief | None = None
+    _target: str = ""
     _notes: list[str] = field(default_factory=list)
 
     def __post_init__(self) -> None:
@@ -68,7 +71,9 @@ class Visit:
         said = shortened(told([*conversation.earlier, *conversation.messages]), _LONGEST_REQUEST)
         finder = Finder(asker, texts, said, [*sent, *kept])
         only_answers = parent and parent.question and follow_up.chosen_option(parent.question, request.text)
-        if not only_answers and not (sent and request.goal in ("review", "test")):
+        if target := request.target:
+            self._found, self._target = self._one_function(target), target.name
+        elif not only_answers and not (sent and request.goal in ("review", "test")):
             self._found = await finder.find()
         wanted = (
             self._found.wanted
@@ -89,6 +94,12 @@ class Visit:
                 "parent": parent and self._as_shown(parent, shown),
             }
         )
+
+    def _one_function(self, target: Target) -> Found:
+        language, code = languages.of_path(target.path), self._texts.get(target.path, "")
+        if language is None or target.name not in (one.name for one in functions_in(code, language)):
+            raise Declined(f"{target.path} no longer defines {target.name}: check it again as it is now.")
+        return Found({target.path: {target.name}})
 
     def _home_of(self, file: Attachment) -> str | None:
         """A namesake that only shares a file's last name stands for it only if it has its text."""
@@ -129,7 +140,7 @@ class Visit:
             return reading
         if reading.goal == "write":
             reading = reading.model_copy(update={"goal": GoalName.CHANGE})
-        if reading.interface:
+        if reading.interface and words(self._target) <= words(reading.interface):
             return reading
         main, code = next(iter(self._whole.items()))
         names, last, language = self._found.wanted[main], self._last_brief, languages.of_path(main)
@@ -158,6 +169,7 @@ class Visit:
             update={
                 "given": Files(main=main, texts=texts),
                 "brief": spec.brief.model_copy(update={"files": outlines, "path": path}),
+                "target": self._target if spec.goal == "review" else "",
                 "theirs": theirs | {path: self._texts[path] for path in self._whole if path in self._texts},
             }
         )
@@ -173,6 +185,17 @@ class Visit:
         if spec.goal == "review":
             return None
         return OwnTests(bench, self.layout(spec.brief.language), self._found.must_pass, self._earlier_tests)
+
+    def around_witness(self, spec: Spec) -> Files:
+        """The project needs the rest of the main file, so only what the contract declares is emptied."""
+        given, declared = spec.given, words(spec.brief.interface.declaration)
+        functions = [
+            one
+            for one in functions_in(given.code, LANGUAGES[spec.brief.language])
+            if one.name == spec.target
+            or (one.top_name in spec.brief.interface.names and one.own_name in declared)
+        ]
+        return given.having(given.main, without_bodies(given.code, functions) if functions else "")
 
     def shown(self, files: Files) -> Files:
         """For a prompt. What an edit has touched is always whole."""

@@ -39,6 +39,7 @@ class Reading(BaseModel):
     any_order: bool = False
     packages: list[str] = []
     show: str = ""
+    unspecified: bool = False
     for_bot: bool = True
     answer: str = ""
 

@@ -57,7 +57,13 @@ class _Specifier:
             packages=tuple(self.reading.packages),
             theirs=conversation.theirs
             | {path: code for path, code in subject.given.code.items() if path in sent},
+            specified=self._is_specified(),
         )
+
+    def _is_specified(self) -> bool:
+        before, prose = self.conversation.before, self._messages_with(dict.fromkeys(self._labels, ""))
+        is_said = any(map(str.isalnum, "".join(prose))) and not self.reading.unspecified
+        return is_said or bool(before and before.spec.specified)
 
     def _brief(self) -> Brief:
         reading, subject, interface = self.reading, self.subject, self._blind_interface()

@@ -53,6 +53,7 @@ class Programmer:
     emit: Emit
     shown: Callable[[Files], Files] = lambda files: files  # what prompts show of them
     vet: Callable[[Files, Files], None] = lambda old, new: None  # raises Unusable for a forbidden edit
+    around: Files | None = None  # what a witness is written into, where other files need more than it
     # A gateway can tell witnesses by their odd numbers.
     _authors: "count[int]" = field(default_factory=lambda: count(0, 2))
     _witnesses: "count[int]" = field(default_factory=lambda: count(1, 2))
@@ -63,7 +64,7 @@ class Programmer:
     async def witness(self, doubt: str = "") -> Program | None:
         """`doubt` tells a later witness what it is for."""
         blank = self.start if self.spec.goal == "write" else self.start.having(self.start.main, "")
-        return await self._program("write", "witness", blank, doubt=doubt)
+        return await self._program("write", "witness", self.around or blank, doubt=doubt)
 
     async def repair(self, program: Program, feedback: str) -> Program | None:
         repaired = await self._program("repair", "repair", program.files, feedback=feedback)

@@ -48,6 +48,7 @@ class Ruling:
     finding: Finding = "unsure"
     case: Case | None = None  # where settled: the test as the designer now sees it
     grounds: str = ""  # words that bear the test out, if they really stand in the brief
+    working: str = ""  # how they lead to the result
     inferred: bool = False  # it rests on the reader's words, and not on the user's
     question: str = ""  # where open
 
@@ -150,7 +151,7 @@ class Designer:
         in_contract = _is_quote(answer.grounds, brief.text)
         # Against somebody's code only their own words count, and not what the reader made of them.
         if _is_quote(answer.grounds, own) or (in_contract and not self.accuses):
-            return Ruling("settled", case, grounds=answer.grounds)
+            return Ruling("settled", case, grounds=answer.grounds, working=answer.working)
         return Ruling("settled", case, inferred=in_contract)
 
     def _settled(self, answer: _Answer, doubt: Doubt, beside: Sequence[Case]) -> Case | None:

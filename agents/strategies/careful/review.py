@@ -169,7 +169,11 @@ async def _has_grounds(inquiry: Inquiry, case: Case, ruling: Ruling) -> bool:
 
 
 def _grounds(ruling: Ruling) -> str:
-    return f'The test follows from "{feedback.shortened(ruling.grounds)}".' if ruling.grounds else ""
+    quote, working = (
+        feedback.shortened(ruling.grounds),
+        feedback.shortened(" ".join(ruling.working.split()), 300),
+    )
+    return f'The test follows from "{quote}". {working}'.rstrip() if quote else ""
 
 
 async def _excuse(inquiry: Inquiry, standing: Standing, same: list[str]) -> None:

@@ -14,14 +14,14 @@ from agentcoder.bot.store.upgrades import FORMAT
 SHAPES = {
     2: {
         "Channel": "ec3acee0c417",
-        "Draft": "5f319002ab66",
+        "Draft": "a7b53ee1e753",
         "Event": "d27dacf28cde",
         "Options": "ff7f58c543ad",
         "Reply": "8984e8d449bf",
-        "Request": "795cb1051d34",
-        "Result": "f52d1fa60e57",
-        "Saved": "718dc923f6da",
-        "snippet.json": "5c5c61047ba8",
+        "Request": "6a6e11c849aa",
+        "Result": "912baf9502ac",
+        "Saved": "387115e6dab4",
+        "snippet.json": "af717cdcabd6",
     },
 }
 ADVICE = (

@@ -1,0 +1,73 @@
+"""A review holds code to words or documentation, never to itself, and says why it refuses."""
+
+import pytest
+
+from agentcoder.agents.functions import functions_in
+from agentcoder.agents.goals.promises import UNSPECIFIED
+from agentcoder.agents.languages import LANGUAGES
+from agentcoder.agents.request import Attachment, Request
+from tests.agents.engine.stories import BY_LIBRARY, LISTS, MEAN_OF_TWO, THOROUGH, UPPER, documented, function
+from tests.scripted import ScriptedModel, fenced, reading, rulings
+
+CONTRACT = "def median(numbers): ..."
+
+
+def review(*programs, text=""):
+    code = "\n\n".join(one.removeprefix("```python\n").removesuffix("```") for one in programs)
+    return Request(text=text, goal="review", attachments=(Attachment(name="stats.py", text=code),))
+
+
+def judge(**script):
+    usual = {"read": [reading("review", interface=CONTRACT)], "write": [BY_LIBRARY], "inputs": [LISTS]}
+    return ScriptedModel(**usual | {"design": [THOROUGH]} | script)
+
+
+@pytest.mark.parametrize(("text", "says"), [("", False), ("here is my code", True)])
+async def test_code_is_not_verified_against_itself(run, text, says):
+    read = reading("review", interface=CONTRACT, unspecified=says)
+    result = await run(review(MEAN_OF_TWO, text=text), judge(read=[read]))
+    assert (result.verdict, result.message, result.rounds) == ("unverified", UNSPECIFIED, 1)
+
+
+async def test_without_words_every_function_is_checked_or_named(run):
+    spread = function("spread(numbers)", "'''The range.'''", "return max(numbers) + min(numbers)")
+    result = await run(review(documented(MEAN_OF_TWO), spread, function("top(xs)", "return xs[0]")), judge())
+    assert result.verdict == "partial"
+    assert result.not_run == ("a check of top, which has no documentation", "spread, which no test reached")
+
+
+async def test_a_refusal_explains_the_smallest_failure(run):
+    tests = (
+        "def test_a():\n    assert median([1, 2, 3, 6]) == 2.5\n\n"
+        "def test_two_numbers_give_their_mean():\n    assert median([1, 2]) == 1.5"
+    )
+    ruled = {
+        "[1, 2, 3, 6]": {"result": "2.5", "grounds": "a list"},
+        "median([1, 2])": {"result": "1.5", "grounds": "The middle", "working": "It lies between\n1 and 2."},
+    }
+    result = await run(review(documented(UPPER)), judge(design=[fenced(tests)], review=[rulings(ruled)]))
+
+    assert result.failures[0].message == "median([1, 2]) gave 2, expected 1.5"
+    assert (
+        result.cause
+        == 'It fails on median([1, 2]). The test follows from "The middle". It lies between 1 and 2.'
+    )
+
+
+@pytest.mark.parametrize(
+    ("language", "code", "expected"),
+    [
+        ("python", 'def f():\n    """Says."""\n\ndef g():\n    # a note\n    return "x"\n', {"f"}),
+        ("python", "# Says.\ndef f(): return 1\n\n# def g(): return 2\ndef g(): return 1\n", {"f"}),
+        ("python", '"""All about it."""\ndef f(): return 1\n', {"f"}),
+        ("python", '"""On `g`."""\ndef f(): return 1\ndef g(): return 1\n', {"g"}),
+        ("python", 'class A:\n  "Says."\n  def __init__(s): s.x = 1\n  def m(s): s.x = 2\n', {"A.__init__"}),
+        ("go", "package a\n// M says.\nfunc (t *T) M() { F() }\nfunc F() { G() }\n", {"T.M"}),
+        ("typescript", "/** Says. */\nexport const f = () => 1;\nexport function g() { return 1 }\n", {"f"}),
+        ("java", "class A {\n  /** Says. */\n  int m() { return 1; }\n  int n() { return 1; }\n}\n", {"A.m"}),
+        ("rust", "impl T {\n    /// Says.\n    fn m(&self) -> i32 { 1 }\n}\nfn f() -> i32 { 1 }\n", {"T.m"}),
+        ("shell", "#!/bin/sh\nf() { echo 1; }\n# Says.\ng() { echo 1; }\n", {"g"}),
+    ],
+)
+def test_what_counts_as_documentation(language, code, expected):
+    assert {one.name for one in functions_in(code, LANGUAGES[language]) if one.is_documented} == expected

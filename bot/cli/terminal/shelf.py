@@ -6,6 +6,8 @@ from collections.abc import Awaitable, Callable, Sequence
 from contextlib import AbstractAsyncContextManager
 from pathlib import Path
 
+from sqlmodel import Session
+
 from agentcoder.bot.cli.exits import Exit
 from agentcoder.bot.cli.terminal import files
 from agentcoder.bot.cli.terminal.status import Status
@@ -32,15 +34,30 @@ FOUND = 10
 async def on_shelf(
     settings: Settings, workspace: str | None, act: Callable[["Shelf"], Awaitable[Exit]]
 ) -> Exit:
+    reader = reader_of(workspace)
+    async with open_store(settings.database) as store:
+        return await act(Shelf(settings, store, reader))
+
+
+def reader_of(workspace: str | None) -> Reader:
     place = HERE
     if workspace is not None:
-        if not (named := re.fullmatch(r"(slack|discord):(\w+)", workspace.strip(), re.ASCII | re.IGNORECASE)):
+        if not (parts := re.fullmatch(r"(slack|discord):(\w+)", workspace.strip(), re.ASCII | re.IGNORECASE)):
             raise UsageError(
                 "--workspace takes a platform and its id: write slack:T024BE7LD or discord:81384788."
             )
-        place = HERE.model_copy(update={"platform": named[1].lower(), "workspace": named[2].upper()})
-    async with open_store(settings.database) as store:
-        return await act(Shelf(settings, store, Reader(place, USER, in_company=True)))
+        place = HERE.model_copy(update={"platform": parts[1].lower(), "workspace": parts[2].upper()})
+    return Reader(place, USER, in_company=True)
+
+
+def named(session: Session, reader: Reader, name: str) -> Snippet:
+    if found := by_name(session, reader, line(name)):
+        return found[0]
+    near = [snippet.name for snippet in search(session, reader, name, 3)]
+    advice = (
+        f"the nearest {'is' if len(near) == 1 else 'are'} {listed(near)}" if near else "try `snippets list`"
+    )
+    raise LibraryError(f"There is no snippet called {name!r}: {advice}.")
 
 
 class Shelf:
@@ -72,7 +89,7 @@ class Shelf:
         return Exit.OK
 
     async def show(self, name: str) -> Exit:
-        snippet = await self._named(name)
+        snippet = await self._store.read(named, self._reader, name)
         history = await self._store.read(versions, snippet)
         self._view.show(cards.snippet_card(snippet, history[-1].saved))
         if len(history) > 1:
@@ -81,9 +98,9 @@ class Shelf:
         return Exit.OK
 
     async def recheck(self, names: Sequence[str]) -> Exit:
-        snippets = [await self._named(name) for name in names] or await self._store.read(
-            everything, self._reader
-        )
+        snippets = [
+            await self._store.read(named, self._reader, name) for name in names
+        ] or await self._store.read(everything, self._reader)
         if not snippets:
             return await self.list_all()
         failed = False
@@ -129,17 +146,6 @@ class Shelf:
                     failed = True
                     self._say("bad", manifest.parent.name, f"not imported. {error}")
         return Exit.NOT_VERIFIED if failed else Exit.OK
-
-    async def _named(self, name: str) -> Snippet:
-        if found := await self._store.read(by_name, self._reader, line(name)):
-            return found[0]
-        near = [snippet.name for snippet in await self._store.read(search, self._reader, name, 3)]
-        advice = (
-            f"the nearest {'is' if len(near) == 1 else 'are'} {listed(near)}"
-            if near
-            else "try `snippets list`"
-        )
-        raise LibraryError(f"There is no snippet called {name!r}: {advice}.")
 
     def _sandbox(self) -> AbstractAsyncContextManager[Sandbox]:
         return open_sandbox(self._settings.sandbox_config, Status().notify)

@@ -1,4 +1,4 @@
-"""The limits on one task's rounds, tokens and seconds. No other place checks them."""
+"""The limits on one task's rounds, tokens and seconds. The sandbox heeds its clock."""
 
 import time
 from collections.abc import Iterator
@@ -6,6 +6,7 @@ from collections.abc import Iterator
 from agentcoder.agents.models.protocol import Reply
 from agentcoder.agents.request import Options
 from agentcoder.agents.result import Usage
+from agentcoder.sandbox.clock import Clock
 
 
 class Budget:
@@ -13,6 +14,7 @@ class Budget:
         self._options = options
         self._started = time.monotonic()
         self._replies: list[Reply] = []
+        self.clock = Clock(options.max_seconds)
         self.round = 0
 
     def charge(self, reply: Reply) -> None:
@@ -33,9 +35,11 @@ class Budget:
         usage = self.usage
         if usage.prompt_tokens + usage.completion_tokens >= self._options.max_tokens:
             return f"The limit of {self._options.max_tokens:,} tokens was reached."
-        if usage.seconds >= self._options.max_seconds:
-            return f"The limit of {self._options.max_seconds:g} seconds was reached."
-        return None
+        return self.out_of_time if self.clock.left <= 0 else None
+
+    @property
+    def out_of_time(self) -> str:
+        return f"The limit of {self._options.max_seconds:g} seconds was reached."
 
     @property
     def last_round(self) -> bool:

@@ -1,5 +1,6 @@
 """One request in, one result out."""
 
+from contextlib import suppress
 from dataclasses import replace
 
 from agentcoder.agents.answers import Answerer
@@ -29,7 +30,8 @@ from agentcoder.agents.spec import GoalName, Spec
 from agentcoder.agents.strategies import STRATEGIES
 from agentcoder.agents.strategies.careful import careful, held_to_goal
 from agentcoder.agents.task import Proposal, Task
-from agentcoder.agents.verdict import conclude, without_running
+from agentcoder.agents.verdict import conclude, out_of_time, without_running
+from agentcoder.sandbox.clock import OutOfTime
 from agentcoder.sandbox.protocol import Sandbox
 
 NOTHING_ASKED = "I see nothing to do in that message."
@@ -173,10 +175,12 @@ async def _begin(
 
 
 async def _work_on(task: Task, request: Request, options: Options) -> Result:
-    result = await _reused(task, request, options) or await _made(task, options)
-    if result.work and not (result.failures or result.was_not_run):
-        return result.model_copy(update={"showing": await showing(task, result.work.files)})
-    return result
+    result = None
+    with task.budget.clock.binding(), suppress(OutOfTime):
+        result = await _reused(task, request, options) or await _made(task, options)
+        if result.work and not (result.failures or result.was_not_run):
+            return result.model_copy(update={"showing": await showing(task, result.work.files)})
+    return result or out_of_time(task)
 
 
 async def _reused(task: Task, request: Request, options: Options) -> Result | None:

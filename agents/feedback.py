@@ -19,9 +19,10 @@ _LIMITS = {
 
 
 def failing(outcomes: Outcomes) -> list[Case]:
-    """The user's examples first, then the smallest."""
+    """The user's examples first, then the smallest. Last come those that did not run."""
     cases = [case for case, outcome in outcomes.items() if not passed(outcome)]
-    return sorted(cases, key=lambda case: (case.kind != "example", case.kind == "large", _size(case)))
+    cases.sort(key=lambda case: (case.kind != "example", case.kind == "large", _size(case)))
+    return sorted(cases, key=lambda case: outcomes[case].status == "not_run")
 
 
 def _size(case: Case) -> int:
@@ -85,7 +86,7 @@ def _for_people(case: Case, outcome: Outcome) -> str:
 def _line(case: Case, outcome: Outcome) -> str:
     claim = case.claim
     subject = in_a_line(claim.call if claim else case.shown)
-    if outcome.limit:
+    if outcome.limit and outcome.status != "not_run":
         return f"{subject} {_LIMITS[outcome.limit]}"
     if outcome.status != "failed":
         return f"{subject} {'was skipped' if outcome.status == 'skipped' else 'did not run'}"

@@ -31,6 +31,7 @@ class Task:
     emit: Emit
     in_project: bool = False
     own_tests: OwnTests | None = None  # the project's
+    so_far: "Proposal | None" = None  # what to deliver if the time runs out
 
     @cached_property
     def original(self) -> Program:
@@ -52,6 +53,8 @@ class Task:
         self, program: Program, outcomes: Outcomes, *, set_aside: int = 0, best_round: int | None = None
     ) -> None:
         failures = feedback.failures(outcomes)
+        if best_round in (None, self.budget.round):
+            self.so_far = Proposal(program, list(outcomes))
         await self.emit(
             RoundEnded(
                 round=self.budget.round,

@@ -24,6 +24,7 @@ from agentcoder.sandbox.protocol import Coverage, Report
 
 NO_REAL_TEST = "No generated test really checks the code, so nothing shows that it is right."
 NO_PROGRAM = "The model wrote no usable program. Try again, or use a stronger model."
+UNFINISHED = "The checks of this code were not finished."
 MANY_INPUTS = 20
 LEAST_COVERAGE = 0.6  # of the lines that the task answers for; below it, the tests reached only a part
 _OUT_OF_REACH = {effects.NETWORK: "the live network service", effects.WINDOW: "the window"}
@@ -39,7 +40,7 @@ async def conclude(task: Task, proposal: Proposal, *, measure: bool) -> Result:
     if obstacle := _obstacle(task, files, outcomes):
         return without_running(task, proposal, obstacle)
 
-    void = await task.executor.void(files, cases)
+    void = await task.executor.void(files, [case for case in cases if passed(outcomes[case])])
     evidential = {case: one for case, one in outcomes.items() if passed(one) and case not in void}
     failures, doubt = feedback.failures(outcomes), proposal.doubt or await checker_doubt(task, files)
     if not failures and not doubt and not await _really_tested(task, proposal, files, evidential):
@@ -105,6 +106,17 @@ def without_running(task: Task, proposal: Proposal, obstacle: Obstacle) -> Resul
             "samples": (sample,),
             "set_aside": (),
         }
+    )
+
+
+def out_of_time(task: Task) -> Result:
+    """The program that led the last round, or else the first, with what its tests have shown so far."""
+    proposal = task.so_far or Proposal(next(iter(task.programmer.written), None))
+    if proposal.program is None:
+        return _nothing(task).model_copy(update={"message": task.budget.out_of_time})
+    failures = feedback.failures(task.executor.known(proposal.program.files, proposal.cases))
+    return _delivery(task, proposal, proposal.cases).model_copy(
+        update={"message": f"{task.budget.out_of_time} {UNFINISHED}", "failures": failures}
     )
 
 

@@ -9,13 +9,15 @@ from typing import Any, TypeVar
 
 from agentcoder.sandbox.build import Build
 from agentcoder.sandbox.container import Backend, Container, Died, Notify
-from agentcoder.sandbox.cores import usable_cores
+from agentcoder.sandbox.cores import Turns, usable_cores
 from agentcoder.sandbox.images.recipe import Recipe
 from agentcoder.sandbox.policy import Limits
 from agentcoder.sandbox.protocol import MissingToolchain, SandboxError, Session, Tell
 from agentcoder.sandbox.session import ContainerSession
 
 T = TypeVar("T")
+
+IDLE_SECONDS = 5.0  # a session that rests for longer is waiting for a model
 
 
 class Pool:
@@ -44,8 +46,9 @@ class Pool:
         self._chores: set[asyncio.Task[None]] = set()
         cores = usable_cores()
         self._places = asyncio.Semaphore(containers)
+        self.waiting = 0  # sessions, for a place
         self._starting = asyncio.Semaphore(cores)
-        self._running = asyncio.Semaphore(cores)
+        self._turns = Turns(cores)
         # Its own threads, so that a long run never holds up the rest of the bot's blocking calls.
         self._threads = ThreadPoolExecutor(containers + 3 * cores, "sandbox")
 
@@ -79,7 +82,11 @@ class Pool:
 
     async def take(self, language: str) -> Container:
         self._require_runnable(language)
-        await self._places.acquire()
+        self.waiting += 1
+        try:
+            await self._places.acquire()
+        finally:
+            self.waiting -= 1
         spares = self._spares[language]
         self._refill(language, 1)
         spare = spares.popleft()
@@ -92,8 +99,7 @@ class Pool:
             raise
 
     async def run(self, container: Container, request: bytes) -> bytes:
-        async with self._running:
-            return await self._in_thread(container.exchange, request)
+        return await self._turns.take(lambda: self._in_thread(container.exchange, request))
 
     def discard(self, container: Container) -> None:
         """In the background, so that no answer waits for Docker."""
@@ -179,31 +185,35 @@ class Pool:
 
 
 class Lease:
-    """One session's hold on a container. Its runs take turns, so that none can touch another."""
+    """One session's hold on a container, for one run at a time."""
 
     def __init__(self, pool: Pool, language: str) -> None:
         self._pool = pool
         self._language = language
         self._container: Container | None = None
-        self._turn = asyncio.Lock()
+        self._resting: asyncio.TimerHandle | None = None
         self._ended = False
 
     async def exchange(self, request: bytes) -> bytes:
-        async with self._turn:
-            for _ in range(3 + self._pool.warm):  # the spares may have died with it
-                if not self._ended:
-                    self._container = self._container or await self._pool.take(self._language)
-                if self._ended or not self._container:
-                    self._drop()
-                    raise SandboxError("The sandbox session has ended: open another.")
-                try:
-                    return await self._pool.run(self._container, request)
-                except Died as error:
-                    self._drop()
-                    reason = error
-                except BaseException:  # cancelled: the run must stop, and its reply must reach nobody
-                    self._drop()
-                    raise
+        if self._resting:
+            self._resting.cancel()
+        for _ in range(3 + self._pool.warm):  # the spares may have died with it
+            if not self._ended:
+                self._container = self._container or await self._pool.take(self._language)
+            if self._ended or not self._container:
+                self._drop()
+                raise SandboxError("The sandbox session has ended: open another.")
+            try:
+                reply = await self._pool.run(self._container, request)
+            except Died as error:
+                self._drop()
+                reason = error
+            except BaseException:  # cancelled: the run must stop, and its reply must reach nobody
+                self._drop()
+                raise
+            else:
+                self._rest()
+                return reply
         raise SandboxError(
             f"The sandbox's container kept dying ({reason}): check the machine's free memory and try again.",
             transient=True,
@@ -212,6 +222,16 @@ class Lease:
     def end(self) -> None:
         self._ended = True
         self._drop()
+
+    def _rest(self) -> None:
+        self._resting = asyncio.get_running_loop().call_later(IDLE_SECONDS, self._make_room)
+
+    def _make_room(self) -> None:
+        """No run leaves anything behind, so the next can as well have another container."""
+        if self._pool.waiting:
+            self._drop()
+        elif self._container:
+            self._rest()
 
     def _drop(self) -> None:
         if self._container:

@@ -1,6 +1,6 @@
 """What a sandbox offers, and what comes back from it. The same for every language."""
 
-from collections.abc import Awaitable, Callable, Sequence
+from collections.abc import Awaitable, Callable, Collection, Sequence
 from contextlib import AbstractAsyncContextManager
 from enum import StrEnum
 from typing import Literal, Protocol
@@ -68,6 +68,10 @@ class Outcome(Frozen):
     limit: Limit | None = None
     cpu_seconds: float = 0.0
     loaded: bool = True  # false where the files did not import or compile
+
+    @property
+    def timed_out(self) -> bool:
+        return self.status == "limit" and self.limit in (Limit.CPU, Limit.WALL)
 
 
 class Coverage(Frozen):
@@ -150,7 +154,10 @@ class Display(Frozen):
 
 
 class Session(Protocol):
-    """Serves one task. Runs may overlap; each gets a fresh process and fresh scratch space."""
+    """Serves one task. Runs may overlap; each gets a fresh process and fresh scratch space.
+
+    Under a `Clock`, any of them may raise `OutOfTime`.
+    """
 
     async def test(
         self,
@@ -161,10 +168,14 @@ class Session(Protocol):
         coverage: bool = False,
         first_failure: bool = False,
         cpu_seconds: float | None = None,
+        large: Collection[str] = (),
+        patience: int | None = None,
     ) -> Report:
         """Run the named tests, each within `cpu_seconds`. A test that hits a limit costs only itself.
 
         `apart` keeps one test's state from the next. `first_failure` leaves the rest `not_run`.
+        The `large` tests get the sandbox's own limit. Once `patience` others have run out of time,
+        the rest are `not_run`.
         """
 
     async def call(

@@ -1,15 +1,17 @@
 """Turns runs into requests for the supervisor, and its replies, which are untrusted, into reports."""
 
+import asyncio
 import base64
 import json
 import re
-from collections.abc import Awaitable, Callable, Iterator, Sequence
+from collections.abc import Awaitable, Callable, Collection, Iterator, Sequence
 from contextlib import suppress
 from pathlib import PurePosixPath
 from typing import Any
 
 from pydantic import Field, ValidationError
 
+from agentcoder.sandbox import clock
 from agentcoder.sandbox.policy import MB, Limits
 from agentcoder.sandbox.protocol import (
     Bundle,
@@ -50,12 +52,15 @@ class Reply(Frozen):
     coverage: Coverage | None = None
     reach: dict[str, Reach] = Field(default_factory=dict)
     stopped_at: int | None = None  # the case that ended a traced run, whose measurements are then lost
+    worked: float = 0.0  # seconds of CPU and of sleep
+    out_of_time: bool = False
 
 
 class ContainerSession:
     def __init__(self, exchange: Callable[[bytes], Awaitable[bytes]], limits: Limits) -> None:
         self._exchange = exchange
         self._limits = limits
+        self._turn = asyncio.Lock()  # so that no run can touch another
 
     async def test(
         self,
@@ -66,9 +71,12 @@ class ContainerSession:
         coverage: bool = False,
         first_failure: bool = False,
         cpu_seconds: float | None = None,
+        large: Collection[str] = (),
+        patience: int | None = None,
     ) -> Report:
         seconds = cpu_seconds or self._limits.cpu_seconds
-        reply = await self._run("test", bundle, names, seconds, apart=apart, first_failure=first_failure)
+        how = {"apart": apart, "first_failure": first_failure, "large": list(large), "patience": patience}
+        reply = await self._run("test", bundle, names, seconds, **how)
         report = read_report(reply, names)
         ran = [outcome.name for outcome in report.outcomes if outcome.status in ("passed", "failed")]
         if coverage and ran and not report.load_error:
@@ -117,10 +125,20 @@ class ContainerSession:
         self, kind: str, bundle: Bundle, cases: Sequence[str], seconds: float, **options: object
     ) -> Reply:
         job = {"kind": kind, **dict(bundle), "cases": list(cases), "cpu_seconds": seconds, **options}
-        request = json.dumps(job).encode()
-        if problem := _unfit(bundle, kind, len(request), self._limits):
-            return Reply(load_failure=LoadFailure(error=problem))
-        return read_reply(await self._exchange(request))
+        async with self._turn:
+            timed = clock.current.get()
+            left = timed.left if timed else 0
+            if timed and timed.allowance <= 0:
+                raise clock.OutOfTime
+            request = json.dumps(job | {"allowance": timed and timed.allowance}).encode()
+            if problem := _unfit(bundle, kind, len(request), self._limits):
+                return Reply(load_failure=LoadFailure(error=problem))
+            reply = read_reply(await self._exchange(request))
+            if timed:
+                timed.record(left, reply.worked)
+        if reply.out_of_time:
+            raise clock.OutOfTime
+        return reply
 
 
 def _unfit(bundle: Bundle, kind: str, size: int, limits: Limits) -> str | None:

@@ -4,7 +4,7 @@ It takes tests and calls to be independent of each other, and to end the same wa
 """
 
 from collections import Counter
-from collections.abc import AsyncIterator, Sequence
+from collections.abc import AsyncIterator, Collection, Sequence
 from contextlib import asynccontextmanager
 from importlib.metadata import version
 from typing import TypeVar
@@ -69,17 +69,25 @@ class _Session:
         coverage: bool = False,
         first_failure: bool = False,
         cpu_seconds: float | None = None,
+        large: Collection[str] = (),
+        patience: int | None = None,
     ) -> Report:
         program, tests = self._program(bundle, cpu_seconds), bundle.files[bundle.test_file]
         whole = digest(program, tests, list(names), coverage, first_failure)
-        keys = [digest(program, "test", source) for source in sources(tests, names, self._language)]
+        unhurried = self._program(bundle, None)
+        keys = [
+            digest(unhurried if name in large else program, "test", source)
+            for name, source in zip(names, sources(tests, names, self._language), strict=True)
+        ]
         stored = await self._memory.recall([whole] if coverage else [whole, *keys])
         if whole in stored:
             return Report.model_validate_json(stored[whole])
         outcomes = [Outcome.model_validate_json(stored[key]) if key in stored else None for key in keys]
 
         def due() -> int:
-            return _until([one is not None and one.status != "passed" for one in outcomes], first_failure)
+            failed = [one is not None and one.status != "passed" for one in outcomes]
+            slow = [bool(one and one.timed_out and names[at] not in large) for at, one in enumerate(outcomes)]
+            return min(_until(failed, first_failure), _until(slow, patience or 0))
 
         if (missing := [at for at in range(due()) if outcomes[at] is None]) or not names:
             report = await self._session.test(
@@ -89,6 +97,8 @@ class _Session:
                 coverage=coverage,
                 first_failure=first_failure,
                 cpu_seconds=cpu_seconds,
+                large=large,
+                patience=patience,
             )
             # Coverage and a failure to load belong to the whole file, not to one test.
             if coverage or report.load_error or not names:

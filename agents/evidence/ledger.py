@@ -106,7 +106,9 @@ class Ledger:
     def record(self, program: Program, outcomes: Outcomes) -> None:
         """A failure stands, even if the test has passed before or passes later."""
         known = self._outcomes[program]
-        known |= {case: one for case, one in outcomes.items() if case not in known or passed(known[case])}
+        for case, one in outcomes.items():
+            if case not in known or known[case].status in ("passed", "not_run"):
+                known[case] = one
 
     def mark(self, case: Case, status: Status, reason: str = "", *, reviewed: bool = False) -> None:
         check = self._checks[case]

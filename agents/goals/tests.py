@@ -11,7 +11,7 @@ from agentcoder.agents.goals import questions
 from agentcoder.agents.goals.goal import Gap
 from agentcoder.agents.languages import suites
 from agentcoder.agents.languages.calls import function_of
-from agentcoder.agents.roles.executor import Outcomes, passed
+from agentcoder.agents.roles.executor import Outcomes, is_stuck, passed, time_outs
 from agentcoder.agents.roles.programmer import Program
 from agentcoder.agents.spec import Claim
 from agentcoder.agents.task import Findings
@@ -19,6 +19,8 @@ from agentcoder.agents.task import Findings
 MORE_SUITES = 2  # after the first
 LEAST_CAUGHT = 0.6  # of the mutants that behave otherwise than the code
 MANY_INPUTS = 20
+MOST_STUCK = 3  # programs
+STUCK = "Every program that I wrote ran out of time on several tests, so I stopped trying."
 MOSTLY_SET_ASIDE = "More than half of the tests were set aside, so the rest prove too little."
 WEAK = "The tests are too weak to rely on: they notice only {} of {} deliberate faults."
 MAY_BE_THE_TESTS = (
@@ -37,6 +39,10 @@ async def passes_tests(inquiry: Inquiry, standing: Standing, findings: Findings)
     if leader.origin == "original" and not task.programmer.edits:
         findings.cause = _charge(inquiry, leader)
         return Gap()
+    written = [one for one in ledger.programs if one.origin != "original"]
+    stuck = (is_stuck(ledger.outcomes(one)) and time_outs(ledger.standing(one)) for one in written)
+    if len(written) >= MOST_STUCK and all(stuck):
+        return Gap(STUCK)
     if question := await questions.about_examples(inquiry):
         return Gap(question=question)
     hopeless = not any(

@@ -5,6 +5,7 @@ import re
 from collections.abc import Sequence
 from contextlib import AsyncExitStack
 from dataclasses import dataclass, field
+from typing import Any
 
 from agentcoder.agents.concurrency import together
 from agentcoder.agents.files import Files
@@ -15,7 +16,8 @@ from agentcoder.agents.spec import Case, Interface
 from agentcoder.sandbox.protocol import Observation, Outcome, Reach, Report, Sandbox, Session
 
 CALL_SECONDS = 0.5  # of CPU; generated inputs are small, so a call that needs more is stuck
-SMALL_TEST_SECONDS = 2.0  # where some test is large, the sandbox's own, longer limit applies
+SMALL_TEST_SECONDS = 2.0  # a large test gets the sandbox's own, longer limit
+PATIENCE = 3  # small tests that may run out of time before a program is spared the rest
 
 Outcomes = dict[Case, Outcome]
 
@@ -57,14 +59,25 @@ class Executor:
             (language, interface, seed), Executor(self.bench, language, interface, seed)
         )
 
-    async def test(self, files: Files, cases: Sequence[Case]) -> Outcomes:
-        """Each case on its own, so that no test's fault or state costs another."""
+    async def test(self, files: Files, cases: Sequence[Case], patience: int = PATIENCE) -> Outcomes:
+        """Each case on its own, so that no test's fault or state costs another.
+
+        Once `patience` of them have run out of time, the rest are `not_run`, with that limit.
+        They run when they are asked for without those.
+        """
         known = self._outcomes.setdefault(files, {})
-        new = [case for case in dict.fromkeys(cases) if case not in known]
-        for large in (False, True):  # or an endless loop would get the longer limit in every test
-            if some := [case for case in new if (case.kind == "large") == large]:
-                known.update(await self._apart(files, some))
-        return {case: known[case] for case in cases}
+        new = sorted((c for c in dict.fromkeys(cases) if c not in known), key=lambda c: c.kind == "large")
+        if new and (left := patience - len(time_outs(self.known(files, cases)))) > 0:
+            outcomes = await self._apart(files, new, left)
+            known.update({case: one for case, one in outcomes.items() if one.status != "not_run"})
+        limit = next((one.limit for one in time_outs(self.known(files, cases))), None)
+        spared = Outcome(name="", status="not_run", limit=limit)
+        return {case: known.get(case, spared) for case in cases}
+
+    def known(self, files: Files, cases: Sequence[Case]) -> Outcomes:
+        """Of those that have run so far."""
+        known = self._outcomes.get(files, {})
+        return {case: known[case] for case in cases if case in known}
 
     async def explained(self, files: Files, cases: Sequence[Case]) -> Outcomes:
         """As `test`, with what the code gave where a plain `assert` does not tell."""
@@ -82,12 +95,13 @@ class Executor:
         return await self.test(files, cases)
 
     async def run(
-        self, files: Files, cases: Sequence[Case], *, cpu_seconds: float | None = None, **how: bool
+        self, files: Files, cases: Sequence[Case], *, cpu_seconds: float | None = None, **how: Any
     ) -> Report:
         """One new run of the very files that a user would get. `how` is as for `Session.test`."""
         bundle, names = suites.bundle(files, self.interface, cases, self.language)
-        if cpu_seconds is None and all(case.kind != "large" for case in cases):
-            cpu_seconds = SMALL_TEST_SECONDS
+        large = [name for name, case in zip(names, cases, strict=True) if case.kind == "large"]
+        if cpu_seconds is None and (how.get("apart") or not large):
+            cpu_seconds, how = SMALL_TEST_SECONDS, how | {"large": large}
         session = await self.bench.session(self.language.name)
         return await session.test(bundle, names, cpu_seconds=cpu_seconds, **how)
 
@@ -131,7 +145,8 @@ class Executor:
         passing, sources = list(cases), self.language.sources(files)
         for variant in range(2):
             emptied = {path: mutation.hollows(code, self.language)[variant] for path, code in sources.items()}
-            outcomes = await self.test(Files(main=files.main, texts=files.texts | emptied), passing)
+            hollow = Files(main=files.main, texts=files.texts | emptied)
+            outcomes = await self.test(hollow, passing, patience=len(passing))
             passing = [case for case in passing if passed(outcomes[case])]
         return passing
 
@@ -143,8 +158,8 @@ class Executor:
         """Whether the files import or compile, whatever the tests do."""
         return (await self.measure(files, [])).load_error is None
 
-    async def _apart(self, files: Files, cases: Sequence[Case]) -> Outcomes:
-        report = await self.run(files, cases, apart=True)
+    async def _apart(self, files: Files, cases: Sequence[Case], patience: int) -> Outcomes:
+        report = await self.run(files, cases, apart=True, patience=patience)
         package = report.missing_package
         if package and (
             any(package in code for code in self.language.sources(files).values())
@@ -159,7 +174,7 @@ class Executor:
         if len(cases) > 1 and await self.loads(files):
             middle = len(cases) // 2
             first, second = await together(
-                self._apart(files, half) for half in (cases[:middle], cases[middle:])
+                self._apart(files, half, patience) for half in (cases[:middle], cases[middle:])
             )
             return first | second
         lines = report.load_error.strip().splitlines() or [""]
@@ -176,3 +191,12 @@ class Executor:
 
 def passed(outcome: Outcome) -> bool:
     return outcome.status == "passed"
+
+
+def time_outs(outcomes: Outcomes) -> list[Outcome]:
+    """A large input may be too much for right code, so only those of the small tests."""
+    return [one for case, one in outcomes.items() if one.timed_out and case.kind != "large"]
+
+
+def is_stuck(outcomes: Outcomes) -> bool:
+    return len(time_outs(outcomes)) >= PATIENCE

@@ -54,6 +54,7 @@ class Programmer:
     shown: Callable[[Files], Files] = lambda files: files  # what prompts show of them
     vet: Callable[[Files, Files], None] = lambda old, new: None  # raises Unusable for a forbidden edit
     around: Files | None = None  # what a witness is written into, where other files need more than it
+    written: list[Program] = field(default_factory=list)  # without the witnesses
     # A gateway can tell witnesses by their odd numbers.
     _authors: "count[int]" = field(default_factory=lambda: count(0, 2))
     _witnesses: "count[int]" = field(default_factory=lambda: count(1, 2))
@@ -87,6 +88,7 @@ class Programmer:
         prompt = prompts.prompt(key, {**self.setting, **shown, **values}, witness=witness)
         program = await self.asker.ask(prompt, lambda reply: self._read(reply, prompt, files, origin))
         if program:
+            self.written += [program] * (not witness)
             await self.emit(
                 Written(candidate=candidate, round=round, code=program.code, reasoning=program.reasoning)
             )

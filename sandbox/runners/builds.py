@@ -18,27 +18,24 @@ class BuildFailed(Exception):
 
 
 class Builds:
-    def __init__(
-        self, build: Callable[[Job, Reporter], bytes], limits: Json, pulse: Callable[[], None]
-    ) -> None:
+    def __init__(self, build: Callable[[Job, Reporter], bytes], limits: Json) -> None:
         self._build = build
         self._limits = limits
-        self._pulse = pulse
         self._kept: dict[bytes, bytes] = {}  # the least recently used first
 
-    def product(self, job: Job) -> bytes:
+    def product(self, job: Job, pulse: Callable[[], None]) -> bytes:
         # A program has all of its file's tests, so one build serves any choice of them.
         calls = job.cases if job.kind == "call" else None
         key = hashlib.sha256(
             json.dumps([job.files, job.code_file, job.test_file, calls, job.traced]).encode()
         )
-        product = self._kept.pop(key.digest(), None) or self._compile(job)
+        product = self._kept.pop(key.digest(), None) or self._compile(job, pulse)
         self._kept[key.digest()] = product
         while sum(map(len, self._kept.values())) > ROOM:
             del self._kept[next(iter(self._kept))]
         return product
 
-    def _compile(self, job: Job) -> bytes:
+    def _compile(self, job: Job, pulse: Callable[[], None]) -> bytes:
         with os.fdopen(memory_file(), "w+b") as product:
 
             def work(job: Job, reporter: Reporter) -> None:
@@ -46,7 +43,7 @@ class Builds:
                 product.flush()
                 reporter.loaded()
 
-            with closing(Worker(work, job, self._limits, self._pulse)) as worker:
+            with closing(Worker(work, job, self._limits, pulse)) as worker:
                 try:
                     event = worker.next_event(self._limits["build_seconds"])
                 except Stopped as stop:

@@ -3,7 +3,7 @@
 import json
 import os
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from os import _exit, getpid, write
 from typing import Any, NoReturn, Protocol, runtime_checkable
 
@@ -23,7 +23,9 @@ class Job:
     traced: bool = False  # only the lines that ran are wanted, from one worker
     apart: bool = False
     first_failure: bool = False
+    large: list[str] = field(default_factory=list)  # the tests that get the sandbox's own limit
     patience: int | None = None
+    allowance: float | None = None  # seconds of CPU and of sleep, for the whole job
     seed: int = 0
     pictures: bool = False  # those that a call draws or saves are wanted
     built: bytes = b""  # what the runner's `build` gave, if it has one

@@ -11,6 +11,7 @@ from agentcoder.sandbox.runners import scratch
 from agentcoder.sandbox.runners.job import Json
 
 TICK = 0.02
+GLANCE = 0.1
 CLOCK = os.sysconf("SC_CLK_TCK")
 PAGE = os.sysconf("SC_PAGE_SIZE")
 
@@ -61,6 +62,36 @@ class Meter:
         return None
 
 
+class Overdrawn(Exception):
+    """The job has used up its allowance."""
+
+
+class Account:
+    """How long a whole job has computed or slept. Here too, waiting for a core does not count."""
+
+    def __init__(self, allowance: float | None) -> None:
+        self._allowance = allowance
+        self._looked = time.monotonic()
+        self._opened = self._cpu = _reaped_cpu() + time.process_time()
+        self._slept = 0.0
+
+    def check(self) -> None:
+        now = time.monotonic()
+        if self._allowance is None or now - self._looked < GLANCE:
+            return
+        usage = _usage()
+        cpu = usage.cpu + time.process_time()
+        if not usage.runnable:
+            self._slept += max(min(now - self._looked, 2 * GLANCE) - (cpu - self._cpu), 0.0)
+        self._cpu, self._looked = cpu, now
+        if cpu - self._opened + self._slept > self._allowance:
+            raise Overdrawn
+
+    def total(self) -> float:
+        """Once the job's processes are gone."""
+        return _reaped_cpu() + time.process_time() - self._opened + self._slept
+
+
 def out_of_memory(limits: Json) -> tuple[str, str]:
     return "memory", f"Used more than {limits['memory'] >> 20} MB of memory."
 
@@ -77,9 +108,13 @@ def _processes() -> list[Path]:
     return [path for path in Path("/proc").iterdir() if path.name.isdigit() and path.name != "1"]
 
 
-def _usage() -> Usage:
+def _reaped_cpu() -> float:
     reaped = resource.getrusage(resource.RUSAGE_CHILDREN)
-    usage = Usage(cpu=reaped.ru_utime + reaped.ru_stime)
+    return reaped.ru_utime + reaped.ru_stime
+
+
+def _usage() -> Usage:
+    usage = Usage(cpu=_reaped_cpu())
     for process in _processes():
         with suppress(OSError, IndexError):
             fields = _stat(process)

@@ -12,6 +12,7 @@ from typing import cast
 from agentcoder.sandbox.runners import confinement, scratch
 from agentcoder.sandbox.runners.builds import BuildFailed, Builds
 from agentcoder.sandbox.runners.job import Builder, Job, Json, Reporter, Runner
+from agentcoder.sandbox.runners.meter import Account, Overdrawn
 from agentcoder.sandbox.runners.stream import Stream
 from agentcoder.sandbox.runners.worker import Stopped, Worker, garbled
 
@@ -53,7 +54,7 @@ class Run:
         index = 0
         try:
             while not self.over:
-                event = worker.next_event(self.job.cpu_seconds)
+                event = worker.next_event(self.limits["cpu_seconds"] if self._large else self.job.cpu_seconds)
                 if index and event.get("event") == "afresh":
                     if self.job.traced:
                         self._give_up(index - 1)
@@ -73,13 +74,21 @@ class Run:
             result = {"status": "limit", "limit": stop.limit, "cpu_seconds": stop.cpu_seconds}
             self._record(result | {message: stop.message, printed: worker.printed()})
 
+    @property
+    def _large(self) -> bool:
+        """Whether the case in hand is."""
+        return self.job.cases[len(self.results)] in self.job.large
+
     def _give_up(self, culprit: int) -> None:
         self.reply["stopped_at"] = culprit
         self.over = True
 
     def _record(self, result: Json) -> None:
+        if self.job.kind == "call":
+            self.patience -= result.get("status") == "limit"
+        else:
+            self.patience -= result.get("limit") in ("cpu", "wall") and not self._large
         self.results.append(result)
-        self.patience -= result.get("status") == "limit"
         failed = self.job.first_failure and result.get("status") != "passed"
         self.over = failed or self.patience <= 0 or len(self.results) == len(self.job.cases)
 
@@ -93,6 +102,23 @@ def _result(event: Json, index: int, seals: list[str]) -> Json:
     return result
 
 
+def _answer(job: Job, runner: Runner, builds: Builds | None, limits: Json, stream: Stream) -> Json:
+    account = Account(job.allowance)
+
+    def pulse() -> None:
+        stream.pulse()
+        account.check()
+
+    try:
+        job = replace(job, built=builds.product(job, pulse)) if builds else job
+        reply = Run(job, limits).carry_out(runner.prepare(job), pulse)
+    except BuildFailed as failure:
+        reply = {"load_failure": failure.event}
+    except Overdrawn:
+        reply = {"out_of_time": True}
+    return reply | {"worked": account.total()}
+
+
 def main() -> None:
     if os.getpid() != 1:
         sys.exit("The supervisor kills every other process, so it runs only as process 1 of a container.")
@@ -103,7 +129,7 @@ def main() -> None:
     runner = cast(Runner, getattr(module, "RUNNER", module))
     builds = None
     if isinstance(runner, Builder):
-        builds = Builds(runner.build, limits, stream.pulse)
+        builds = Builds(runner.build, limits)
         limits = limits | {"reserves_memory": runner.reserves_memory}
     sys.path.pop()  # the archive that this code came in, which is about to go
     scratch.wipe()
@@ -113,10 +139,4 @@ def main() -> None:
     stream.send(confinement.observed())
     while True:
         gc.freeze()  # a collection in a worker would otherwise copy every inherited page
-        job = Job(**stream.receive())
-        try:
-            job = replace(job, built=builds.product(job)) if builds else job
-        except BuildFailed as failure:
-            stream.send({"load_failure": failure.event})
-        else:
-            stream.send(Run(job, limits).carry_out(runner.prepare(job), stream.pulse))
+        stream.send(_answer(Job(**stream.receive()), runner, builds, limits, stream))

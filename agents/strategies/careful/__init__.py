@@ -118,7 +118,7 @@ async def _pursue(inquiry: Inquiry, gap: Gap, standing: Standing) -> None:
 async def _report(inquiry: Inquiry, standing: Standing, findings: Findings) -> None:
     task, ledger = inquiry.task, inquiry.ledger
     if task.budget.round == 1 and inquiry.has_original and not task.executor.cannot_run(task.spec.given):
-        outcomes = ledger.standing(task.original)
+        outcomes = {c: one for c, one in ledger.standing(task.original).items() if one.status != "not_run"}
         await task.emit(Reproduced(total=len(outcomes), failures=feedback.failures(outcomes)))
     await task.end_round(standing.leader, ledger.standing(standing.leader), set_aside=len(ledger.set_aside))
     if agreement := findings.agreement:

@@ -13,7 +13,7 @@ from agentcoder.agents.evidence.ledger import Status
 from agentcoder.agents.evidence.original import against_original
 from agentcoder.agents.goals.goal import Goal
 from agentcoder.agents.languages.calls import arguments, call_of, callee, calls_in, constants
-from agentcoder.agents.roles.executor import passed
+from agentcoder.agents.roles.executor import Outcomes, is_stuck, passed
 from agentcoder.agents.roles.programmer import Program
 from agentcoder.agents.spec import Case
 from agentcoder.sandbox.protocol import Outcome
@@ -26,21 +26,31 @@ _CONTRADICTS = "Your original code does not do this, and its results were to sta
 async def run_checks(inquiry: Inquiry, goal: Goal) -> None:
     """Bring the ledger up to date."""
     ledger, executor = inquiry.ledger, inquiry.task.executor
-    runs = await together(executor.explained(program.files, ledger.running) for program in ledger.programs)
+    runs = await together(_outcomes(inquiry, program) for program in ledger.programs)
     for program, outcomes in zip(ledger.programs, runs, strict=True):
         ledger.record(program, outcomes)
     await _set_aside_broken(inquiry)
     if goal.reference == "original":
         await _let_the_original_decide(inquiry)
-    generated = [case for case in ledger.running if case.kind != "example"]
-    for case in await executor.void(ledger.programs[0].files, generated):
-        # One that real code fails still shows something: the code does what it must not.
-        if all(ledger.passes(program, case) for program in ledger.programs):
-            ledger.mark(case, Status.VOID)
-        elif case in ledger.having(Status.VOID):
+    # One that real code fails still shows something: the code does what it must not.
+    unfailed = [case for case in ledger.running if all(ledger.passes(one, case) for one in ledger.programs)]
+    for case in ledger.having(Status.VOID):
+        if case not in unfailed:
             ledger.mark(case, Status.UNCHALLENGED)
+    for case in await executor.void(ledger.programs[0].files, unfailed):
+        if case.kind != "example":
+            ledger.mark(case, Status.VOID)
     for program in ledger.programs:
         await _void_special_cases(inquiry, program)
+
+
+async def _outcomes(inquiry: Inquiry, program: Program) -> Outcomes:
+    """Tests that count go first, so that those in doubt cannot use up the executor's patience."""
+    ledger, executor = inquiry.ledger, inquiry.task.executor
+    counting = [case for case in ledger.running if case not in ledger.unconfirmed]
+    outcomes = await executor.explained(program.files, counting)
+    rest = ledger.running if is_stuck(outcomes) else ledger.unconfirmed
+    return await executor.explained(program.files, rest) | outcomes
 
 
 async def _set_aside_broken(inquiry: Inquiry) -> None:

@@ -57,7 +57,9 @@ def _is_doubtful(inquiry: Inquiry, goal: Goal, check: Check) -> bool:
     if check.reviews or check.status not in (Status.UNCHALLENGED, Status.BROKEN):
         return False
     originals_count = goal.programmer == "rests" or goal.reference == "original"
-    vouching = (one for one in ledger.credible if one.origin != "original" or originals_count)
+    vouching = [one for one in ledger.credible if one.origin != "original" or originals_count]
+    if vouching and all(ledger.outcomes(program)[case].status == "not_run" for program in vouching):
+        return False
     return not any(ledger.passes(program, case) for program in vouching)
 
 
@@ -67,7 +69,9 @@ def _worth_asking(inquiry: Inquiry, doubtful: list[Check]) -> list[Check]:
     for check in sorted(doubtful, key=lambda check: len(check.case.source)):
         case = check.case
         if case.kind == "large" and all(ledger.outcomes(one)[case].limit for one in ledger.credible):
-            ledger.mark(case, Status.DOUBTED, _TOO_HEAVY, reviewed=True)
+            # Unless some witness got through it, it is not run again.
+            hopeless = all(ledger.outcomes(one)[case].limit for one in ledger.programs)
+            ledger.mark(case, Status.WITHDRAWN if hopeless else Status.DOUBTED, _TOO_HEAVY, reviewed=True)
         else:
             asked.append(check)
     for check in asked[MOST_TESTS:]:

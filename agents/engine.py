@@ -48,7 +48,7 @@ async def solve(
     project: Project | None = None,
 ) -> Result:
     """The same replies give the same result. A `ModelError` or a `SandboxError` is left to the caller."""
-    asker = Asker(model, Budget(options), options.seed)
+    asker = Asker(model, Budget(options), options.seed, emit)
     try:
         if project and not request.recheck:
             result = await _respond_in(project, request, options, asker, sandbox, emit)

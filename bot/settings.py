@@ -15,6 +15,7 @@ from pydantic import (
     Field,
     NonNegativeFloat,
     NonNegativeInt,
+    PositiveFloat,
     PositiveInt,
     SecretStr,
     ValidationError,
@@ -105,6 +106,11 @@ class Settings(BaseModel):
     witness_model: str | None = None
     vision_model: str | None = None
     local_model: str | None = None
+    model_calls: PositiveInt | None = None
+    model_seconds: PositiveInt = int(ModelConfig().deadline_seconds)
+    model_stall_seconds: PositiveFloat = ModelConfig().stall_seconds
+    reasoning_effort: Annotated[str | None, Lower] = None
+    reply_tokens: PositiveInt | None = None
     input_price: NonNegativeFloat = 0  # for a million tokens
     output_price: NonNegativeFloat = 0
     currency: str = "$"
@@ -202,6 +208,11 @@ class Settings(BaseModel):
             witness_model=self.witness_model,
             vision_model=self.vision_model,
             local_model=self.local_model,
+            calls=self.model_calls,
+            deadline_seconds=self.model_seconds,
+            stall_seconds=self.model_stall_seconds,
+            effort=self.reasoning_effort,
+            reply_tokens=self.reply_tokens,
         )
 
     @property

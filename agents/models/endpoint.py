@@ -5,7 +5,8 @@ import base64
 import json
 import logging
 from collections.abc import Iterator
-from contextlib import contextmanager, suppress
+from contextlib import contextmanager, nullcontext, suppress
+from math import inf
 from typing import Any, Self
 
 import httpx2
@@ -13,18 +14,23 @@ import openai
 
 from agentcoder.agents.models.factory import ModelConfig
 from agentcoder.agents.models.failures import Complaint, not_an_api, unreachable
-from agentcoder.agents.models.protocol import CallKey, Compact, ModelError, Prompt, Reply, Role, Turn
-from agentcoder.agents.models.replies import Draft, estimated_prompt_tokens
+from agentcoder.agents.models.protocol import CallKey, Compact, ModelError, Prompt, Reply, Role, Stalled, Turn
+from agentcoder.agents.models.replies import CHARACTERS_PER_TOKEN, Draft, estimated_prompt_tokens
 from agentcoder.sandbox.protocol import Picture
 
 CALL_HEADER = "X-Agentcoder-Call"  # names the call in a gateway's logs
 PAUSES = (0.5, 2.0)  # before each retry, unless the endpoint names its own
 MAX_PAUSE = 60.0
+CONNECT_SECONDS = 10
 MAX_REPLY_CHARACTERS = 200_000
+LEAST_CAP = 1000  # tokens; a shorter reply is not worth asking for
+SLOW_START = 3  # a reply may take this many stalls' time to begin, since some models think in silence
 # What a request can do without, and how an endpoint that refuses it says so.
 _DISPENSABLE = {
     "response_format": "response.?format|schema|structured.output|json.mode|grammar"
     "|contains an invalid argument",  # all that Gemini says of some schemas
+    "reasoning_effort": "reasoning.effort|support thinking",
+    "max_tokens": "max_completion_tokens|unsupported.{0,40}max_tokens",  # it goes under that name instead
     "stream_options": "stream_options|include_usage",
     "stream": r"\bstream(ing)?\b",
 }
@@ -45,11 +51,13 @@ class Endpoint:
         self._config = config
         self._only_model: str | None = None
         self._refused: set[tuple[str, str]] = set()  # a model, and a part of the request
+        self._turn = asyncio.Semaphore(calls) if (calls := config.parallel_calls) else nullcontext()
+        self._start_seconds = SLOW_START * config.stall_seconds
         self._client = openai.AsyncOpenAI(
             api_key=key,
             base_url=config.url,
             max_retries=0,  # the SDK would retry an empty account, and not a broken stream
-            timeout=httpx2.Timeout(None, connect=10),  # its timeout is per read; ours is overall
+            timeout=httpx2.Timeout(None, connect=CONNECT_SECONDS),  # its timeout is per read; ours is overall
             http_client=openai.DefaultAsyncHttpxClient(trust_env=not embedded),  # no proxy to our child
         )
 
@@ -62,11 +70,12 @@ class Endpoint:
     async def complete(self, prompt: Prompt) -> Reply:
         seconds = self._config.deadline_seconds
         try:
-            async with asyncio.timeout(seconds):
+            async with self._turn, asyncio.timeout(seconds):
                 return await self._with_retries(prompt)
         except TimeoutError:
             raise ModelError(
-                f"The model did not finish a reply in {seconds:g} s: try again or use a faster model.",
+                f"The model did not finish a reply in {seconds:g} s: "
+                "use a faster model, or raise AGENTCODER_MODEL_SECONDS.",
                 transient=True,
             ) from None
 
@@ -89,13 +98,13 @@ class Endpoint:
 
     async def _with_retries(self, prompt: Prompt) -> Reply:
         call = self._call(prompt)
-        pauses = iter(PAUSES)
+        pauses, cap = iter(PAUSES), call.max_tokens or self._config.reply_tokens
         while True:
             model, asked_pause = "", 0.0
             body: dict[str, Any] = {}
             try:
                 model = await self._model_for(prompt)
-                body = self._body(model, call, prompt)
+                body = self._body(model, call, prompt, cap)
                 return await self._ask(prompt.key, call, body)
             except Complaint as complaint:
                 if complaint.filtered:
@@ -103,10 +112,16 @@ class Endpoint:
                 if not self._embedded and (part := _refused_part(body, complaint)):
                     self._refused.add((model, part))
                     continue
+                # Less than is offered, because other calls spend the same credit meanwhile.
+                if LEAST_CAP <= (less := complaint.affordable * 4 // 5) < (cap or inf):
+                    cap = less
+                    continue
                 if prompt.picture and complaint.refuses_picture:
                     log.warning("%s refused an image: %s.", model, complaint.quote(self._config))
                     return Reply(text="")
-                error, asked_pause = complaint.explain(self._config, model), complaint.retry_after
+                error, asked_pause = complaint.explain(self._config, model), complaint.pause
+            except Stalled:
+                raise
             except ModelError as failure:
                 error = failure
             pause = next(pauses, None)
@@ -118,11 +133,7 @@ class Endpoint:
         own = self._config.vision_model if prompt.picture else None
         if name := own or self._config.model_for(prompt.key.role, witness=prompt.witness) or self._only_model:
             return name
-        with self._translated():
-            response = await self._client.get("/models", cast_to=httpx2.Response)
-            listing = response.json()
-            entries = listing if isinstance(listing, list) else listing["data"] or []
-            names = sorted(str(entry["id"]) for entry in entries)
+        names = await self._models()
         if len(names) != 1:
             choice = ", ".join(names[:12]) + (", ..." if len(names) > 12 else "")
             fix = f"set AGENTCODER_MODEL to one of {choice}" if names else "load one there"
@@ -130,13 +141,30 @@ class Endpoint:
         self._only_model = names[0]
         return names[0]
 
+    async def _models(self) -> list[str]:
+        try:
+            with self._translated():
+                listing = (await self._client.get("/models", cast_to=httpx2.Response)).json()
+                entries = listing if isinstance(listing, list) else listing["data"] or []
+                return sorted(str(entry["id"]) for entry in entries)
+        except Complaint as complaint:
+            # Anthropic refuses, for this list alone, a key that it takes for calls.
+            if complaint.status in (400, 401, 403) and self._config.api_key:
+                raise ModelError(
+                    f"{self._config.host} would not list its models: set AGENTCODER_MODEL to the name of one."
+                ) from None
+            raise
+
     async def _ask(self, key: CallKey, call: Compact, body: dict[str, Any]) -> Reply:
         draft = Draft()
         create = self._client.chat.completions.with_streaming_response.create
-        with self._translated():
-            async with create(extra_headers={CALL_HEADER: str(key)}, **body) as response:
+        # Without a stream, and while llama.cpp reads a prompt on a CPU, silence says nothing.
+        watched = "stream" in body and not self._embedded
+        timeout = httpx2.Timeout(None, connect=CONNECT_SECONDS, read=self._start_seconds if watched else None)
+        with self._translated(), self._noticing_stalls(draft):
+            async with create(extra_headers={CALL_HEADER: str(key)}, timeout=timeout, **body) as response:
                 if "event-stream" in response.headers.get("content-type", ""):
-                    await _drain(await response.parse(), draft)
+                    await self._drain(await response.parse(), draft, watched)
                 else:
                     draft.add(_whole(await response.read()))
         if draft.finish_reason in (None, "error"):
@@ -149,13 +177,40 @@ class Endpoint:
             )
         return reply
 
+    async def _drain(self, stream: openai.AsyncStream[openai.BaseModel], draft: Draft, watched: bool) -> None:
+        """Once the text has begun only more of it counts, since a gateway keeps a dead stream alive."""
+        most = max(MAX_REPLY_CHARACTERS, (self._config.reply_tokens or 0) * 2 * CHARACTERS_PER_TOKEN)
+        async with asyncio.timeout(None) as silence:
+            async for chunk in stream:
+                size = draft.size
+                draft.add(chunk.to_dict(warnings=False) if isinstance(chunk, openai.BaseModel) else chunk)
+                if draft.size > most:
+                    draft.finish_reason = "length"
+                    return
+                if watched and draft.text and draft.size > size:
+                    silence.reschedule(asyncio.get_running_loop().time() + self._config.stall_seconds)
+
+    @contextmanager
+    def _noticing_stalls(self, draft: Draft) -> Iterator[None]:
+        waited = self._start_seconds
+        try:
+            yield
+        except (TimeoutError, httpx2.ReadTimeout, openai.APITimeoutError) as error:
+            if isinstance(error.__cause__, httpx2.ConnectTimeout):
+                raise
+            if draft.finish_reason:  # only its usage is missing
+                return
+            if not draft.size:  # it may be a model that always takes this long
+                self._start_seconds = max(self._start_seconds, 2 * waited)
+            raise Stalled(self._config.host) from None
+
     def _call(self, prompt: Prompt) -> Compact:
         """What is really sent. For a hosted model, that is the full turns with no steering."""
         if self._embedded and prompt.compact:
             return prompt.compact
         return Compact(turns=prompt.turns, json_schema=prompt.json_schema)
 
-    def _body(self, model: str, call: Compact, prompt: Prompt) -> dict[str, Any]:
+    def _body(self, model: str, call: Compact, prompt: Prompt, cap: int | None) -> dict[str, Any]:
         opening = [Turn(role="assistant", content=call.opening)] if call.opening else []
         # Strict mode would require every key, where ours have defaults.
         schema = {"name": "reply", "schema": call.json_schema, "strict": False}
@@ -166,7 +221,8 @@ class Endpoint:
             "stream_options": None if (model, "stream") in self._refused else {"include_usage": True},
             "response_format": {"type": "json_schema", "json_schema": schema} if call.json_schema else None,
             "stop": list(call.stop) or None,
-            "max_tokens": call.max_tokens,
+            "max_completion_tokens" if (model, "max_tokens") in self._refused else "max_tokens": cap,
+            "reasoning_effort": self._config.effort,
             "temperature": call.temperature,
             "seed": prompt.seed % 2**31 if self._embedded and prompt.seed is not None else None,
         }
@@ -202,14 +258,6 @@ def _messages(turns: list[Turn], picture: Picture | None) -> list[dict[str, Any]
         words = {"type": "text", "text": asking["content"]}
         asking["content"] = [words, {"type": "image_url", "image_url": {"url": url}}]
     return messages
-
-
-async def _drain(stream: openai.AsyncStream[openai.BaseModel], draft: Draft) -> None:
-    async for chunk in stream:
-        draft.add(chunk.to_dict(warnings=False) if isinstance(chunk, openai.BaseModel) else chunk)
-        if len(draft.text) > MAX_REPLY_CHARACTERS:
-            draft.finish_reason = "length"
-            return
 
 
 def _whole(body: bytes) -> object:

@@ -9,6 +9,7 @@ from pydantic import SecretStr
 from agentcoder.agents.models.protocol import Model, Role
 from agentcoder.sandbox.protocol import Frozen
 
+OLLAMA_PORT = 11434
 OPENAI_URL = "https://api.openai.com/v1"
 OPENAI_MODEL = "gpt-6-luna"
 FEW_CORES = 4  # up to here, the embedded model gives all of them to one call
@@ -23,7 +24,11 @@ class ModelConfig(Frozen):
     witness_model: str | None = None
     vision_model: str | None = None  # reads screenshots; by default `model`
     local_model: str | None = None  # a Hugging Face repository or a GGUF file
-    deadline_seconds: float = 600.0  # for one call, with its retries
+    deadline_seconds: float = 600.0  # for one call, with its retries, from when it has its turn
+    stall_seconds: float = 60.0  # of silence in the middle of a reply
+    calls: int | None = None  # at once
+    effort: str | None = None  # of a reasoning model
+    reply_tokens: int | None = None  # reasoning included
 
     @property
     def embedded(self) -> bool:
@@ -37,6 +42,11 @@ class ModelConfig(Frozen):
     def host(self) -> str:
         """Where prompts go, without any credentials that the URL holds."""
         return "this machine" if self.embedded else urlsplit(self.url).netloc.rpartition("@")[2]
+
+    @property
+    def parallel_calls(self) -> int | None:
+        """Ollama serves one call at a time, and is as silent to the others as if it had stalled."""
+        return self.calls or (1 if self.host.endswith(f":{OLLAMA_PORT}") else None)
 
     @property
     def name(self) -> str:

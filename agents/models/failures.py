@@ -28,9 +28,26 @@ class Complaint(Exception):
         )
 
     @property
+    def pause(self) -> float:
+        """The seconds that it asks for: in a header or, like Gemini, in the body."""
+        named = re.search(r"retryDelay\W+(\d+(?:\.\d+)?)s", str(self.body))
+        return self.retry_after or (float(named[1]) if named else 0.0)
+
+    @property
+    def affordable(self) -> int:
+        """OpenRouter wants credit for the longest reply possible, and names the tokens that there is for."""
+        named = re.search(r"can only afford (\d{1,9})", str(self.body))
+        return int(named[1]) if named and self.status == 402 else 0
+
+    @property
+    def limited(self) -> bool:
+        """OpenRouter also holds credit back for the calls that are running."""
+        return self.status == 429 or self.mentions("in_flight_budget")
+
+    @property
     def out_of_funds(self) -> bool:
         """OpenAI sends these with the status of a rate limit, but waiting does not help."""
-        return self.status == 402 or self.mentions(
+        return (self.status == 402 and not self.limited) or self.mentions(
             "insufficient_quota|insufficient (credit|balance)|credit.balance|billing_not_active"
             "|(spend|usage)_limit_exceeded"
         )
@@ -79,7 +96,7 @@ class Complaint(Exception):
             return ModelError(
                 f"The request is more than {host} allows in a minute: shorten it or raise that limit."
             )
-        if status == 429:
+        if self.limited:
             return ModelError(f"{host} is limiting requests: try again in a minute.", transient=True)
         if status in (404, 405):
             return not_an_api(config)

@@ -27,6 +27,13 @@ class ModelError(Exception):
         self.transient = transient
 
 
+class Stalled(ModelError):
+    """A reply stopped coming. The client leaves the next try to its caller, who can tell the asker."""
+
+    def __init__(self, host: str) -> None:
+        super().__init__(f"The model at {host} stopped sending its reply: try again later.", transient=True)
+
+
 class Unusable(Exception):
     """What is wrong with a reply, in words for its author. `fallback` serves if no better one comes."""
 

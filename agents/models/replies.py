@@ -3,10 +3,11 @@
 import re
 from collections.abc import Sequence
 
-from pydantic import BaseModel
+from pydantic import AliasChoices, BaseModel, Field
 
 from agentcoder.agents.models.protocol import Reply, Turn
 
+CHARACTERS_PER_TOKEN = 4
 _TAG = "think|thinking|reasoning|thought"
 _LEADING_SPAN = re.compile(rf"\s*<({_TAG})>.*?(?:</\1>|\Z)", re.DOTALL)
 _CLOSING_TAG = re.compile(rf"</(?:{_TAG})>[ \t\r]*$", re.MULTILINE)
@@ -26,6 +27,7 @@ class _Part(BaseModel):
 class _Content(BaseModel):
     content: str | list[_Part] | None = None
     refusal: str | None = None
+    reasoning: object = Field(None, validation_alias=AliasChoices("reasoning_content", "reasoning"))
 
     @property
     def text(self) -> str:
@@ -43,6 +45,13 @@ class _Choice(BaseModel):
 class _Usage(BaseModel):
     prompt_tokens: int | None = None
     completion_tokens: int | None = None
+    total_tokens: int | None = None
+
+    @property
+    def written(self) -> int:
+        """Gemini counts its thinking in the total alone."""
+        beyond_prompt = (self.total_tokens or 0) - self.prompt_tokens if self.prompt_tokens else 0
+        return max(self.completion_tokens or 0, beyond_prompt)
 
 
 class _Piece(BaseModel):
@@ -59,6 +68,7 @@ class Draft:
         self.text = ""
         self.refusal = ""
         self.finish_reason: str | None = None
+        self.size = 0  # characters, those of the reasoning included
         self._usage = _Usage()
 
     def add(self, data: object) -> None:
@@ -67,6 +77,7 @@ class Draft:
         for choice in (piece.choices or [])[:1]:
             content = choice.delta or choice.message or _Content()
             self.text += content.text
+            self.size += len(content.text) + len(str(content.reasoning or ""))
             self.refusal += content.refusal or ""
             self.finish_reason = choice.finish_reason or self.finish_reason
             if choice.message and not choice.delta:
@@ -77,12 +88,15 @@ class Draft:
         text = self.text.encode("utf-16", "surrogatepass").decode("utf-16", "replace")
         # The opening goes first, since it may open the fence that makes the rest code.
         text = without_reasoning(text if text.startswith(opening) else opening + text)
+        ending, _, why = (self.finish_reason or "").partition(": ")
+        # Gemini stops a reply that is too like a published text. That is no verdict on the request.
+        cut_off = ending in ("length", "max_tokens") or why == "RECITATION"
         return Reply(
             text=self.refusal or text,
-            cut_off=self.finish_reason in ("length", "max_tokens"),
-            refused=bool(self.refusal) or self.finish_reason in ("content_filter", "refusal"),
+            cut_off=cut_off,
+            refused=bool(self.refusal) or (ending in ("content_filter", "refusal") and not cut_off),
             prompt_tokens=self._usage.prompt_tokens or estimated_prompt_tokens(turns),
-            completion_tokens=self._usage.completion_tokens or estimated_tokens(self.text),
+            completion_tokens=self._usage.written or -(-self.size // CHARACTERS_PER_TOKEN),
         )
 
 
@@ -113,7 +127,7 @@ def _ends_in_code(text: str) -> bool:
 
 def estimated_tokens(text: str) -> int:
     """Keeps budgets working where an endpoint reports no usage."""
-    return -(-len(text) // 4)
+    return -(-len(text) // CHARACTERS_PER_TOKEN)
 
 
 def estimated_prompt_tokens(turns: Sequence[Turn]) -> int:

@@ -12,7 +12,8 @@ from pydantic import BaseModel, ValidationError
 
 from agentcoder.agents import prompts
 from agentcoder.agents.budget import Budget
-from agentcoder.agents.models.protocol import Model, Prompt, Reply, Unusable
+from agentcoder.agents.events import Delayed, Emit
+from agentcoder.agents.models.protocol import Model, Prompt, Reply, Stalled, Unusable
 
 T = TypeVar("T")
 Decision = TypeVar("Decision", bound=BaseModel)
@@ -35,6 +36,7 @@ class Asker:
     model: Model
     budget: Budget
     seed: int
+    emit: Emit | None = None
 
     async def ask(self, first: Prompt, read: Callable[[Reply], T], *, attempts: int = ATTEMPTS) -> T | None:
         """What `read` makes of the first reply that it does not call `Unusable`.
@@ -47,7 +49,7 @@ class Asker:
                 break
             key = first.key.model_copy(update={"attempt": attempt})
             seed = zlib.crc32(f"{self.seed}/{key}".encode()) >> 1
-            reply = await self.model.complete(prompt.model_copy(update={"key": key, "seed": seed}))
+            reply = await self._complete(prompt.model_copy(update={"key": key, "seed": seed}))
             self.budget.charge(reply)
             # Only who decides on the request, or would write its code, can decline it.
             if key.purpose in ("read", "write", "answer"):
@@ -61,6 +63,14 @@ class Asker:
                 reason = "Your reply was cut off: be briefer." if reply.cut_off else str(problem)
                 prompt = prompts.again(first, reply, reason)
         return cast("T | None", fallback)
+
+    async def _complete(self, prompt: Prompt) -> Reply:
+        for _ in range(ATTEMPTS - 1):
+            with suppress(Stalled):
+                return await self.model.complete(prompt)
+            if self.emit:
+                await self.emit(Delayed(message="The model stopped sending its reply, so I am asking again."))
+        return await self.model.complete(prompt)
 
 
 def schema_of(kind: type[BaseModel]) -> dict[str, Any]:

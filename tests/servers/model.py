@@ -34,11 +34,25 @@ def chunk(content=None, finish_reason=None, **delta):
     return {"choices": [{"index": 0, "delta": {"content": content, **delta}, "finish_reason": finish_reason}]}
 
 
+def stalling(*chunks, alive=False):
+    """A stream that never ends. `alive` adds the comments that a gateway sends while it waits."""
+
+    async def lines():
+        for one in chunks:
+            yield f"data: {json.dumps(one)}\n\n".encode()
+        while True:
+            await asyncio.sleep(0.02 if alive else 3600)
+            yield b": waiting\n\n"
+
+    return web.Response(body=lines(), content_type="text/event-stream")
+
+
 FAULTS = {
     "quota": lambda: error(429, "You exceeded your current quota.", "insufficient_quota"),
     "rate_limit": lambda: error(429, "Slow down.", "rate_limit_exceeded", headers={"Retry-After": "0.01"}),
     "outage": lambda: error(503, "The server is overloaded.", headers={"Retry-After": "0.01"}),
     "context": lambda: error(400, "The maximum context length is 8192 tokens.", "context_length_exceeded"),
+    "stall": lambda: stalling(chunk("def f("), alive=True),
     "broken_stream": lambda: events(chunk("def f(")),
 }
 

@@ -32,9 +32,8 @@ def lacking(packages: Sequence[str], language: Language) -> Obstacle:
         if language.name == "python"
         else f"{language.title} runs with its standard library only"
     )
-    return Obstacle(
-        f"The sandbox has no {names}: {remedy}. A file of your own can be attached.", tuple(packages)
-    )
+    own = "Attach any that is your own code." if packages[1:] else "If it is your own code, attach it."
+    return Obstacle(f"The sandbox has no {names}: {remedy}. {own}", tuple(packages))
 
 
 @dataclass

@@ -105,4 +105,4 @@ def _ran(sample: Sample, shown: Display, output: str) -> Sample:
 
 
 def _needs(*parts: str) -> Obstacle:
-    return Obstacle(f"The sandbox cannot give it {', '.join(parts)}, so try it on your own machine.")
+    return Obstacle(f"The sandbox cannot give it {' or '.join(parts)}, so try it on your own machine.")

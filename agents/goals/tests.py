@@ -105,7 +105,8 @@ async def strong_tests(inquiry: Inquiry, standing: Standing, findings: Findings)
         # One on a line that ran, which no input tells from the code, is most likely the same program.
         reach = (await task.executor.measure(leader.files, list(outcomes), coverage=True)).reach
         unreached = [one.path in reach and one.line in reach[one.path].missed for one in survivors]
-        missed = sum(map(any, zip(telling, unreached, strict=True)))
+        # Where no line is known to have run, tests that catch nothing get no benefit of the doubt.
+        missed = sum(map(any, zip(telling, unreached, strict=True))) if reach or caught else len(survivors)
     if caught >= LEAST_CAUGHT * (caught + missed):
         return None
     doubt = WEAK.format(caught, caught + len(survivors))

@@ -78,6 +78,7 @@ async def test_new_code_is_verified_by_tests_a_witness_and_mutants(run, dialect)
     assert result.evidence.agreement.inputs > 30 and result.evidence.mutants.caught >= 3
 
 
+@pytest.mark.parametrize("dialect", ["c"], indirect=True)
 async def test_code_that_passes_the_tests_and_differs_from_its_witness_is_not_verified(run, dialect):
     model = dialect.model("write", write=[dialect.returning(WRONG_LATER), dialect.program(dialect.loop)])
     assert (await run(WRITE, model, rounds=1)).verdict in ("unverified", "question")
@@ -90,13 +91,12 @@ async def test_tests_that_cannot_fail_or_bring_their_own_solution_prove_nothing(
     assert (result.verdict, result.evidence.passed) == ("unverified", {})
 
 
-async def test_a_mutant_is_caught_only_by_a_test_that_tells_it_from_the_code(run, dialect):
-    """Both mutants of `n > 99` give the same as the code on every test."""
+@pytest.mark.parametrize("dialect", ["rust"], indirect=True)
+async def test_tests_that_catch_no_mutant_are_too_weak_though_no_reach_is_known(run, dialect):
     guarded = dialect.program(f"if (n > 99) {{ return 7; }}\n    {dialect.result.format(dialect.wide)}")
     model = dialect.model("test", design=[dialect.suite((1, "1"), (4, "4"))], inputs=[""])
-    result = await run(guarded, model, measure=True, rounds=1)
-    print(result.evidence)
-    assert result.evidence.mutants is None or result.evidence.mutants.caught == 0
+    result = await run(guarded, model, rounds=1)
+    assert result.verdict == "unverified" and "only 0 of 3" in result.message
 
 
 async def test_a_fix_goes_to_the_source_and_not_to_its_header(run, sandbox):

@@ -8,10 +8,11 @@ x-agentcoder: &agentcoder
   env_file: .env
   # The sandbox's containers are siblings. Whoever controls this socket controls the host.
   volumes:
-    - /var/run/docker.sock:/var/run/docker.sock
+    - ${DOCKER_SOCKET:-/var/run/docker.sock}:/var/run/docker.sock
     - data:/data
   group_add:
     - ${DOCKER_GID:?add DOCKER_GID to .env, from stat -c %g /var/run/docker.sock}
+  extra_hosts: ["host.docker.internal:host-gateway"] # for a model on the host
   init: true
   read_only: true
   tmpfs: ["/tmp:exec"]

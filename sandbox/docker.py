@@ -1,6 +1,7 @@
 """Containers from Docker, or from anything that speaks its API."""
 
 import io
+import re
 import socket
 import sys
 import tarfile
@@ -14,7 +15,7 @@ from typing import Any
 
 import docker
 from docker.credentials.errors import StoreError
-from docker.errors import APIError, DockerException, ImageNotFound
+from docker.errors import APIError, BuildError, DockerException, ImageNotFound
 from filelock import FileLock
 
 from agentcoder.sandbox.container import COMMAND, Notify, last_line
@@ -26,6 +27,7 @@ from agentcoder.sandbox.protocol import SandboxError
 LABEL = "agentcoder.sandbox"
 FAILURES = (DockerException, OSError, StoreError)  # its own, those of `requests`, and a credential helper's
 ABANDONED_SECONDS = 600
+FROM_HOST = "-host"  # ends the tag of an image that was made from this machine's files
 
 
 class Docker:
@@ -37,7 +39,9 @@ class Docker:
             info = self._client.info()
         except FAILURES as error:
             raise SandboxError(_unreachable(error), transient=True) from error
-        self.title = f"Docker {info['ServerVersion']}" + (f" with {runtime}" if runtime else "")
+        self._podman = "BuildahVersion" in info
+        engine = "Podman" if self._podman else "Docker"
+        self.title = f"{engine} {info['ServerVersion']}" + (f" with {runtime}" if runtime else "")
         # Another runtime may keep its cgroups out of the container's sight.
         self.has_cgroups = runtime is None
         if problem := _unfit(info, runtime):
@@ -48,12 +52,11 @@ class Docker:
         image = f"agentcoder-sandbox-{recipe.language}:{recipe.digest}"
         with _explained("build the sandbox's image"):
             self._sweep()
-            if not self._has(image):
-                self._cache.mkdir(parents=True, exist_ok=True)
-                with FileLock(self._cache / f"{recipe.digest}.lock"):
-                    if not self._has(image):
-                        self._build(recipe, image, notify)
-        return image
+            if built := self._built(recipe, image):
+                return built
+            self._cache.mkdir(parents=True, exist_ok=True)
+            with FileLock(self._cache / f"{recipe.digest}.lock"):
+                return self._built(recipe, image) or self._build(recipe, image, notify)
 
     def start(self, image: str, limits: Limits) -> "Attached":
         api = self._client.api
@@ -67,7 +70,7 @@ class Docker:
                 use_config_proxy=False,
                 labels=[LABEL],
                 stdin_open=True,  # without `detach`, input ends when the bot does, and so does the container
-                host_config=api.create_host_config(**docker_rules(limits, self._runtime)),
+                host_config=api.create_host_config(**docker_rules(limits, self._runtime, self._podman)),
             )["Id"]
             stream = Attached(api, container)
             try:
@@ -88,7 +91,14 @@ class Docker:
             return False
         return True
 
-    def _build(self, recipe: Recipe, image: str, notify: Notify) -> None:
+    def _built(self, recipe: Recipe, image: str) -> str | None:
+        """A copy of this machine's files serves only while the official image cannot be had."""
+        if self._has(image):
+            return image
+        stands_in = self._has(image + FROM_HOST) and not all(map(self._has, recipe.bases))
+        return image + FROM_HOST if stands_in else None
+
+    def _build(self, recipe: Recipe, image: str, notify: Notify) -> str:
         @cache
         def announce() -> None:
             """Only once there is something to wait for."""
@@ -101,13 +111,20 @@ class Docker:
                         announce()
             announce()
             self._client.images.build(fileobj=io.BytesIO(recipe.dockerfile.encode()), tag=image, forcerm=True)
-        except (DockerException, StoreError):
+            return image
+        except (DockerException, StoreError) as error:
+            failed = _failed_step(error)
             if sys.platform != "linux":
-                raise
+                raise failed or error from None
+        try:
             recipe.check_host()
+        except SandboxError as lacking:
+            raise failed or lacking from None
+        if not self._has(image + FROM_HOST):
             announce()
             notify("Could not build on the official image, so this one is made from this machine's files.")
-            self._import(recipe, image)
+            self._import(recipe, image + FROM_HOST)
+        return image + FROM_HOST
 
     def _import(self, recipe: Recipe, image: str) -> None:
         with tempfile.TemporaryDirectory(prefix="agentcoder-") as folder:
@@ -116,8 +133,7 @@ class Docker:
             open_to_all(root)
             with tarfile.open(archive, "w") as tar:
                 tar.add(root, ".", filter=_owned_by_root)
-            repository, _, tag = image.partition(":")
-            self._client.api.import_image_from_file(str(archive), repository, tag)
+            self._client.api.import_image_from_file(str(archive), image)  # Podman ignores a separate tag
         self._client.images.get(image)
 
     def _sweep(self) -> None:
@@ -190,6 +206,19 @@ def _owned_by_root(entry: tarfile.TarInfo) -> tarfile.TarInfo:
     entry.uname = entry.gname = ""
     entry.mtime = int(entry.mtime)
     return entry
+
+
+def _failed_step(error: Exception) -> SandboxError | None:
+    """What pip or apt said, where Docker itself gives only the step's exit code."""
+    if not isinstance(error, BuildError):
+        return None
+    log = "".join(str(entry.get("stream", "")) for entry in error.build_log if isinstance(entry, dict))
+    if not (said := re.findall(r"\b(?:ERROR|E): (.+)", log.replace("\x1b[91m", "\n"))):
+        return None
+    return SandboxError(
+        f"The sandbox's image could not be built ({last_line(said[-1].encode())}): "
+        "correct AGENTCODER_SANDBOX_PACKAGES, or let Docker's containers reach the network."
+    )
 
 
 @contextmanager

@@ -16,7 +16,7 @@ from agentcoder.sandbox.images import RECIPES
 from agentcoder.sandbox.images.recipe import Recipe
 from agentcoder.sandbox.policy import Limits
 from agentcoder.sandbox.pool import Pool
-from agentcoder.sandbox.protocol import Frozen, SandboxError
+from agentcoder.sandbox.protocol import Bundle, Frozen, SandboxError
 
 
 class SandboxConfig(Frozen):
@@ -61,6 +61,17 @@ async def check_sandbox(config: SandboxConfig) -> str:
     _recipe(config.packages, "python")
     async with _backend(config, _quietly) as backend:
         return backend.title
+
+
+async def try_sandbox(config: SandboxConfig) -> str:
+    """Like `check_sandbox`, but it builds the Python image if need be, and runs a test in it."""
+    files = {"code.py": "two = 2\n", "test_code.py": "def test_two():\n    assert two == 2\n"}
+    bundle = Bundle(files=files, code_file="code.py", test_file="test_code.py")
+    async with open_sandbox(config.model_copy(update={"warm": 0})) as pool, pool.session("python") as session:
+        [outcome] = (await session.test(bundle, ["test_two"])).outcomes
+    if outcome.status != "passed":
+        raise SandboxError(f"A trivial test fails in the sandbox ({outcome.message}): report this fault.")
+    return await check_sandbox(config)
 
 
 async def build_images(

@@ -43,8 +43,10 @@ class Limits(Frozen):
         return self.memory + 2 * self.disk + 128 * MB
 
 
-def docker_rules(limits: Limits, runtime: str | None = None) -> dict[str, Any]:
-    scratch = f"exec,nosuid,nodev,mode=1777,size={limits.disk},nr_inodes={limits.files}"
+def docker_rules(limits: Limits, runtime: str | None = None, podman: bool = False) -> dict[str, Any]:
+    scratch = f"exec,nosuid,nodev,mode=1777,size={limits.disk}"
+    if not podman:  # which refuses the option; there the memory limit bounds the number of files
+        scratch += f",nr_inodes={limits.files}"
     return {
         "network_mode": "none",
         "read_only": True,

@@ -38,7 +38,11 @@ def test_the_wheel_holds_the_three_folders_and_nothing_else(tmp_path):
 
 def test_every_dependency_is_pinned_to_a_version_that_it_allows():
     project = tomllib.loads((ROOT / "pyproject.toml").read_text())["project"]
-    lines = [line for line in (ROOT / "constraints.txt").read_text().splitlines() if not line.startswith("#")]
+    lines = [
+        line.partition(";")[0]
+        for line in (ROOT / "constraints.txt").read_text().splitlines()
+        if not line.startswith("#")
+    ]
     assert all(re.fullmatch(r"[\w.-]+==[\w.]+", line) for line in lines)
     pins = {canonicalize_name(name): version for name, version in (line.split("==") for line in lines)}
     extras = [line for extra in project["optional-dependencies"].values() for line in extra]
@@ -63,3 +67,16 @@ def test_help_loads_no_heavy_library():
     loaded = set(re.findall(r"\| +(\w+)$", ran.stderr, re.MULTILINE))
     assert "typer" in loaded
     assert not loaded & {"aiohttp", "dbos", "discord", "docker", "openai", "pydantic", "rich", "sqlalchemy"}
+
+
+def test_on_macos_the_chat_clients_trust_what_the_system_trusts():
+    script = """
+import sys, truststore
+from agentcoder.bot.cli import app
+app.sys = type("macOS", (), vars(sys) | {"platform": "darwin"})
+app.app = lambda **_: None
+app.main()
+from aiohttp.connector import _SSL_CONTEXT_VERIFIED
+assert isinstance(_SSL_CONTEXT_VERIFIED, truststore.SSLContext)
+"""
+    subprocess.run([sys.executable, "-c", script], check=True)

@@ -1,5 +1,7 @@
 """What `./run` says on machines that lack something. Each machine is a PATH of small stand-in programs."""
 
+import os
+import re
 import shutil
 import subprocess
 import sys
@@ -81,3 +83,23 @@ def test_root_gets_bubblewrap_installed(run_on):
     )
     assert "bubblewrap is being installed" in said
     assert "python -m venv" in said
+
+
+@pytest.mark.parametrize(
+    ("settings", "extras"), [({"OPENAI_API_KEY": "k"}, ["postgres"]), ({}, ["postgres", "local"])]
+)
+def test_the_embedded_models_packages_are_installed_once_and_only_for_who_needs_them(
+    run_on, tmp_path, settings, extras
+):
+    run_on(docker=WORKS)
+    clone = tmp_path / "a clone"
+    (clone / ".venv/bin").mkdir(parents=True)
+    python = f'if [ "$2" = pip ]; then echo "$*" >>"$0.log"; else exec {sys.executable} "$@"; fi'
+    for name, script in {"python": python, "pip": WORKS, "agentcoder": WORKS}.items():
+        (clone / ".venv/bin" / name).write_text(f"#!/bin/sh\n{script}\n")
+        (clone / ".venv/bin" / name).chmod(0o755)
+    for _ in range(2):
+        subprocess.run(
+            [clone / "run", "doctor"], env=os.environ | settings | {"PATH": str(tmp_path / "bin")}, check=True
+        )
+    assert re.findall(r"\.\[(.*)\]", (clone / ".venv/bin/python.log").read_text()) == extras

@@ -27,7 +27,7 @@ class _Part(BaseModel):
 class _Content(BaseModel):
     content: str | list[_Part] | None = None
     refusal: str | None = None
-    reasoning: object = Field(None, validation_alias=AliasChoices("reasoning_content", "reasoning"))
+    reasoning: object = Field(default=None, validation_alias=AliasChoices("reasoning_content", "reasoning"))
 
     @property
     def text(self) -> str:

@@ -41,6 +41,10 @@ app.add_typer(data, name="data")
 
 def main() -> None:
     gc.set_threshold(50_000)  # the imports ahead make many objects and no garbage
+    if sys.platform == "darwin":  # python.org's Python knows no certificates there
+        import truststore
+
+        truststore.inject_into_ssl()  # before aiohttp is imported, which is when it reads them
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
             # Whatever the locale, code must come out whole.

@@ -19,7 +19,7 @@ from agentcoder.sandbox.protocol import SandboxError
 REVISION = 1  # raise it when the copy from the host changes
 VERSION = f"{sys.version_info.major}.{sys.version_info.minor}"
 BASE = f"python:{VERSION}-slim"
-RUNNER_NEEDS = ("pytest", "coverage")
+RUNNER_NEEDS = ("pytest", "coverage", "tzdata")  # Debian 13 leaves out zones such as US/Eastern
 DATA_SET = ("numpy", "pandas", "matplotlib", "scipy", "python-dateutil", "pydantic", "requests", "PyYAML")
 # Wheels only, because building a package runs its code outside the sandbox.
 INSTALL = ("install", "--quiet", "--only-binary=:all:")

@@ -16,9 +16,10 @@ from agentcoder.bot.finding import Finding
 from agentcoder.bot.settings import Settings
 from agentcoder.bot.store import recent
 from agentcoder.bot.store.database import open_store
-from agentcoder.sandbox.factory import check_sandbox
+from agentcoder.sandbox.factory import try_sandbox
 
 _PATIENCE = 90  # seconds; a local endpoint may first have to load its model
+_BUILD_PATIENCE = 900
 _TONES: dict[str, Tone] = {"ok": "good", "warning": "unsure", "failed": "bad"}
 
 
@@ -27,7 +28,9 @@ async def check_all(settings: Settings) -> list[Finding]:
     on_slack = bool(settings.slack_bot_token or settings.slack_app_token or settings.slack_signing_secret)
     groups = await asyncio.gather(
         model(settings),
-        _attempt("Sandbox", _sandbox(settings, serving=on_slack or bool(settings.discord_token))),
+        _attempt(
+            "Sandbox", _sandbox(settings, serving=on_slack or bool(settings.discord_token)), _BUILD_PATIENCE
+        ),
         _attempt("Database", _database(settings)),
         slack(settings) if on_slack else _unused("Slack"),
         discord(settings) if settings.discord_token else _unused("Discord"),
@@ -64,12 +67,12 @@ def show(findings: Sequence[Finding], settings: Settings) -> bool:
     return all(finding.status != "failed" for finding in findings)
 
 
-async def _attempt(part: str, check: Awaitable[list[Finding]]) -> list[Finding]:
+async def _attempt(part: str, check: Awaitable[list[Finding]], patience: int = _PATIENCE) -> list[Finding]:
     """Whatever goes wrong in one part, the others are still reported."""
     try:
-        return await asyncio.wait_for(check, _PATIENCE)
+        return await asyncio.wait_for(check, patience)
     except TimeoutError:
-        detail = f"No answer came in {_PATIENCE} s: check that it runs and can be reached."
+        detail = f"No answer came in {patience} s: check that it runs and can be reached."
     except Exception as error:
         detail, _ = explain(error)
     return [Finding(part=part, status="failed", detail=detail)]
@@ -86,7 +89,7 @@ async def _model(settings: Settings) -> list[Finding]:
 async def _sandbox(settings: Settings, *, serving: bool) -> list[Finding]:
     """A bot that serves others does not fall back to bubblewrap by itself."""
     config = settings.sandbox_config.model_copy(update={"fallback": not serving})
-    return [Finding(part="Sandbox", status="ok", detail=f"Code runs in {await check_sandbox(config)}.")]
+    return [Finding(part="Sandbox", status="ok", detail=f"Code runs in {await try_sandbox(config)}.")]
 
 
 async def _database(settings: Settings) -> list[Finding]:

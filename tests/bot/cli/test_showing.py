@@ -3,9 +3,11 @@
 import json
 import re
 import tempfile
+from collections import Counter
 from pathlib import Path
 
 from agentcoder.agents.result import Result, Verdict
+from agentcoder.bot.cli.terminal.packages import wanted
 from agentcoder.bot.delivery.results import result_card
 from tests.bot.cli.test_view import printed
 from tests.bot.delivery.samples import task
@@ -48,14 +50,13 @@ def test_a_partial_snippet_stays_partial_wherever_it_goes(agentcoder, endpoint):
     )
 
 
-def test_doctor_lists_the_packages_that_were_missing_until_they_are_set(agentcoder, endpoint, monkeypatch):
+def test_doctor_lists_the_packages_that_were_missing_until_they_are_set(agentcoder, endpoint):
     endpoint(ScriptedModel(read=[reading("answer", answer=fenced("import discord, yaml"))], answer=["ok"]))
     assert agentcoder("ask", "How do I start a bot?").out.startswith("Not run")
     report = agentcoder("doctor").out
     assert "Asked for and missing: discord (1 task), yaml (1 task)." in report
     assert 'AGENTCODER_SANDBOX_PACKAGES="data,<the package for discord>"' in report
-    monkeypatch.setenv("AGENTCODER_SANDBOX_PACKAGES", "data discord.py")
-    assert "Asked for" not in agentcoder("doctor").out
+    assert wanted(Counter(["discord", "yaml"]), ["data", "discord.py"]) == []
 
 
 def test_a_message_that_asks_nothing_gets_a_friendly_line():

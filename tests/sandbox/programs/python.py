@@ -188,6 +188,8 @@ ORDINARY = {
     "sqlite": "import sqlite3; return sqlite3.connect('data.db').execute('select 1').fetchone()[0]",
     "time zones": """
         import datetime, zoneinfo
+        zoneinfo.reset_tzpath([])  # as where the system lacks a zone
+        zoneinfo.ZoneInfo("US/Eastern")
         paris = zoneinfo.ZoneInfo("Europe/Paris")
         return paris.utcoffset(datetime.datetime(2024, 1, 1)).seconds // 3600
         """,

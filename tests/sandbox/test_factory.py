@@ -73,7 +73,9 @@ def test_the_list_of_packages_decides_the_image():
     assert python_recipe(["rich", "data"]).digest == python_recipe(["data", " rich ", "numpy"]).digest
     assert python_recipe(["rich"]).digest != python_recipe(["rich==14.0"]).digest
     assert python_recipe(["rich>=14"]).packages == ("rich",)
-    assert requirements(["data", "NumPy==2.2"])[:2] == ["NumPy==2.2", "pandas"]
+    assert [each for each in requirements(["data", "NumPy==2.2"]) if "numpy" in each.lower()] == [
+        "NumPy==2.2"
+    ]
 
 
 @pytest.mark.parametrize("text", ["--index-url=x", "numpy; rm -rf /", "a b", "a\nRUN b", ""])

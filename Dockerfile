@@ -10,6 +10,9 @@ COPY . .
 RUN /opt/agentcoder/bin/pip install --no-cache-dir --constraint constraints.txt ".[${EXTRAS}]"
 
 FROM ${BASE}
+# For repositories, and for the .gitignore of a zip.
+RUN command -v git || (apt-get update && apt-get install --yes --no-install-recommends ca-certificates git \
+    && rm -rf /var/lib/apt/lists/*)
 RUN useradd --uid 10001 --home-dir /data --create-home --skel /dev/null --key HOME_MODE=0700 agentcoder
 COPY --from=build /opt/agentcoder /opt/agentcoder
 ENV PATH=/opt/agentcoder/bin:$PATH AGENTCODER_HOME=/data

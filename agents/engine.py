@@ -14,6 +14,7 @@ from agentcoder.agents.languages import LANGUAGES
 from agentcoder.agents.models.protocol import Model
 from agentcoder.agents.obstacles import Obstacle, Workshop, lacking
 from agentcoder.agents.projects.beneath import ProjectSandbox
+from agentcoder.agents.projects.finding import Unrelated
 from agentcoder.agents.projects.tree import MOST_FILES
 from agentcoder.agents.projects.visit import ProjectWorkshop, Visit
 from agentcoder.agents.reading import Answer, Ignored, Reader, inherited_tests, told
@@ -50,9 +51,15 @@ async def solve(
     """The same replies give the same result. A `ModelError` or a `SandboxError` is left to the caller."""
     asker = Asker(model, Budget(options), options.seed, emit)
     try:
+        result = None
         if project and not request.recheck:
-            result = await _respond_in(project, request, options, asker, sandbox, emit)
-        else:
+            try:
+                result = await _respond_in(project, request, options, asker, sandbox, emit)
+            except Unrelated:
+                project = None
+                if request.parent and request.parent.project:  # it holds whole files of the project
+                    request = request.model_copy(update={"parent": None})
+        if result is None:
             async with Bench(sandbox) as bench:
                 result = await _respond(request, options, asker, Workshop(sandbox, bench, emit))
     except Declined as refusal:

@@ -29,6 +29,9 @@ class Origin(Frozen):
     kind: Literal["folder", "repository", "archive"]
     name: str  # a folder's absolute path, a repository's name in the settings, or an archive's file name
     files: dict[str, str] = {}  # noqa: RUF012 - pydantic copies defaults
+    encodings: dict[str, str] = {}  # noqa: RUF012 - of those files that are not in UTF-8
+    commit: str | None = None  # of a repository, once the task has begun on one
+    inherited: bool = False  # an archive that came with an earlier request
 
 
 class Target(Frozen):
@@ -54,6 +57,15 @@ class Request(Frozen):
     parent: Result | None = None  # the result that this request follows up
     known: tuple[Known, ...] = ()
     recheck: bool = False  # only run the first known code's tests again
+
+    @property
+    def archive(self) -> Origin | None:
+        """Only one that came with this very request."""
+        return self.origin if self.origin and self.origin.files else None
+
+    @property
+    def repository(self) -> str | None:
+        return self.origin.name if self.origin and self.origin.kind == "repository" else None
 
 
 class Options(Frozen):

@@ -5,7 +5,7 @@ import re
 from contextlib import suppress
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any, Literal
-from urllib.parse import unquote, urlsplit
+from urllib.parse import quote, unquote, urlsplit
 
 from pydantic import (
     AfterValidator,
@@ -29,6 +29,7 @@ from agentcoder.bot.conversation.policy import Policy
 from agentcoder.bot.delivery.prices import Prices
 from agentcoder.bot.environment import default_home, read_environment
 from agentcoder.bot.errors import UsageError
+from agentcoder.bot.repositories.remotes import Remote, read_remotes
 
 if TYPE_CHECKING:
     from agentcoder.sandbox.factory import SandboxConfig
@@ -51,6 +52,10 @@ def _requirements(value: Any) -> Any:
         if isinstance(value, str)
         else value
     )
+
+
+def _remotes(value: Any) -> Any:
+    return read_remotes(value) if isinstance(value, str) else value
 
 
 def _lower(value: Any) -> Any:
@@ -122,6 +127,7 @@ class Settings(BaseModel):
     language: Annotated[str, Lower] = "python"
     gather_seconds: NonNegativeFloat = 60
     link_hosts: Annotated[Names, Lower] = LINK_HOSTS
+    repositories: Annotated[tuple[Remote, ...], BeforeValidator(_remotes)] = ()
 
     sandbox: Annotated[Literal["auto", "docker", "bubblewrap"], Lower] = "auto"
     sandbox_packages: Annotated[tuple[str, ...], BeforeValidator(_requirements)] = ()
@@ -194,6 +200,8 @@ class Settings(BaseModel):
     def secrets(self) -> tuple[str, ...]:
         """What must never reach a prompt, a log or a message."""
         values = [value.get_secret_value() for _, value in self if isinstance(value, SecretStr)]
+        tokens = [token for remote in self.repositories if (token := remote.token.get_secret_value())]
+        values += [*tokens, *(quote(token, safe="=+") for token in tokens)]
         passwords = re.findall(r"://[^:/]*:(\S+)@", f"{self.database}\n{self.openai_base_url}")
         return tuple(dict.fromkeys([*values, *passwords, *map(unquote, passwords)]))
 
@@ -257,6 +265,7 @@ class Settings(BaseModel):
             workspace_tokens=self.workspace_daily_tokens,
             save_roles=self.save_roles,
             share_by_dm=self.share_by_dm,
+            repositories=tuple(remote.name for remote in self.repositories),
             options=self.options(),
             language=language_named(self.language),
             model=self.models.name,

@@ -9,6 +9,7 @@ from agentcoder.bot.jobs.local import local_jobs
 from agentcoder.bot.jobs.run import Engine
 from agentcoder.bot.jobs.service import Jobs
 from agentcoder.bot.projects.loading import Projects
+from agentcoder.bot.repositories.reading import Repositories
 from agentcoder.bot.settings import Settings
 from agentcoder.bot.store.database import open_store
 from agentcoder.sandbox.factory import open_sandbox
@@ -29,9 +30,12 @@ async def open_engine(
         open_sandbox(settings.sandbox_config.model_copy(update={"warm": spares}), notify) as sandbox,
         open_model(settings.models, progress) as model,
     ):
-        yield Engine(
-            model, sandbox, Intake(settings.link_hosts, settings.secrets), Projects(settings.secrets, folders)
-        )
+        projects = Projects(settings.secrets, folders, repositories_of(settings))
+        yield Engine(model, sandbox, Intake(settings.link_hosts, settings.secrets), projects)
+
+
+def repositories_of(settings: Settings) -> Repositories:
+    return Repositories(settings.repositories, settings.home / "repositories", settings.secrets)
 
 
 @asynccontextmanager

@@ -19,7 +19,7 @@ from agentcoder.agents.projects.excerpts import (
     excerpts,
     parts_in,
 )
-from agentcoder.agents.projects.tree import Texts, folders_of, is_code, meant
+from agentcoder.agents.projects.tree import Texts, folders_of, is_code, meant, subject_of
 from agentcoder.agents.roles.asking import Asker, decision, schema_of
 
 MAP_TOKENS = 3000
@@ -42,6 +42,11 @@ class _Choice(BaseModel):
     show: list[_Pick] = []
     search: list[str] = []
     must_pass: list[str] = []
+    unrelated: bool = False
+
+
+class Unrelated(Exception):
+    """The request needs nothing of a project that was only at hand."""
 
 
 @dataclass(frozen=True)
@@ -56,6 +61,8 @@ class Finder:
     texts: Texts
     said: str
     earlier: Iterable[str] = ()  # the files that the last result was about
+    at_hand: bool = False  # the user did not choose the project for this request
+    apart: Iterable[str] = ()  # the names of the conversation's files that are not the project's
     _shown: list[_Pick] = field(default_factory=list)
     _searched: list[str] = field(default_factory=list)
 
@@ -69,12 +76,22 @@ class Finder:
                 break
             self._shown, self._searched = choice.show or self._shown, choice.search
         picks = (choice and choice.files) or self._shown
+        if self.at_hand and not (choice and choice.files) and self._is_unrelated(choice):
+            raise Unrelated
         must_pass = tuple(choice.must_pass) if choice else ()
         return Found(self._wanted(picks) if picks else self._likeliest(), must_pass)
 
     def named_in(self, paths: Iterable[str]) -> Found:
         """For files that the user chose: the definitions in them that the request names."""
         return Found(self._wanted(_Pick(path=path) for path in paths))
+
+    def _is_unrelated(self, choice: _Choice | None) -> bool:
+        """Where the model does not say, the request must point into the project or follow up work in it."""
+        if choice:
+            return choice.unrelated
+        code = islice(filter(is_code, self._ranked), _FALLBACK)
+        named = (path for path in code if subject_of(path) in self._words or self._named(path))
+        return not (self.earlier or self._places or any(named))
 
     def _likeliest(self) -> dict[str, set[str]]:
         """The best file, and those next to it that the request points into."""
@@ -133,6 +150,8 @@ class Finder:
             "searched": self._searched[:5],
             "found": found,
             "shown": excerpts({path: self.texts[path] for path in wanted}, wanted, room),
+            "at_hand": self.at_hand,
+            "apart": list(self.apart),
             "looks": looks,
             "most": MOST_PICKED,
         }

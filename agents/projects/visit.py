@@ -16,7 +16,7 @@ from agentcoder.agents.languages.syntax import words
 from agentcoder.agents.models.protocol import Unusable
 from agentcoder.agents.obstacles import Workshop
 from agentcoder.agents.projects import excerpts
-from agentcoder.agents.projects.finding import Finder, Found
+from agentcoder.agents.projects.finding import Finder, Found, Unrelated
 from agentcoder.agents.projects.layout import Layout
 from agentcoder.agents.projects.own_tests import OwnTests
 from agentcoder.agents.projects.python import PythonLayout
@@ -69,8 +69,13 @@ class Visit:
         texts, conversation = self._texts | edits, Conversation.of(request)
         kept = [path for path in (before.files.main, *edits) if path in texts] if before else []
         said = shortened(told([*conversation.earlier, *conversation.messages]), _LONGEST_REQUEST)
-        finder = Finder(asker, texts, said, [*sent, *kept])
+        at_hand = not sent and bool(request.repository or (request.origin and request.origin.inherited))
+        apart = list(before.files.texts) if at_hand and parent and before and not parent.project else []
+        earlier = [] if apart else [*sent, *kept]
+        finder = Finder(asker, texts, said, earlier, at_hand, [*apart, *(file.name for file in others)])
         only_answers = parent and parent.question and follow_up.chosen_option(parent.question, request.text)
+        if only_answers and apart:
+            raise Unrelated
         if target := request.target:
             self._found, self._target = self._one_function(target), target.name
         elif not only_answers and not (sent and request.goal in ("review", "test")):

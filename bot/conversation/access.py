@@ -24,10 +24,11 @@ class Visit:
     person: Person
     channel: Channel
     blocked: bool
+    repository: str | None = None  # the only one that can be read from here
 
     @property
     def reader(self) -> Reader:
-        return Reader(self.place, self.person)
+        return Reader(self.place, self.person, repository=self.repository)
 
     @property
     def alone(self) -> bool:
@@ -53,6 +54,17 @@ class Visit:
                 "Only the person who asked and moderators can do that. Mention me for a task of your own.",
             )
 
+    def reads(self, repository: str | None) -> bool:
+        return repository in (None, self.repository)
+
+    def require_reading(self, repository: str | None) -> None:
+        if not self.reads(repository):
+            raise Refusal(
+                "Not bound",
+                f"That comes from the repository {repository}, which only a channel bound to it can read. "
+                "Ask in such a channel, or start a new thread here.",
+            )
+
     def sees(self, place: Place, author: str) -> bool:
         """Whether something that `author` did in `place` can be in front of this person."""
         workspace = (place.platform, place.workspace) == (self.place.platform, self.place.workspace)
@@ -70,4 +82,6 @@ def enter(session: Session, policy: Policy, place: Place, person: Person) -> Vis
     if not policy.admits(person):
         raise NotAllowed("Not allowed", "You are not on my list of users. Ask whoever runs me to add you.")
     blocked = not person.moderator and is_blocked(session, place, person.id)
-    return Visit(place, person, channel_at(session, place), blocked)
+    channel = channel_at(session, place)
+    repository = channel.repository if channel.repository in policy.repositories_at(place) else None
+    return Visit(place, person, channel, blocked, repository)

@@ -5,7 +5,14 @@ import re
 from collections.abc import Iterable
 
 from agentcoder.agents.request import MAX_REQUEST_BYTES, Attachment
-from agentcoder.bot.conversation.incoming import MAX_IMAGE_BYTES, MAX_IMAGES, Upload, UploadProblem
+from agentcoder.bot.conversation.incoming import (
+    MAX_IMAGE_BYTES,
+    MAX_IMAGES,
+    MAX_ZIP_BYTES,
+    Upload,
+    UploadProblem,
+    is_zip,
+)
 from agentcoder.bot.text import normalised
 from agentcoder.sandbox.protocol import Picture
 
@@ -73,6 +80,15 @@ def as_screenshot(upload: Upload, taken: int) -> Picture | None:
 
 
 def read_upload(upload: Upload) -> Attachment:
+    return read_attachment(upload.name, data_of(upload))
+
+
+def data_of(upload: Upload) -> bytes:
+    if upload.problem is UploadProblem.ZIP_TOO_LARGE or (is_zip(upload.name) and upload.data[MAX_ZIP_BYTES:]):
+        raise AttachmentError(
+            f"{upload.name} is over the limit of {MAX_ZIP_BYTES // 10**6} MB for a zip. "
+            "Zip only the code, without dependencies and history."
+        )
     if upload.problem is UploadProblem.IMAGE_TOO_LARGE:
         raise _image_too_large(upload.name)
     if upload.problem is UploadProblem.TOO_LARGE:
@@ -84,7 +100,7 @@ def read_upload(upload: Upload) -> Attachment:
             f"I could not download {upload.name}. Paste its text, or ask an admin to check with "
             "`agentcoder doctor` that I may read files."
         )
-    return read_attachment(upload.name, upload.data)
+    return upload.data
 
 
 def _binary(name: str) -> AttachmentError:

@@ -70,6 +70,7 @@ def help_card(policy: Policy, visit: Visit) -> Card:
                 "In other languages I answer too, and say that nothing ran."
             ),
             Text(text="Reply to a result to change it, add an example or ask about it."),
+            Text(text=_on_projects(policy, visit)),
             Text(text="\n".join(f"{slash}{name}: {purpose}" for name, purpose in commands.items())),
             Text(text=" ".join(_privacy(policy)), quiet=True),
         ),
@@ -90,9 +91,20 @@ def home_card(tasks: Sequence[Task], library: Sequence[Block] = ()) -> Card:
             blocks.append(Mention(text=f"{summary} · in", kind="channel", id=task.channel))
         if task.result is None:
             blocks.append(Buttons(buttons=(Button(label="Stop", action=Action.STOP, target=task.id),)))
-        elif task.result.code:
+        elif task.result.code and not task.request.repository:
             blocks.append(Buttons(buttons=(Button(label="Show", action=Action.REVEAL, target=task.id),)))
     return Card(headline="Your tasks", blocks=(*blocks, *library))
+
+
+def _on_projects(policy: Policy, visit: Visit) -> str:
+    if visit.repository:
+        return (
+            f"This channel is bound to the repository {visit.repository}: say what is wrong in it, and get a "
+            "patch. The parts that matter go to the model, and results stay in the channels bound to it."
+        )
+    may_bind = visit.person.moderator and policy.repositories_at(visit.place)
+    binding = " `config repository NAME` binds one of my repositories to this channel." if may_bind else ""
+    return f"Attach a zip of a small project, and get a patch for it.{binding}"
 
 
 def _privacy(policy: Policy) -> Iterator[str]:

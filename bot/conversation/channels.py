@@ -21,6 +21,7 @@ class Channel(Frozen):
     rounds: int | None = None
     tasks: int | None = None
     tokens: int | None = None
+    repository: str | None = None
     paused: bool = False
 
 

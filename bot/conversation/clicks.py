@@ -29,7 +29,7 @@ class Clicks:
         if click.action in (Action.START, Action.RERUN):
             return await self._take_offer(visit, click.target)
         task_id, _, option = click.target.partition(":")
-        task = await self._desk.task(visit, task_id)
+        task = await self._desk.task(visit, task_id, to_read=click.action not in (Action.STOP, Action.DELETE))
         match click.action:
             case Action.DETAILS:
                 ended(task)

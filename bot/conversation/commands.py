@@ -1,5 +1,6 @@
 """Commands: slash commands, message actions, and the few words that also work in a message."""
 
+import asyncio
 import re
 from collections.abc import Awaitable, Callable
 
@@ -9,7 +10,7 @@ from agentcoder.agents.languages.fences import fenced
 from agentcoder.agents.spec import GoalName
 from agentcoder.bot.conversation import cards
 from agentcoder.bot.conversation.access import Visit
-from agentcoder.bot.conversation.config import SETTINGS, change, config_card
+from agentcoder.bot.conversation.config import ALIASES, SETTINGS, change, check_binding, config_card
 from agentcoder.bot.conversation.desk import Desk
 from agentcoder.bot.conversation.drafts import Draft, clean, compose, is_empty
 from agentcoder.bot.conversation.incoming import Command, Post, Response
@@ -46,7 +47,7 @@ def spoken_command(text: str, place: Place) -> str | None:
     text = clean(text)
     name, rest = split_command(text)
     if name == "config":
-        plain = not rest or re.split(r"[\s=:]", rest)[0].lower() in (*SETTINGS, "reset")
+        plain = not rest or re.split(r"[\s=:]", rest)[0].lower() in (*SETTINGS, *ALIASES, "reset")
     else:
         plain = name in _ALONE or (name in ("block", "unblock") and bool(_PERSON.fullmatch(rest)))
     # The reply to a message is for all to see, and a search can find private snippets.
@@ -82,10 +83,11 @@ class Commands:
 
     async def _ask(self, visit: Visit, command: Command, text: str, goal: GoalName | None) -> Response:
         visit.require_open()
-        about = command.about and await self._store.read(_in_full, command.place, command.about)
+        about = command.about and await self._store.read(_in_full, visit, command.about)
         if about:
             text = f"{text}\n\n{about.text}"
-        request, problems = compose(text, (*command.uploads, *(about.uploads if about else ())))
+        uploads = (*command.uploads, *(about.uploads if about else ()))
+        request, problems = await asyncio.to_thread(compose, text, uploads)
         if is_empty(request):
             if problems or about:
                 raise Refusal("I cannot read that", problems or "That message has no text or code in it.")
@@ -120,13 +122,20 @@ class Commands:
         raise Refusal("Nothing to stop", "You have no task under way here.")
 
     async def _config(self, visit: Visit, text: str) -> Card:
-        channel = visit.channel
+        channel, policy = visit.channel, self._desk.policy
         if text:
             if not visit.alone:
                 visit.require_moderator("change a channel's settings")
-            channel = change(channel, mask(text, self._desk.policy.secrets))
+            channel = change(channel, mask(text, policy.secrets))
+            if channel.repository != visit.channel.repository:
+                check_binding(channel.repository, policy, visit)
             await self._store.write(set_channel, visit.place, channel)
-        return config_card(channel, self._desk.policy)
+            if channel.repository != visit.repository and (left := visit.repository):
+                here = visit.place.channel
+                await self._desk.stop(
+                    visit.place, lambda task: (task.channel, task.request.repository) == (here, left)
+                )
+        return config_card(channel, policy, visit)
 
     async def _pause(self, visit: Visit, *, paused: bool) -> Card:
         visit.require_moderator("pause or resume me")
@@ -151,9 +160,11 @@ class Commands:
         )
 
 
-def _in_full(session: Session, place: Place, post: Post) -> Post:
+def _in_full(session: Session, visit: Visit, post: Post) -> Post:
     """One of our results stands for its code, of which the card may show only a part."""
-    task = task_of_message(session, place.platform, place.channel, post.id)
+    task = task_of_message(session, visit.place.platform, visit.place.channel, post.id)
+    if task:
+        visit.require_reading(task.request.repository)
     if not (task and task.result and task.result.code):
         return post
     code = fenced(task.result.code, task.result.language or "")

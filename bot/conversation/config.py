@@ -3,18 +3,22 @@
 from collections.abc import Callable
 
 from agentcoder.agents.languages import LANGUAGES
+from agentcoder.bot.conversation.access import Visit
 from agentcoder.bot.conversation.channels import Channel, Pickup, lowest
 from agentcoder.bot.conversation.policy import Policy
 from agentcoder.bot.conversation.refusal import Refusal
 from agentcoder.bot.delivery.card import Card, Text
+from agentcoder.bot.repositories.remotes import NO_REPOSITORY, SETTING
 
 MAX_RULES = 1000
+ALIASES = {"repo": "repository"}
 
 
 def change(channel: Channel, text: str) -> Channel:
     """Apply `NAME VALUE`, `NAME default` or `reset`."""
     name, value = [*text.replace("=", " ", _is_assignment(text)).split(maxsplit=1), "", ""][:2]
     name, value = name.lower().rstrip(":"), value.strip()
+    name = ALIASES.get(name, name)
     if name == "reset" and not value:
         return Channel(paused=channel.paused)
     if name not in SETTINGS:
@@ -27,12 +31,28 @@ def change(channel: Channel, text: str) -> Channel:
     return channel.model_copy(update={name: chosen})
 
 
-def config_card(channel: Channel, policy: Policy) -> Card:
+def check_binding(repository: str | None, policy: Policy, visit: Visit) -> None:
+    listed = policy.repositories_at(visit.place)
+    if repository in (None, *listed):
+        return
+    if visit.alone:
+        reason = "A repository is bound to a channel, and never to direct messages."
+    elif not policy.repositories:
+        reason = f"I know no repository. Whoever runs me can list one in {SETTING}."
+    elif not listed:
+        reason = "Whoever runs me must first add this server to AGENTCODER_ALLOW_WORKSPACES."
+    else:
+        reason = f"Choose one of {', '.join(listed)}. Whoever runs me can list another in {SETTING}."
+    raise Refusal("Not bound", reason)
+
+
+def config_card(channel: Channel, policy: Policy, visit: Visit) -> Card:
     tasks, tokens = lowest(channel.tasks, policy.user_tasks), lowest(channel.tokens, policy.user_tokens)
     lines = (
         f"pickup: {channel.pickup} ({_PICKUP[channel.pickup]})",
         f"language: {channel.language or policy.language}",
         f"rules: {channel.rules or 'none'}",
+        *_binding(channel.repository, policy, visit),
         f"hints: {'on' if channel.hints else 'off'}",
         f"rounds: {lowest(channel.rounds, policy.options.rounds)}",
         f"tasks: {f'{tasks} at a time for each person' if tasks else 'no limit'}",
@@ -47,8 +67,18 @@ def config_card(channel: Channel, policy: Policy) -> Card:
     )
 
 
+def _binding(repository: str | None, policy: Policy, visit: Visit) -> list[str]:
+    listed = policy.repositories_at(visit.place)
+    if repository in listed:
+        return [f"repository: {repository} (everybody who can ask or read here can see its code)"]
+    if repository:
+        return [f"repository: none ({repository} is no longer in my settings)"]
+    choice = f" (you can bind {', '.join(listed)})" if visit.person.moderator else ""
+    return [f"repository: none{choice}"] if listed else []
+
+
 def _is_assignment(text: str) -> bool:
-    return text.partition("=")[0].strip().lower() in SETTINGS
+    return text.partition("=")[0].strip().lower() in (*SETTINGS, *ALIASES)
 
 
 def _word(value: str) -> str:
@@ -74,6 +104,12 @@ def _rules(value: str) -> str:
     return "" if _word(value) in ("none", "off") else value
 
 
+def _repository(value: str) -> str | None:
+    if not (name := _word(value)):
+        raise ValueError
+    return None if name in NO_REPOSITORY else name
+
+
 def _count(value: str) -> int:
     digits = "".join(_word(value).replace(",", "").split())
     count = int(digits[:-1]) * 1000 if digits.endswith("k") else int(digits)
@@ -91,6 +127,7 @@ SETTINGS: dict[str, tuple[Callable[[str], object], str]] = {
     "pickup": (_pickup, "off, offer or auto"),
     "language": (_language, f"one of {', '.join(LANGUAGES)}"),
     "rules": (_rules, f"a text of up to {MAX_RULES:,} characters"),
+    "repository": (_repository, "the name of one that is in my settings, `none`"),
     "hints": (_switch, "on or off"),
     "rounds": (_count, "a whole number from 1"),
     "tasks": (_count, "a whole number from 1"),

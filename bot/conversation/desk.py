@@ -4,7 +4,7 @@ from collections.abc import Callable, Mapping, Sequence
 
 from sqlmodel import Session
 
-from agentcoder.agents.request import Known, Request
+from agentcoder.agents.request import Known, Origin, Request
 from agentcoder.bot.conversation.access import Visit, enter
 from agentcoder.bot.conversation.channels import lowest
 from agentcoder.bot.conversation.drafts import Draft
@@ -50,10 +50,12 @@ class Desk:
         """A button elsewhere, such as on the Home tab, cannot get round the settings of `place`."""
         return visit if place.channel == visit.place.channel else await self.enter(place, visit.person)
 
-    async def task(self, visit: Visit, task_id: str) -> Task:
+    async def task(self, visit: Visit, task_id: str, *, to_read: bool = True) -> Task:
         task = await self.store.read(threads.task, task_id)
         if task is None or not visit.sees(task.place, task.author):
             raise Gone("task")
+        if to_read:
+            visit.require_reading(task.request.repository)
         return task
 
     async def start(self, visit: Visit, draft: Draft, thread: str | None = None) -> Task:
@@ -126,13 +128,15 @@ class Desk:
         # Reuse can deliver code with no model call that sees a channel's rules.
         if not draft.reuse or _follows_up(draft) or request.parent or request.goal or request.rules:
             return ()
-        reader = Reader(draft.place, draft.author, in_company=draft.place.visibility is not Visibility.DIRECT)
+        in_company = draft.place.visibility is not Visibility.DIRECT
+        reader = Reader(draft.place, draft.author, in_company, request.repository)
         return await self.store.read(likely, reader, request.text)
 
     async def _prepared(self, visit: Visit, draft: Draft) -> Request:
         channel = visit.channel
         parent = await self.store.read(threads.task, draft.parent_id or "") if _follows_up(draft) else None
-        request = self.masked(draft.request).model_copy(update={"rules": channel.rules})
+        origin = _origin(visit, draft.request, parent)
+        request = self.masked(draft.request).model_copy(update={"rules": channel.rules, "origin": origin})
         return request.model_copy(
             update={
                 "default_language": channel.language or self.policy.language,
@@ -158,6 +162,18 @@ class Desk:
             )
         except QueueFull as error:
             raise NotNow("The queue is full", str(error)) from None
+
+
+def _origin(visit: Visit, request: Request, parent: Task | None) -> Origin | None:
+    """The project that was sent, or else the thread's, or else the channel's. No task gets one elsewhere."""
+    origin = request.origin or (parent.request.origin if parent else None)
+    if origin and origin.kind != "repository":
+        return request.origin or Origin(kind=origin.kind, name=origin.name)
+    if origin:
+        visit.require_reading(origin.name)
+    elif request.recheck or request.parent:  # about a snippet that owes nothing to a repository
+        return None
+    return Origin(kind="repository", name=visit.repository) if visit.repository else None
 
 
 def _follows_up(draft: Draft) -> bool:

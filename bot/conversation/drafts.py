@@ -2,11 +2,12 @@
 
 from collections.abc import Sequence
 
-from agentcoder.agents.request import MAX_REQUEST_BYTES, Attachment, Request
+from agentcoder.agents.request import MAX_REQUEST_BYTES, Attachment, Origin, Request
 from agentcoder.bot.conversation.attachments import AttachmentError, as_screenshot, is_blank, read_upload
-from agentcoder.bot.conversation.incoming import MAX_IMAGES, Post, Upload
+from agentcoder.bot.conversation.incoming import MAX_IMAGES, Post, Upload, is_zip
 from agentcoder.bot.conversation.refusal import Refusal
 from agentcoder.bot.place import Person, Place
+from agentcoder.bot.projects.archives import read_archive
 from agentcoder.bot.store.tasks import Task
 from agentcoder.bot.text import normalised
 from agentcoder.sandbox.protocol import Frozen, Picture
@@ -47,7 +48,7 @@ def compose(text: str, uploads: Sequence[Upload] = (), earlier: Sequence[Post] =
     Of the `earlier` posts, the files, screenshots and latest words that fit are taken.
     """
     text = clean(text)
-    files, screenshots, problems = _read(uploads)
+    files, screenshots, archive, problems = _read(uploads)
     if not text and (pasted := next((file for file in files if file.name == _LONG_PASTE), None)):
         files.remove(pasted)
         text = normalised(pasted.text).strip()
@@ -60,7 +61,7 @@ def compose(text: str, uploads: Sequence[Upload] = (), earlier: Sequence[Post] =
     context = _latest([clean(post.text) for post in earlier], room)
     room -= sum(map(_size, context))
     for post in reversed(earlier):
-        its_files, its_screenshots, _ = _read(post.uploads)
+        its_files, its_screenshots, archive, _ = _read(post.uploads, archive)
         screenshots[:0] = its_screenshots[: MAX_IMAGES - len(screenshots)]
         for file in its_files:
             if _size(file.text) <= room and all(file.name != other.name for other in files):
@@ -69,7 +70,11 @@ def compose(text: str, uploads: Sequence[Upload] = (), earlier: Sequence[Post] =
     if not text and context:  # a bare mention points at what was said last
         text = context.pop()
     request = Request(
-        text=text, attachments=tuple(files), screenshots=tuple(screenshots), context=tuple(context)
+        text=text,
+        attachments=tuple(files),
+        screenshots=tuple(screenshots),
+        origin=archive,
+        context=tuple(context),
     )
     return request, " ".join(problems)
 
@@ -82,7 +87,8 @@ def typed_request(text: str) -> Request:
 
 
 def is_empty(request: Request) -> bool:
-    return not request.text and not request.screenshots and all(map(is_blank, request.attachments))
+    has_more = request.text or request.screenshots or request.archive
+    return not has_more and all(map(is_blank, request.attachments))
 
 
 def clean(text: str) -> str:
@@ -90,18 +96,22 @@ def clean(text: str) -> str:
     return text.encode(errors="replace").decode().replace("\0", "").replace("\r\n", "\n").strip()
 
 
-def _read(uploads: Sequence[Upload]) -> tuple[list[Attachment], list[Picture], list[str]]:
+def _read(
+    uploads: Sequence[Upload], archive: Origin | None = None
+) -> tuple[list[Attachment], list[Picture], Origin | None, list[str]]:
     files, problems = [], []
     screenshots: list[Picture] = []
     for upload in uploads:
         try:
             if picture := as_screenshot(upload, len(screenshots)):
                 screenshots.append(picture)
+            elif is_zip(upload.name):
+                archive = read_archive(upload, archive)
             else:
                 files.append(read_upload(upload))
         except AttachmentError as error:
             problems.append(str(error))
-    return files, screenshots, problems
+    return files, screenshots, archive, problems
 
 
 def _latest(texts: list[str], room: int) -> list[str]:

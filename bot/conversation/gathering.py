@@ -46,6 +46,7 @@ class Begun:
                 "text": "\n\n".join(filter(None, (first.text, more.text))),
                 "attachments": tuple({f.name: f for f in (*first.attachments, *more.attachments)}.values()),
                 "screenshots": (*first.screenshots, *more.screenshots),
+                "origin": more.origin or first.origin,
                 "overheard": first.overheard and more.overheard,
             }
         )

@@ -11,6 +11,7 @@ from agentcoder.sandbox.protocol import Frozen
 
 MAX_UPLOAD_BYTES = 4 * MAX_REQUEST_BYTES  # room for UTF-16 and CRLF
 MAX_IMAGE_BYTES = 5_000_000
+MAX_ZIP_BYTES = 5_000_000
 MAX_IMAGES = 4  # in one request
 _IMAGE_KINDS = ("png", "jpg", "jpeg", "webp", "gif")
 
@@ -18,12 +19,20 @@ _IMAGE_KINDS = ("png", "jpg", "jpeg", "webp", "gif")
 class UploadProblem(StrEnum):
     TOO_LARGE = "too_large"
     IMAGE_TOO_LARGE = "image_too_large"
+    ZIP_TOO_LARGE = "zip_too_large"
     BINARY = "binary"  # known from its type, so it was not downloaded
     UNREACHABLE = "unreachable"  # the download failed, or gave a sign-in page
 
 
+def is_zip(name: str) -> bool:
+    """By its name, since a spreadsheet or a jar is a zip inside too."""
+    return name.lower().endswith(".zip")
+
+
 def upload_limit(name: str, media_type: str = "") -> tuple[int, UploadProblem]:
     """The most that an adapter downloads of a file, by what it claims to be, and what is wrong past that."""
+    if is_zip(name):
+        return MAX_ZIP_BYTES, UploadProblem.ZIP_TOO_LARGE
     kinds = (PurePosixPath(name).suffix.lower()[1:], media_type.removeprefix("image/"))
     if any(kind in _IMAGE_KINDS for kind in kinds):
         return MAX_IMAGE_BYTES, UploadProblem.IMAGE_TOO_LARGE

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterable
 
-from agentcoder.agents.request import Request
+from agentcoder.agents.request import Origin, Request
 
 MASK = "MASKED_SECRET"  # a plain word, so code that held a secret in a string still runs
 SHORTEST_SECRET = 8  # a placeholder key such as "none" or "ollama" is also an ordinary word
@@ -81,8 +81,14 @@ def mask_request(request: Request, secrets: Iterable[str] = ()) -> Request:
                 file.model_copy(update={"name": mask(file.name, secrets), "text": mask(file.text, secrets)})
                 for file in request.attachments
             ),
+            "origin": _masked_archive(request.archive, secrets) if request.archive else request.origin,
             "screenshots": tuple(
                 shot.model_copy(update={"name": mask(shot.name, secrets)}) for shot in request.screenshots
             ),
         }
     )
+
+
+def _masked_archive(archive: Origin, secrets: Iterable[str]) -> Origin:
+    files = {path: mask(text, secrets) for path, text in archive.files.items()}
+    return archive.model_copy(update={"name": mask(archive.name, secrets), "files": files})

@@ -103,7 +103,7 @@ class Messages:
             await self._obey(visit, message, spoken)
             return
         visit.require_open()
-        request, problems = _composed(message)
+        request, problems = await asyncio.to_thread(_composed, message)
         # A message that could start a task of its own may well be a second request.
         stands_alone = message.addressed or is_topic
         if begun and not (is_empty(request) or problems or (message.addressed and message.replied_to)):
@@ -145,7 +145,7 @@ class Messages:
         earlier = [*await discussion(self._desk, message, thread), *([replied] if replied else [])]
         if clean(message.post.text):  # or else the last of them is the request
             earlier = attributed(earlier, message.author.id)
-        request, problems = _composed(message, earlier)
+        request, problems = await asyncio.to_thread(_composed, message, earlier)
         if parent is None and begun and await asyncio.to_thread(begun.may_get_code_from, request):
             parent = begun.task
         draft = _draft(message, request, parent)

@@ -25,6 +25,7 @@ class Policy(Frozen):
 
     save_roles: frozenset[str] = frozenset()
     share_by_dm: frozenset[str] = frozenset({"slack"})  # platforms
+    repositories: tuple[str, ...] = ()  # their names
 
     options: Options = Options()
     language: str = "python"
@@ -40,6 +41,11 @@ class Policy(Frozen):
 
     def serves_channel(self, place: Place) -> bool:
         return not self.channels or place.channel in self.channels or place.visibility is Visibility.DIRECT
+
+    def repositories_at(self, place: Place) -> tuple[str, ...]:
+        """Those that may be bound here. Whoever invites the bot to a Discord server moderates that server."""
+        is_ours = place.platform == "slack" or place.workspace in self.workspaces
+        return self.repositories if is_ours and place.visibility is not Visibility.DIRECT else ()
 
     def admits(self, person: Person) -> bool:
         return not (self.users or self.roles) or person.id in self.users or bool(self.roles & person.roles)

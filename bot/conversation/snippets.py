@@ -1,6 +1,6 @@
 """The library in chat: searching, and the buttons and forms of snippets."""
 
-from agentcoder.agents.request import Request
+from agentcoder.agents.request import Origin, Request
 from agentcoder.bot.conversation.access import Visit
 from agentcoder.bot.conversation.cards import example_form
 from agentcoder.bot.conversation.desk import Desk
@@ -14,7 +14,7 @@ from agentcoder.bot.library import cards, keeping
 from agentcoder.bot.library.reader import by_id
 from agentcoder.bot.library.search import as_known, named_like, search, with_results
 from agentcoder.bot.place import Place
-from agentcoder.bot.store.snippets import EVERYONE, Snippet, current, versions
+from agentcoder.bot.store.snippets import Snippet, current, versions
 from agentcoder.bot.store.tasks import Task
 
 SHOWN = 5
@@ -73,11 +73,13 @@ class Snippets:
         visit.require_open()
         match click.action:
             case Action.SHARE if click.values is None:
-                return self._share_form(visit, click, private=snippet.audience != EVERYONE)
+                return self._share_form(visit, click, snippet.repository, private=snippet.private)
             case Action.SHARE:
-                return await self._share(visit, click, snippet, await self._destinations(visit, click))
+                places = await self._destinations(visit, click, snippet.repository)
+                return await self._share(visit, click, snippet, places)
             case Action.RECHECK:
                 known = await self._store.read(as_known, snippet)
+                keeping.standing_alone(known.result)
                 request = Request(text=f"Recheck {snippet.name}", known=(known,), recheck=True)
                 return await self._start(visit, click, snippet, request)
             case Action.DISPUTE if detail == cards.DISMISS:
@@ -98,8 +100,8 @@ class Snippets:
         if click.action is not Action.SHARE:
             raise Gone("button")
         if click.values is None:
-            return self._share_form(visit, click, private=keeping.audience_of(task) != EVERYONE)
-        places = await self._destinations(visit, click)
+            return self._share_form(visit, click, task.request.repository, private=keeping.is_private(task))
+        places = await self._destinations(visit, click, task.request.repository)
         snippet = await self._store.read(keeping.holding, visit.reader, task)
         if snippet is None:  # what is shared can be found again
             self._require_saving(visit)
@@ -113,7 +115,7 @@ class Snippets:
             snippet, changed = await self._store.write(keeping.save, visit.reader, task, self._name(click))
             return cards.saved_card(snippet, await self._store.read(versions, snippet), changed=changed)
         name, revised = await self._store.read(keeping.proposed_name, visit.reader, task)
-        seen = ", for everybody" if revised and revised.audience == EVERYONE else ""
+        seen = ", for everybody" if revised and not revised.private else ""
         hint = f"Keep the name to make this its next version{seen}." if revised else ""
         field = Field(name="name", label="Name", initial=name, hint=hint)
         return Form(
@@ -125,9 +127,11 @@ class Snippets:
         if roles and visit.place.platform == "discord" and not (person.moderator or roles & person.roles):
             raise Refusal("Not allowed", "Saving a snippet takes a role that you lack. Ask a moderator.")
 
-    def _share_form(self, visit: Visit, click: Click, *, private: bool) -> Form:
-        by_dm = visit.place.platform in self._desk.policy.share_by_dm
+    def _share_form(self, visit: Visit, click: Click, repository: str | None, *, private: bool) -> Form:
+        by_dm = visit.place.platform in self._desk.policy.share_by_dm and not repository
         hint = "Once it is shared, everybody in the workspace can find it." if private else ""
+        if repository:
+            hint = f"One that is bound to {repository}. Everybody in such a channel can then find it."
         fields = [Field(name="channel", label="To a channel", kind="channel", hint=hint, required=not by_dm)]
         if by_dm:
             fields.append(Field(name="person", label="To a person", kind="person", required=False))
@@ -139,7 +143,7 @@ class Snippets:
             submit="Share",
         )
 
-    async def _destinations(self, visit: Visit, click: Click) -> list[Place]:
+    async def _destinations(self, visit: Visit, click: Click, repository: str | None) -> list[Place]:
         channel, user = _value(click, "channel"), _value(click, "person")
         if not channel and not user:
             raise Refusal("Not shared", "Choose where it should go.")
@@ -154,13 +158,17 @@ class Snippets:
                 raise Refusal(
                     "Not shared", "You and I must both be able to post there. Choose another place."
                 )
-            (await self._desk.visit_to(visit, place)).require_open()
+            there = await self._desk.visit_to(visit, place)
+            there.require_open()
+            if not there.reads(repository):
+                raise Refusal("Not shared", f"Choose a channel that is bound to the repository {repository}.")
             places.append(place)
         return places
 
     async def _share(self, visit: Visit, click: Click, snippet: Snippet, places: list[Place]) -> Card:
         name = await self._store.read(keeping.public_name, visit.reader, snippet)
-        card = await self._card(Snippet.model_validate(snippet, update={"name": name, "audience": EVERYONE}))
+        shared = Snippet.model_validate(snippet, update={"name": name, "audience": snippet.widest_audience})
+        card = await self._card(shared)
         sharer = Mention(text="Shared by", kind="person", id=visit.person.id)
         card = card.model_copy(update={"blocks": (sharer, *card.blocks)})
         for place in places:
@@ -170,7 +178,7 @@ class Snippets:
         return Card(headline=f"Shared · {name}", tone="good")
 
     async def _dispute(self, visit: Visit, click: Click, snippet: Snippet) -> Response:
-        result = (await self._store.read(current, snippet)).result
+        result = keeping.standing_alone((await self._store.read(current, snippet)).result)
         if click.values is None:
             return example_form(Action.DISPUTE, click.target, result)
         typed = typed_request(_value(click, "example"))
@@ -181,12 +189,16 @@ class Snippets:
 
     async def _start(self, visit: Visit, click: Click, snippet: Snippet, request: Request) -> Card:
         place: Place | None = click.place
-        if snippet.audience != EVERYONE and not visit.alone:  # the result would show its code to others
+        if snippet.private and not visit.alone:  # the result would show its code to others
             place = await self._desk.chats[visit.place.platform].reach(
                 visit.place, visit.person, user=snippet.author
             )
         if place is None:
             raise Refusal("This snippet is private", "Do that from a direct message to me.")
+        if snippet.repository:
+            request = request.model_copy(
+                update={"origin": Origin(kind="repository", name=snippet.repository)}
+            )
         draft = Draft(key=click.id, place=place, author=click.author, request=request)
         where = "here" if place == click.place else "as a direct message"
         started = Card(

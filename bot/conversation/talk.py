@@ -45,5 +45,5 @@ def makeup(request: Request) -> Makeup:
     edges = [0, *(edge for block in fences.blocks(text) for edge in (block.start, block.end)), len(text)]
     prose = "\n".join(text[start:end] for start, end in zip(edges[::2], edges[1::2], strict=True))
     words = _LINK.sub("", tracebacks.removed(prose)).split()
-    attached = bool(request.attachments or request.screenshots)
+    attached = bool(request.attachments or request.screenshots or request.archive)
     return Makeup(words=bool(words), material=attached or words != request.text.split())

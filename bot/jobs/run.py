@@ -121,6 +121,8 @@ class Runner:
                 async with asyncio.timeout(options.max_seconds + _OVERTIME_SECONDS):
                     if request.origin and not project:
                         project = await self._engine.projects.load(request.origin)
+                        if request.repository:
+                            await self.write(lifecycle.pin, claim, project.commit)
                     taken = taken or await self._engine.intake.take(
                         sent, options, self._engine.model, checkpoints
                     )

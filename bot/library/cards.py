@@ -11,7 +11,7 @@ from agentcoder.bot.delivery.card import Action, Block, Button, Buttons, Card, C
 from agentcoder.bot.delivery.edits import diff_block
 from agentcoder.bot.delivery.wording import clip, dotted, evidence_line, listed, never_ran
 from agentcoder.bot.place import Visibility
-from agentcoder.bot.store.snippets import EVERYONE, Saved, Snippet, SnippetVersion
+from agentcoder.bot.store.snippets import Saved, Snippet, SnippetVersion
 from agentcoder.bot.store.tasks import TERMINAL
 
 PREFIX = "s:"  # tells a snippet from a task, in a button's target
@@ -32,7 +32,7 @@ def snippet_card(snippet: Snippet, saved: Saved) -> Card:
         *(Step(tone="unsure", label="Assumed", text=clip(text, 400)) for text in result.assumptions),
         *_effects(snippet, result),
         *_origin(snippet, saved),
-        Buttons(buttons=tuple(_buttons(snippet))),
+        Buttons(buttons=tuple(_buttons(snippet, result))),
     ]
     return Card(
         headline=dotted("Snippet", snippet.name, _standing(snippet, result)),
@@ -44,8 +44,9 @@ def snippet_card(snippet: Snippet, saved: Saved) -> Card:
 
 
 def saved_card(snippet: Snippet, history: Sequence[SnippetVersion], *, changed: bool) -> Card:
-    private = snippet.audience != EVERYONE
-    seen = "Only you can find it until you share it." if private else "`search` finds it."
+    seen = "Only you can find it until you share it." if snippet.private else "`search` finds it."
+    if snippet.repository:
+        seen += f" It stays in the channels that are bound to {snippet.repository}."
     changes = list(_changes(history[-2].saved, history[-1].saved)) if changed and len(history) > 1 else []
     return Card(
         headline=dotted("Saved" if changed else "Already saved", snippet.name, f"version {snippet.version}"),
@@ -109,7 +110,8 @@ def _never_ran(result: Result) -> Iterator[Block]:
 def _standing(snippet: Snippet, result: Result) -> str:
     return dotted(
         "partly verified" if result.verdict is Verdict.PARTIAL else None,
-        "private" if snippet.audience != EVERYONE else None,
+        "private" if snippet.private else None,
+        f"only with {snippet.repository}" if snippet.repository else None,
         "disputed" if snippet.dispute else None,
         "fails its tests" if snippet.failure else None,
     )
@@ -151,11 +153,12 @@ def _changes(before: Saved, after: Saved) -> Iterator[Block]:
         yield Text(text="Only the tests changed.", quiet=True)
 
 
-def _buttons(snippet: Snippet) -> Iterator[Button]:
+def _buttons(snippet: Snippet, result: Result) -> Iterator[Button]:
     if snippet.platform != TERMINAL:
         yield _button(snippet, "Share", Action.SHARE)
-    yield _button(snippet, "Recheck", Action.RECHECK)
-    yield _button(snippet, "That's wrong", Action.DISPUTE)
+    if not result.project:
+        yield _button(snippet, "Recheck", Action.RECHECK)
+        yield _button(snippet, "That's wrong", Action.DISPUTE)
     if snippet.dispute:
         yield Button(
             label="Dismiss the dispute", action=Action.DISPUTE, target=f"{target(snippet)}:{DISMISS}"

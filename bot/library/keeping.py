@@ -16,7 +16,16 @@ from agentcoder.bot.library.reader import LibraryError, Reader, by_id, by_name
 from agentcoder.bot.place import Visibility
 from agentcoder.bot.store.columns import now
 from agentcoder.bot.store.lineage import ANSWERED, ancestors
-from agentcoder.bot.store.snippets import EVERYONE, Saved, Snippet, SnippetVersion, current, disputed_by, line
+from agentcoder.bot.store.snippets import (
+    EVERYONE,
+    Saved,
+    Snippet,
+    SnippetVersion,
+    audience,
+    current,
+    disputed_by,
+    line,
+)
 from agentcoder.bot.store.tasks import TERMINAL, Task
 
 MAX_NAME = 60
@@ -40,12 +49,12 @@ def keepable(task: Task) -> Result:
 
 def save(session: Session, reader: Reader, task: Task, name: str) -> tuple[Snippet, bool]:
     """The snippet, and whether anything changed. A name that is in use gets a new version."""
-    result, name, audience = keepable(task), read_name(name), audience_of(task)
-    if audience not in reader.audiences:
+    result, name, readers = keepable(task), read_name(name), audience_of(task)
+    if readers not in reader.audiences:
         raise LibraryError("This result is private, so only the person who asked for it can save it.")
     snippet = revised_by(session, reader, task)
     if snippet is None or snippet.name != name:
-        snippet = _named(session, reader, name, audience)
+        snippet = _named(session, reader, name, readers)
     if snippet and current(session, snippet).result.files == result.files:
         return snippet, False
     if snippet and not reader.manages(snippet):
@@ -58,19 +67,17 @@ def save(session: Session, reader: Reader, task: Task, name: str) -> tuple[Snipp
         place=task.place.model_copy(update={"thread": task.reply_thread}),
         saved_at=now(),
     )
-    snippet = snippet or new_snippet(reader, name, task.author, task.author_name, audience)
+    snippet = snippet or new_snippet(reader, name, task.author, task.author_name, readers)
     add_version(session, snippet, saved, task.id)
     snippet.checked_at = task.ended_at or saved.saved_at
     return snippet, True
 
 
-def new_snippet(
-    reader: Reader, name: str, author: str, author_name: str, audience: str = EVERYONE
-) -> Snippet:
+def new_snippet(reader: Reader, name: str, author: str, author_name: str, readers: str = EVERYONE) -> Snippet:
     snippet = Snippet(
         platform=reader.place.platform,
         workspace=reader.place.workspace,
-        audience=audience,
+        audience=readers,
         name=name,
         author=line(author),
         author_name=line(author_name),
@@ -94,8 +101,18 @@ def add_version(session: Session, snippet: Snippet, saved: Saved, task_id: str |
     )
 
 
+def is_private(task: Task) -> bool:
+    return task.visibility is not Visibility.PUBLIC and task.platform != TERMINAL
+
+
 def audience_of(task: Task) -> str:
-    return EVERYONE if task.visibility is Visibility.PUBLIC or task.platform == TERMINAL else task.author
+    return audience(task.author if is_private(task) else EVERYONE, task.request.repository)
+
+
+def standing_alone(result: Result) -> Result:
+    if result.project:
+        raise LibraryError("This snippet runs only inside its project: ask about it there.")
+    return result
 
 
 def saved_from(session: Session, reader: Reader, task_id: str) -> Snippet | None:
@@ -121,7 +138,7 @@ def challenge(session: Session, snippet: Snippet, text: str) -> Request | None:
     Its task first runs them on the saved code. Where one fails, the snippet is marked as that task ends.
     """
     result = current(session, snippet).result
-    if result.work is None:
+    if result.work is None or result.project:
         return None
     interface, language = result.work.spec.brief.interface, LANGUAGES[snippet.language]
     examples = examples_in(text, interface, language, stated=True)
@@ -136,7 +153,8 @@ def revised_by(session: Session, reader: Reader, task: Task) -> Snippet | None:
         snippet = corrected or saved_from(session, reader, step.id)
         audiences = reader.audiences if corrected else (audience_of(task),)
         if snippet and snippet.audience in audiences and reader.manages(snippet):
-            return snippet
+            # What may draw on a repository is never a version of what can be read without it.
+            return snippet if task.request.repository in (None, snippet.repository) else None
     return None
 
 
@@ -158,16 +176,16 @@ def free_name(session: Session, reader: Reader, wanted: str) -> str:
 
 def public_name(session: Session, reader: Reader, snippet: Snippet) -> str:
     """A private snippet may have a name that the workspace already uses."""
-    clash = snippet.audience != EVERYONE and _named(session, reader, snippet.name, EVERYONE)
+    clash = snippet.private and _named(session, reader, snippet.name, snippet.widest_audience)
     return free_name(session, reader, snippet.name) if clash else snippet.name
 
 
 def publish(session: Session, reader: Reader, snippet_id: str) -> None:
     """Make a private snippet the workspace's. Only its author can see one, and so only they can do this."""
     snippet = by_id(session, reader, snippet_id)
-    if snippet.audience != EVERYONE:
+    if snippet.private:
         snippet.rename(public_name(session, reader, snippet))
-        snippet.audience = EVERYONE
+        snippet.audience = snippet.widest_audience
 
 
 def rename(session: Session, reader: Reader, snippet_id: str, name: str) -> Snippet:
@@ -195,8 +213,8 @@ def managed(session: Session, reader: Reader, snippet_id: str) -> Snippet:
     return snippet
 
 
-def _named(session: Session, reader: Reader, name: str, audience: str) -> Snippet | None:
-    return next((snippet for snippet in by_name(session, reader, name) if snippet.audience == audience), None)
+def _named(session: Session, reader: Reader, name: str, readers: str) -> Snippet | None:
+    return next((snippet for snippet in by_name(session, reader, name) if snippet.audience == readers), None)
 
 
 def _request(task: Task, result: Result) -> str:

@@ -7,7 +7,7 @@ from sqlmodel.sql.expression import SelectOfScalar
 
 from agentcoder.bot.errors import UsageError
 from agentcoder.bot.place import Person, Place
-from agentcoder.bot.store.snippets import EVERYONE, Snippet
+from agentcoder.bot.store.snippets import EVERYONE, Snippet, audience
 
 
 class LibraryError(UsageError):
@@ -24,10 +24,14 @@ class Reader:
     place: Place
     person: Person
     in_company: bool = False  # others will see what is found, so the person's private snippets stay out
+    repository: str | None = None  # the one that the place is bound to
 
     @property
     def audiences(self) -> tuple[str, ...]:
-        return (EVERYONE,) if self.in_company else (EVERYONE, self.person.id)
+        people = (EVERYONE,) if self.in_company else (EVERYONE, self.person.id)
+        return tuple(
+            dict.fromkeys(audience(who, where) for where in (None, self.repository) for who in people)
+        )
 
     def snippets(self) -> SelectOfScalar[Snippet]:
         return select(Snippet).where(
@@ -48,9 +52,9 @@ def by_id(session: Session, reader: Reader, snippet_id: str) -> Snippet:
 
 
 def by_name(session: Session, reader: Reader, name: str) -> list[Snippet]:
-    """At most two: the person's private one, then the workspace's."""
+    """The narrowest first: the person's private one, the repository's, then the workspace's."""
     found = session.exec(reader.snippets().where(Snippet.name == name))
-    return sorted(found, key=lambda snippet: snippet.audience == EVERYONE)
+    return sorted(found, key=lambda snippet: (not snippet.private, not snippet.repository))
 
 
 def everything(session: Session, reader: Reader) -> list[Snippet]:

@@ -35,7 +35,8 @@ def likely(session: Session, reader: Reader, request: str) -> tuple[Known, ...]:
     ranked = _ranked(session, reader, asked, 2 * LIKELY)
     alike = (as_known(session, one) for one in ranked if one.trusted and _resembles(asked, one))
     # New tests would not reach what never ran in a partial result, and would not know of it either.
-    return tuple(known for known in alike if known.result.verdict is Verdict.VERIFIED)[:LIKELY]
+    whole = (known for known in alike if known.result.verdict is Verdict.VERIFIED)
+    return tuple(known for known in whole if not known.result.project)[:LIKELY]
 
 
 def with_results(session: Session, snippets: Iterable[Snippet]) -> list[tuple[Snippet, Result]]:

@@ -87,6 +87,15 @@ def amend(session: Session, task_id: str, request: Request) -> bool:
     return True
 
 
+def pin(session: Session, claim: Claim, commit: str | None) -> None:
+    """A resumed task then reads the same files, for which its journal has the replies."""
+    task = _lock(session, claim.task_id)
+    if task and task.run == claim.run and (origin := task.request.origin):
+        task.request = task.request.model_copy(
+            update={"origin": origin.model_copy(update={"commit": commit})}
+        )
+
+
 def record(session: Session, claim: Claim, event: Event, *, afresh: bool = False) -> None:
     """Append an event. `afresh` first drops those of earlier tries, which this one will repeat."""
     revision = run_sql(session, _REVISE_HELD, task=claim.task_id, held=claim.run).scalar()

@@ -2,12 +2,13 @@
 
 from collections.abc import Collection, Iterator
 from contextlib import suppress
+from itertools import chain
 
 from sqlmodel import Session
 
 from agentcoder.agents.languages.fences import fenced
 from agentcoder.agents.request import MAX_REQUEST_BYTES, Origin, Request
-from agentcoder.agents.result import Verdict
+from agentcoder.agents.result import Result, Verdict
 from agentcoder.bot.store.columns import UnreadableData
 from agentcoder.bot.store.tasks import Task
 
@@ -16,10 +17,12 @@ _MAX_ANCESTORS = 20
 
 
 def ancestors(session: Session, task: Task) -> Iterator[Task]:
-    """Nearest first."""
+    """Nearest first. What a repository gave is never passed on to a task that cannot read it."""
     with suppress(UnreadableData):
         for _ in range(_MAX_ANCESTORS):
             if not task.parent_id or not (parent := session.get(Task, task.parent_id)):
+                return
+            if parent.request.repository not in (None, task.request.repository):
                 return
             yield (task := parent)
 
@@ -44,17 +47,23 @@ def in_context(session: Session, task: Task) -> Request:
     return request.model_copy(
         update={
             "parent": result,
-            "origin": request.origin or _origin(session, task),
+            "origin": _origin(session, task, result),
             "context": tuple(text for text in dict.fromkeys(said) if text not in ("", request.text)),
             "attachments": tuple(file.model_copy(update={"name": path}) for path, file in latest.items()),
         }
     )
 
 
-def _origin(session: Session, task: Task) -> Origin | None:
-    """A follow-up stays in its project. A repository is not inherited: its channel may be unbound by now."""
-    nearest = next(filter(None, (one.request.origin for one in ancestors(session, task))), None)
-    return nearest if nearest and nearest.kind != "repository" else None
+def _origin(session: Session, task: Task, parent: Result | None) -> Origin | None:
+    """A follow-up stays in its project, and on the commit of the code that it starts from."""
+    origins = filter(None, (one.request.origin for one in chain([task], ancestors(session, task))))
+    if (nearest := next(origins, None)) is None or task.request.archive:
+        return nearest
+    if nearest.kind == "archive":  # only the task that it came with holds its files
+        return next((one for one in origins if one.files), nearest).model_copy(update={"inherited": True})
+    if task.request.repository and parent and not nearest.commit:
+        return nearest.model_copy(update={"commit": parent.commit})
+    return nearest
 
 
 def encodings(session: Session, task_id: str) -> dict[str, str]:

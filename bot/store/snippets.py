@@ -15,8 +15,14 @@ from agentcoder.bot.store.tasks import Task, events
 from agentcoder.sandbox.protocol import Frozen
 
 EVERYONE = ""
+_WITHIN = "@"
 _INDEXED_WORDS = 120
 _LINE = 200
+
+
+def audience(person: str, repository: str | None) -> str:
+    """Everyone or one person: anywhere, or only in the channels that are bound to a repository."""
+    return f"{person}{_WITHIN}{repository}" if repository else person
 
 
 class Saved(Frozen):
@@ -41,7 +47,7 @@ class Snippet(SQLModel, table=True):
     id: str = Field(default_factory=new_id, primary_key=True)
     platform: str
     workspace: str
-    audience: str = EVERYONE  # or the one person who may see it
+    audience: str = EVERYONE  # as `audience` gives it
     name: str
     author: str = Field(index=True)
     author_name: str = ""
@@ -56,6 +62,19 @@ class Snippet(SQLModel, table=True):
     checked_at: datetime = Field(default_factory=now)
     failure: str | None = None  # what failed at the last check
     dispute: str | None = None  # a counter-example that it fails
+
+    @property
+    def private(self) -> bool:
+        return self.audience.partition(_WITHIN)[0] != EVERYONE
+
+    @property
+    def repository(self) -> str | None:
+        return self.audience.partition(_WITHIN)[2] or None
+
+    @property
+    def widest_audience(self) -> str:
+        """Sharing makes it everyone's, but never frees it from its repository."""
+        return audience(EVERYONE, self.repository)
 
     @property
     def trusted(self) -> bool:

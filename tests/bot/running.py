@@ -11,8 +11,10 @@ import asyncio
 from contextlib import asynccontextmanager
 
 from agentcoder.bot.jobs.run import Engine
+from agentcoder.bot.projects.loading import Projects
 from agentcoder.bot.server import open_bot, platforms
 from agentcoder.bot.settings import parse_settings
+from agentcoder.bot.wiring import repositories_of
 from tests.bot.store.blank import blank_database
 
 _QUICK = {"worker_slots": 50, "drain_seconds": 0, "health_listen": "127.0.0.1:0"}
@@ -39,7 +41,9 @@ class RunningBot:
         started, self._stopping = asyncio.Event(), asyncio.Event()
 
         async def live():
-            async with open_bot(settings, platforms(settings), Engine(self, self._sandbox)) as self._bot:
+            projects = Projects(settings.secrets, repositories=repositories_of(settings))
+            engine = Engine(self, self._sandbox, projects=projects)
+            async with open_bot(settings, platforms(settings), engine) as self._bot:
                 for chat in self._bot.chats:
                     await chat.ready.wait()
                 for server in self._servers:

@@ -12,6 +12,7 @@ from agentcoder.bot.cli.terminal.user import program
 from agentcoder.bot.cli.terminal.view import View
 from agentcoder.bot.conversation.masking import mask
 from agentcoder.bot.delivery.card import Step, Tone
+from agentcoder.bot.delivery.wording import count
 from agentcoder.bot.finding import Finding
 from agentcoder.bot.settings import Settings
 from agentcoder.bot.store import recent
@@ -34,6 +35,7 @@ async def check_all(settings: Settings) -> list[Finding]:
         _attempt("Database", _database(settings)),
         slack(settings) if on_slack else _unused("Slack"),
         discord(settings) if settings.discord_token else _unused("Discord"),
+        repositories(settings),
     )
     return [finding for group in groups for finding in group]
 
@@ -52,6 +54,23 @@ async def discord(settings: Settings) -> list[Finding]:
     from agentcoder.bot.discord.checks import check
 
     return await _attempt("Discord", check(settings))
+
+
+async def repositories(settings: Settings) -> list[Finding]:
+    from agentcoder.bot.wiring import repositories_of
+
+    async def read(name: str) -> list[Finding]:
+        project = await repositories_of(settings).project(name)
+        detail = f"{count(len(project.texts), 'file')} at commit {project.commit:.12}."
+        return [Finding(part=f"Repository {name}", status="ok", detail=detail)]
+
+    names = [remote.name for remote in settings.repositories]
+    groups = await asyncio.gather(*(_attempt(f"Repository {name}", read(name)) for name in names))
+    if names and settings.discord_token and not settings.allow_workspaces:
+        detail = "No Discord channel can be bound, since anybody who invites the bot moderates their server."
+        fix = "List your servers, and any Slack workspace, in AGENTCODER_ALLOW_WORKSPACES."
+        groups.append([Finding(part="Repositories", status="warning", detail=detail, fix=fix)])
+    return [finding for group in groups for finding in group]
 
 
 def show(findings: Sequence[Finding], settings: Settings) -> bool:

@@ -13,12 +13,12 @@ from agentcoder.bot.store.upgrades import FORMAT
 # By format. Once a release has written a format, its entry never changes.
 SHAPES = {
     2: {
-        "Channel": "ec3acee0c417",
-        "Draft": "a7b53ee1e753",
+        "Channel": "18f573a9bd29",
+        "Draft": "862b3025fa1e",
         "Event": "d27dacf28cde",
         "Options": "ff7f58c543ad",
         "Reply": "8984e8d449bf",
-        "Request": "6a6e11c849aa",
+        "Request": "2bbf5cc0aaa9",
         "Result": "912baf9502ac",
         "Saved": "387115e6dab4",
         "snippet.json": "af717cdcabd6",

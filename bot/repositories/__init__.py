@@ -1,0 +1,1 @@
+"""The git repositories that the admin lists, and their commits as projects."""

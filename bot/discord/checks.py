@@ -15,13 +15,15 @@ from agentcoder.bot.finding import Finding
 from agentcoder.bot.settings import Settings
 
 MAX_SERVERS = 20
+REVIEWED_FROM = 10_000  # users, over all of an application's servers
 
 
 async def check(settings: Settings) -> list[Finding]:
     try:
         async with logged_in(settings) as client:
             with explained():
-                return [*_application(client, settings), *await _servers(client)]
+                servers = [server async for server in client.fetch_guilds(limit=None, with_counts=True)]
+                return [*_application(client, settings, servers), *await _servers(client, servers)]
     except UsageError as error:
         detail, _, fix = str(error).partition(": ")
         return [
@@ -32,18 +34,12 @@ async def check(settings: Settings) -> list[Finding]:
         return [Finding(part="Discord", status="failed", detail=str(error), fix=fix)]
 
 
-def _application(client: discord.Client, settings: Settings) -> Iterator[Finding]:
+def _application(
+    client: discord.Client, settings: Settings, servers: Sequence[discord.Guild]
+) -> Iterator[Finding]:
     assert client.application is not None
     yield Finding(part="Discord token", status="ok", detail=f"Logs in as {client.user}.")
-    if may_read_messages(client):
-        yield Finding(part="Discord intents", status="ok", detail="Message Content Intent is on.")
-    else:
-        yield Finding(
-            part="Discord intents",
-            status="warning",
-            detail="Help channels and replies without a mention go unread. Mentions, DMs and commands work.",
-            fix="In the Developer Portal, switch on Bot > Message Content Intent, then restart the bot.",
-        )
+    yield _intent(client, sum(server.approximate_member_count or 0 for server in servers))
     if client.application.bot_public and not (settings.allow_workspaces or settings.allow_users):
         yield Finding(
             part="Discord access",
@@ -63,10 +59,30 @@ def _application(client: discord.Client, settings: Settings) -> Iterator[Finding
         )
 
 
-async def _servers(client: discord.Client) -> list[Finding]:
+def _intent(client: discord.Client, members: int) -> Finding:
+    part, is_on = "Discord intents", may_read_messages(client)
+    if client.application_flags.gateway_message_content or (is_on and members < REVIEWED_FROM):
+        return Finding(part=part, status="ok", detail="Message Content Intent is on.")
+    unread = "Help channels and replies without a mention go unread. Mentions, DMs and commands work."
+    if members < REVIEWED_FROM:
+        fix = "In the Developer Portal, switch on Bot > Message Content Intent, then restart the bot."
+        return Finding(part=part, status="warning", detail=unread, fix=fix)
+    review = (
+        f"The bot's servers have about {members:,} members, and from {REVIEWED_FROM:,} users "
+        "Discord grants Message Content Intent only after a review."
+    )
+    return Finding(
+        part=part,
+        status="warning",
+        detail=review if is_on else f"{unread} {review}",
+        fix="Apply for it in the Developer Portal, within 90 days of Discord's notice.",
+    )
+
+
+async def _servers(client: discord.Client, servers: Sequence[discord.Guild]) -> list[Finding]:
     assert client.user is not None
     findings = []
-    async for listed in client.fetch_guilds(limit=MAX_SERVERS, with_counts=False):
+    for listed in servers[:MAX_SERVERS]:
         guild = await client.fetch_guild(listed.id)
         findings += _channels(await guild.fetch_member(client.user.id), await guild.fetch_channels())
     invite = f"Invite it: {link_for(client)}"

@@ -81,17 +81,16 @@ class Workspace:
         if fresh:
             self._known.pop(user, None)
         about, groups = await asyncio.gather(self._user(user), self._remember("groups", self._groups))
-        colleague = about.get("team_id") == self.id or (
-            bool(self._enterprise)
-            and about.get("enterprise_user", {}).get("enterprise_id") == self._enterprise
-        )
+        # On Enterprise Grid, `team_id` is any one of a person's workspaces, or is missing.
+        grid = about.get("enterprise_user") or {}
+        colleague = bool(self._enterprise) and grid.get("enterprise_id") == self._enterprise
+        member = about.get("team_id") == self.id or (colleague and self.id in (grid.get("teams") or ()))
         return Person(
             id=user,
             name=_name(about),
             roles=frozenset(group["id"] for group in groups if user in group.get("users", ())),
-            moderator=about.get("team_id") == self.id
-            and bool(about.get("is_admin") or about.get("is_owner")),
-            outsider=not colleague or bool(about.get("is_stranger") or about.get("deleted")),
+            moderator=member and bool(about.get("is_admin") or about.get("is_owner")),
+            outsider=not (member or colleague) or bool(about.get("is_stranger") or about.get("deleted")),
         )
 
     async def names(self, card: Card) -> dict[str, str]:

@@ -35,6 +35,17 @@ async def test_each_problem_comes_with_its_fix(server):
     assert "lacks Manage Threads in #forum." in forum
 
 
+async def test_large_servers_need_a_review_of_the_intent_until_it_is_granted(server):
+    await server.permit("forum", allow=["Manage Threads"])
+    server.world.guilds[server.workspace]["approximate_member_count"] = 12_000
+    for server.message_content in (True, False):
+        [problem] = await problems(server)
+        assert "about 12,000 members" in problem and "Apply for it" in problem
+        assert ("go unread" in problem) != server.message_content
+    server.portal |= {"flags": 1 << 18}
+    assert await problems(server) == []
+
+
 async def test_a_bot_in_no_server_is_given_its_link(server):
     server.world.guilds.clear()
     [problem] = await problems(server)

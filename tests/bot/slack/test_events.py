@@ -1,9 +1,12 @@
 import asyncio
 
 import pytest
+from slack_sdk.web.async_client import AsyncWebClient
 
 from agentcoder.bot.conversation.incoming import MAX_UPLOAD_BYTES, Upload, UploadProblem
 from agentcoder.bot.place import Visibility
+from agentcoder.bot.slack.workspace import Workspace
+from tests.servers.slack.state import TEAM
 
 pytestmark = pytest.mark.usefixtures("chat")
 
@@ -42,6 +45,28 @@ async def test_admins_moderate_only_their_own_workspace(slack, heard):
         await slack.say("hi", user=user)
     rights = [(message.author.moderator, message.author.outsider) for message in heard.messages]
     assert rights == [(False, False), (True, False), (False, True)]
+
+
+@pytest.mark.parametrize(
+    ("team", "enterprise", "teams", "moderator", "outsider"),
+    [
+        ("T0SALES", "E0ACME", ["T0SALES", TEAM], True, False),
+        (None, "E0ACME", [TEAM], True, False),
+        ("T0SALES", "E0ACME", ["T0SALES"], False, False),
+        ("T0OTHER", "E0OTHER", ["T0OTHER"], False, True),
+    ],
+)
+async def test_on_a_grid_an_admin_is_known_by_all_of_their_workspaces(
+    slack, team, enterprise, teams, moderator, outsider
+):
+    slack.state.enterprise = "E0ACME"
+    slack.state.user("mod").update(
+        team_id=team, enterprise_user={"enterprise_id": enterprise, "teams": teams}
+    )
+    workspace = Workspace(AsyncWebClient(slack.env["SLACK_BOT_TOKEN"], base_url=slack.env["SLACK_API_URL"]))
+    await workspace.sign_in()
+    person = await workspace.person(slack.id_of("mod"))
+    assert (person.moderator, person.outsider) == (moderator, outsider)
 
 
 @pytest.mark.parametrize(

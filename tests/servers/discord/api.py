@@ -132,8 +132,10 @@ class Api:
         self.commands = [{"id": self.world.new_id(), "application_id": application_id} | c for c in body]
         return [{"description": ""} | command for command in self.commands]
 
-    async def guilds(self, limit, after="0", **_):
-        return [guild for guild in self.world.guilds.values() if int(guild["id"]) > int(after)][: int(limit)]
+    async def guilds(self, limit, after="0", with_counts="0", **_):
+        found = [guild for guild in self.world.guilds.values() if int(guild["id"]) > int(after)]
+        hidden = {} if int(with_counts) else {"approximate_member_count": None}
+        return [guild | hidden for guild in found[: int(limit)]]
 
     async def guild(self, guild_id, **_):
         return self.world.guilds[guild_id]

@@ -32,7 +32,8 @@ def method(name, scope=None, *, per_minute):
 
 @method("auth.test", per_minute=600)
 def auth_test(slack):
-    return {"team": "Acme", "team_id": TEAM, "user": "agentcoder", "user_id": BOT, "bot_id": BOT_ID}
+    me = {"team": "Acme", "team_id": TEAM, "user": "agentcoder", "user_id": BOT, "bot_id": BOT_ID}
+    return me | ({"enterprise_id": slack.state.enterprise} if slack.state.enterprise else {})
 
 
 @method("apps.connections.open", per_minute=50)

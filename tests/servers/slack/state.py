@@ -29,6 +29,7 @@ class State:
         self.homes = {}  # user -> view
         self._serial = itertools.count(1)
         self._last_ts = 0
+        self.enterprise = None  # its id, on Enterprise Grid
         self.user("mod")["is_admin"] = True
         self.user("guest")["team_id"] = "T0OTHER"
         self.channel("general"), self.channel("help")

@@ -4,6 +4,8 @@ import asyncio
 from functools import partial
 from pathlib import Path
 
+import pytest
+
 from agentcoder.agents.models.protocol import ModelError
 from agentcoder.bot import solve
 from agentcoder.bot.intake import Intake
@@ -17,6 +19,7 @@ from tests.scripted import WRONG, ScriptedModel, fenced, reading, right_at_once,
 # ruff: noqa: F811 - fixtures
 
 CODE = WRONG.split("\n", 1)[1].removesuffix("```")
+HEIC = b"\0\0\0\x18ftypheic\0\0"
 TRACEBACK = 'Traceback (most recent call last):\n  File "a.py", line 1, in <module>\nKeyError: 7'
 
 
@@ -72,6 +75,35 @@ async def test_a_model_that_takes_no_images_waits_for_the_text(chat, start):
 
     with_code = await chat.mention(f"why? {WRONG}", user="bob", files={"shot.png": PNG})
     assert "I could not read the image shot.png" in (await chat.card(ANSWER, under=with_code)).text
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize(
+    ("first", "then", "in_thread"),
+    [
+        pytest.param({"shot.png": PNG}, "typed", False, id="unseen, then typed"),
+        pytest.param({"shot.png": PNG}, "typed", True, id="unseen, then typed in the thread"),
+        pytest.param({"shot.heic": HEIC}, "typed", False, id="refused, then typed"),
+        pytest.param({"shot.heic": HEIC}, "shown", True, id="refused, then shown in the thread"),
+        pytest.param(None, "shown", False, id="words, then shown"),
+    ],
+)
+async def test_the_code_that_follows_a_request_or_its_unread_screenshot_joins_it(
+    chat, start, first, then, in_thread
+):
+    model = answering(held=not first, transcribe=[WRONG if then == "shown" else ""])
+    await start(model)
+    asked = await chat.mention("why is there an empty batch?", files=first)
+    await (chat.card("I cannot read", under=asked) if first else model.called.wait())
+    text, files = (WRONG, None) if then == "typed" else ("", {"again.png": PNG})
+    await chat.say(text, files=files, under=asked if in_thread else None)
+    if not first:
+        await model.cut_off.wait()
+        model.going.set()
+    await chat.card(ANSWER, under=asked)
+    [read] = model.asked("read")
+    assert "why is there an empty batch?" in read and BUGGY_BODY in read
+    assert sum(ANSWER in post.text for post in chat.posts()) == 1
 
 
 async def test_a_50_mb_image_is_refused_without_a_download(chat, start):

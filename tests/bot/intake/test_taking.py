@@ -13,6 +13,8 @@ from agentcoder.agents.result import Result
 from agentcoder.bot.conversation.drafts import compose
 from agentcoder.bot.conversation.incoming import Post, Upload
 from agentcoder.bot.intake import Intake, fetching, sites
+from agentcoder.bot.jobs.worker import open_worker
+from agentcoder.bot.settings import Settings
 from agentcoder.bot.store import intake, lifecycle
 from agentcoder.sandbox.protocol import Picture
 from tests.bot.store.samples import Tables
@@ -143,15 +145,17 @@ async def test_screenshots_go_to_the_vision_model_once_and_their_text_is_stored_
     assert "revoke it" in taken.told_in(Result(verdict="answer")).unread[0]
 
 
-async def test_the_image_of_a_stopped_task_is_dropped_after_a_day(store, monkeypatch):
-    tables = Tables(store)
-    task = await tables.submit(Request(text="why?", screenshots=(SHOT,)))
+async def test_a_worker_drops_the_image_of_a_stopped_task_after_a_day(store, monkeypatch):
+    task = await Tables(store).submit(Request(text="why?", screenshots=(SHOT,)))
     await store.write(lifecycle.end, task.id, Result(verdict="stopped"))
-    for kept, shots in ((intake.KEPT, (SHOT,)), (timedelta(0), ())):
-        monkeypatch.setattr(intake, "KEPT", kept)
-        await store.write(intake.expire)
-        [request] = await store.read(intake.unread, task.id)
-        assert request.screenshots == shots
+    await store.write(intake.expire)
+    assert (await store.read(intake.unread, task.id))[0].screenshots == (SHOT,)
+
+    monkeypatch.setattr(intake, "KEPT", timedelta(0))
+    async with open_worker(Settings(retention_days=0, drain_seconds=0), store, None), asyncio.timeout(60):
+        async for _ in store.changes(0.05):
+            if not (request := (await store.read(intake.unread, task.id))[0]).screenshots:
+                break
     assert "image.png" in request.context[0]
 
 

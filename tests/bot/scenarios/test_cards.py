@@ -2,6 +2,8 @@
 
 import asyncio
 
+import pytest
+
 from tests.bot.scenarios.helpers import Model
 from tests.scripted import REQUEST, ScriptedModel, fenced, reading, right_at_once
 
@@ -58,6 +60,18 @@ async def test_a_fix_gives_the_reason_then_the_code_and_keeps_the_tests_words_ba
     for post in chat.posts(asked):
         assert not any(word in post.text for word in ("run_script", "assert", "test_basic"))
     assert "run_script" in (await chat.click(card, "How it was checked")).text
+
+
+@pytest.mark.slow
+async def test_a_question_about_a_line_is_answered_from_the_askers_own_code(chat, start):
+    bot = await start(sort_fixer())
+    asked = await chat.mention(f"Why does this print None?\n{fenced(SORTS)}")
+    await chat.card("fixed", under=asked, files=True)
+    bot.model = model = ScriptedModel(read=[reading("answer")], answer=["It sorts the list itself."])
+    await chat.reply(asked, "Can you explain line 2")
+    await chat.card("It sorts the list itself.", under=asked)
+    [prompt] = model.asked("answer")
+    assert f"which their line numbers refer to:\n{fenced(SORTS, '')}" in prompt
 
 
 async def test_an_answer_is_one_message_with_its_example_s_real_output(chat, start):

@@ -7,7 +7,8 @@ from agentcoder.bot.delivery.card import Card
 from agentcoder.bot.delivery.chat import ChatError
 from tests.bot.discord.conftest import place
 from tests.bot.scenarios.helpers import ANSWER, QUESTION, Model, only_on, requests_to, tasks_of
-from tests.scripted import REQUEST
+from tests.scripted import REQUEST, reading
+from tests.servers.discord import screen
 
 pytestmark = only_on("discord")
 
@@ -128,3 +129,14 @@ async def test_what_is_asked_during_a_restart_is_answered_once(chat, start):
     await bot.start()
     await chat.card(ANSWER, under=meanwhile)
     assert await requests_to(bot) == [QUESTION, "what is a tuple?"]
+
+
+async def test_an_answer_is_one_message_whose_inline_code_is_code(chat, start):
+    model = Model(held=True, read=[reading("answer", answer="Use `a_b[::-1]`, or `reversed(a_b)`.")])
+    await start(model)
+    asked = await chat.mention(QUESTION)
+    await chat.card(under=asked, button="Stop")
+    model.going.set()
+    card = await chat.card("reversed", under=asked)
+    await chat.until(lambda: [post.id for post in chat.posts()] == [card.id], "the progress message to go")
+    assert screen.inline_code(chat.world.messages[card.id]) == ["`a_b[::-1]`", "`reversed(a_b)`"]

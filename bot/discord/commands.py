@@ -32,7 +32,8 @@ def command_tree(client: discord.Client, interactions: Interactions) -> app_comm
 
     @group.command(description="Ask for code. Leave the request out to get a form for longer text")
     @app_commands.describe(
-        request="What the code should do, with an example", file="Code or an error message"
+        request="What the code should do, with an example",
+        file="Code, an error message, or a zip of a project",
     )
     async def ask(
         interaction: discord.Interaction, request: str = "", file: discord.Attachment | None = None
@@ -50,7 +51,7 @@ def command_tree(client: discord.Client, interactions: Interactions) -> app_comm
         return [app_commands.Choice(name=name, value=name) for name in names[:25]]
 
     @group.command(description="Show this channel's settings. Moderators can change them")
-    @app_commands.describe(change="A setting and its new value, such as: pickup offer")
+    @app_commands.describe(change="A setting and its new value, such as: pickup offer, or repository NAME")
     async def config(interaction: discord.Interaction, change: str = "") -> None:
         await interactions.command(interaction, "config", change)
 

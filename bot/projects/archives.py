@@ -16,6 +16,7 @@ from agentcoder.agents.request import Origin
 from agentcoder.bot.conversation.attachments import AttachmentError, data_of, decoded
 from agentcoder.bot.conversation.incoming import Upload, is_zip
 from agentcoder.bot.projects.sending import may_send
+from agentcoder.bot.text import normalised
 
 MOST_ENTRIES = 10_000
 MOST_UNPACKED = 50_000_000  # bytes, by the zip's own account, to which each file is held
@@ -67,8 +68,6 @@ def _read(name: str, archive: ZipFile) -> Origin:
     encodings: dict[str, str] = {}
     size = 0
     for path in sorted(entries.keys() - ignored):
-        if stat.S_ISLNK(entries[path].external_attr >> 16):
-            raise _Refused("holds a symbolic link, so I took nothing from it. Zip it without links.")
         if file := decoded(path, _contents(archive, entries[path])):
             files[path], size = file.text, size + entries[path].file_size
             encodings |= {path: file.encoding} if file.encoding != "utf-8" else {}
@@ -98,7 +97,8 @@ def _checked(entries: list[ZipInfo]) -> dict[str, ZipInfo]:
         if len(written) > _LONGEST_PATH:
             raise _Refused(f"has a path that is over the limit of {_LONGEST_PATH} characters. {_SMALLER}")
         path = "/".join(part for part in written.split("/") if part not in ("", "."))
-        if path and not written.endswith("/") and not _LITTER.search(path):
+        is_file = not (written.endswith("/") or stat.S_ISLNK(entry.external_attr >> 16))
+        if path and is_file and not _LITTER.search(path):
             files[path] = entry
     folders = {path[:at] for path in files for at, sign in enumerate(path) if sign == "/"}
     return {path: entry for path, entry in files.items() if path not in folders}
@@ -137,7 +137,8 @@ def _ignored(archive: ZipFile, entries: Mapping[str, ZipInfo]) -> set[str]:
     with TemporaryDirectory() as folder:
         for path in lists:
             (copy := Path(folder, path)).parent.mkdir(parents=True, exist_ok=True)
-            copy.write_bytes(_contents(archive, entries[path]))
+            rules = decoded(path, _contents(archive, entries[path]))  # git would pass over UTF-16 in silence
+            copy.write_bytes(normalised(rules.text).encode() if rules else b"")
         _git(folder, "init", "--template=")
         found = _git(folder, "check-ignore", "-z", "--stdin", "--no-index", given="\0".join(entries) + "\0")
     return set(found.split("\0"))

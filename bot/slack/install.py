@@ -67,7 +67,7 @@ def manifest(url: str | None = None) -> dict[str, Any]:
                 {
                     "command": "/agentcoder",
                     "description": "Ask for tested code",
-                    "usage_hint": "[what to write | search | usage | config | help]",
+                    "usage_hint": "[what to write or fix | search | usage | config | help]",
                     "should_escape": True,  # so that a person is named by id
                     **({"url": endpoint} if endpoint else {}),
                 }

@@ -1,7 +1,6 @@
 """Zips as people make them, and zips that must give nothing."""
 
 import random
-import stat
 import struct
 import tracemalloc
 import zipfile
@@ -16,6 +15,7 @@ from agentcoder.bot.paths import stays_inside
 from agentcoder.bot.projects.archives import read_archive
 from agentcoder.bot.projects.loading import Projects
 from tests.bot.projects.zips import zipped
+from tests.servers.git import Repository
 
 APP = {"main.py": "import shop\r\n", "shop/__init__.py": "", "shop/größe.py": "SIZE = 1\n"}
 FLAGS, SIZE = 8, 24  # where they stand in an entry of the central directory
@@ -32,12 +32,6 @@ def altered(data, offset, form, value):
     for entry in entries:
         struct.pack_into(form, entry, offset, value)
     return head + b"".join(entries)
-
-
-def link(name):
-    entry = zipfile.ZipInfo(name)
-    entry.external_attr = (stat.S_IFLNK | 0o777) << 16
-    return entry
 
 
 @pytest.mark.parametrize("seed", range(20))
@@ -99,7 +93,6 @@ def test_no_name_gives_a_path_that_leaves_the_project():
                 "\\\\host\\up.py",
             )
         ),
-        (lambda: zipped(APP | {link("notes.txt"): "../outside"}), "symbolic link"),
         (lambda: altered(zipped(APP), FLAGS, "<H", 0x801), "encrypted"),
         (lambda: zipped(APP, zipfile.ZIP_BZIP2), "Deflate"),
         (lambda: zipped({"zeros.txt": b"0" * 50_000_001}), "limit of 50 MB"),
@@ -129,8 +122,22 @@ def test_what_the_zips_own_gitignore_names_is_left_out():
     rules = {".gitignore": "/build/\nlocal_*.py\n!local_time.py\n", "shop/.gitignore": "prod.yaml\n"}
     kept = APP | rules | {"local_time.py": "", "prod.yaml": "", "shop/build/a.py": ""}
     ignored = dict.fromkeys(["build/a.py", "shop/local_settings.py", "shop/prod.yaml"], "password = 1")
-    files = {f"app/{path}": text for path, text in (kept | ignored).items()}
-    assert read(zipped(files | {link("app/build/python"): "/usr/bin/python"})).files == kept
+    assert read(zipped({f"app/{path}": text for path, text in (kept | ignored).items()})).files == kept
+
+
+@pytest.mark.parametrize(("encoding", "end"), [("utf-16", "\r\n"), ("utf-8-sig", "\r\n"), ("cp1252", "\r")])
+def test_a_gitignore_holds_however_it_was_saved(encoding, end):
+    rules = f"local.py{end}größe.py{end}".encode(encoding)
+    files = read(zipped({".gitignore": rules, "local.py": "", "größe.py": "", "main.py": ""})).files
+    assert sorted(files) == [".gitignore", "main.py"]
+
+
+def test_gits_own_zip_is_read_without_its_links(tmp_path):
+    repository = Repository(tmp_path / "app", APP)
+    (tmp_path / "outside.py").write_text("outside")
+    (repository.folder / "link.py").symlink_to("../outside.py")
+    repository.git("archive", "--prefix=app-main/", "--output=app.zip", repository.commit({}))
+    assert read((repository.folder / "app.zip").read_bytes()).files == APP
 
 
 async def test_a_package_keeps_its_folder_and_a_file_its_encoding():

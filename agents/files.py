@@ -1,8 +1,9 @@
 """A program's files, byte for byte, and the difference between two versions of them."""
 
 import re
-from collections.abc import Hashable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Container, Hashable, Iterator, Mapping, Sequence
 from difflib import SequenceMatcher
+from itertools import takewhile
 from pathlib import PurePosixPath
 from typing import NamedTuple
 
@@ -42,6 +43,7 @@ class Project(Frozen):
     texts: dict[str, str]  # by relative path, byte for byte
     commit: str | None = None
     encodings: dict[str, str] = {}  # noqa: RUF012 - of the files that are not in UTF-8
+    fixtures: dict[str, bytes] = {}  # noqa: RUF012 - the tests' binary files, which no model sees
     mask: str = ""  # the word that stands in `texts` for a secret
 
 
@@ -93,8 +95,11 @@ def changes(old: Sequence[Hashable], new: Sequence[Hashable]) -> list[Change]:
     ]
 
 
-def patch(before: Files, after: Files) -> str:
-    """What `git apply` takes. Empty where nothing changed."""
+def patch(before: Files, after: Files, is_inexact: Callable[[str, str], bool] = lambda *_: False) -> str:
+    """What `git apply` takes. Empty where nothing changed.
+
+    `is_inexact` is given a path and a line. A line that differs from the real file's is no use as context.
+    """
     parts, empty = [], []
     for path in after.changed_since(before):
         old, source, target = before.texts.get(path), _quoted(f"a/{path}"), _quoted(f"b/{path}")
@@ -102,7 +107,9 @@ def patch(before: Files, after: Files) -> str:
             empty.append(f"diff --git {source} {target}\nnew file mode 100644\n")
         else:
             parts.append(f"--- {'/dev/null' if old is None else source}\n+++ {target}\n")
-            parts += _hunks(lines_of(old or ""), lines_of(after.texts[path]))
+            lines = lines_of(old or "")
+            inexact = {at for at, line in enumerate(lines) if is_inexact(path, line)}
+            parts += _hunks(lines, lines_of(after.texts[path]), inexact)
     return "".join([*parts, *empty])
 
 
@@ -124,16 +131,22 @@ def _quoted(path: str) -> str:
     return f'"{escaped}"' if escaped != path or " " in path else path
 
 
-def _hunks(old: list[str], new: list[str]) -> Iterator[str]:
+def _hunks(old: list[str], new: list[str], inexact: Container[int] = ()) -> Iterator[str]:
+    def exact(lines: range) -> int:
+        return len(list(takewhile(lambda at: 0 <= at < len(old) and at not in inexact, lines)))
+
     groups: list[list[Change]] = []
     for change in changes(old, new):
-        if groups and change.old.start - groups[-1][-1].old.stop <= 2 * _CONTEXT:
+        gap = range(groups[-1][-1].old.stop if groups else 0, change.old.start)
+        if groups and len(gap) <= 2 * _CONTEXT and exact(gap) in (0, len(gap)):
             groups[-1].append(change)
         else:
             groups.append([change])
     for group in groups:
         first, last = group[0], group[-1]
-        above, below = min(_CONTEXT, first.old.start), min(_CONTEXT, len(old) - last.old.stop)
+        above = exact(range(first.old.start - 1, first.old.start - 1 - _CONTEXT, -1))
+        # Git takes a hunk with no line below it for the end of the file.
+        below = exact(range(last.old.stop, last.old.stop + _CONTEXT)) or int(last.old.stop < len(old))
         was = _span(first.old.start - above, last.old.stop + below)
         yield f"@@ -{was} +{_span(first.new.start - above, last.new.stop + below)} @@\n"
         position = first.old.start - above

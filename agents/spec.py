@@ -56,6 +56,7 @@ class Interface(Frozen):
     declaration: str  # signatures and their documentation as source, with no bodies
     ambient: tuple[str, ...] = ()  # imports that the user's code expects its platform to make
     absent: tuple[str, ...] = ()  # modules that the sandbox lacks, and that these names do not need
+    packages: tuple[str, ...] = ()  # of a project: a test that imports from one reaches the code that way
 
 
 class Brief(Frozen):

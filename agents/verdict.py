@@ -85,6 +85,7 @@ async def conclude(task: Task, proposal: Proposal, *, measure: bool) -> Result:
             "not_run": not_run,
             "message": why or None,
             "evidence": evidence,
+            "assumptions": (*delivery.assumptions, *own.notes),
             "missing": own.missing,
             "obstacle": lacking(own.missing, task.language).reason if own.missing else None,
             "example": next((str(case.claim) for case in evidential if _shows_use(case)), None),

@@ -1,6 +1,7 @@
 """One request from a Python program."""
 
 from collections.abc import Mapping
+from os import PathLike
 
 from agentcoder.agents.models.protocol import ModelError
 from agentcoder.agents.request import MAX_REQUEST_BYTES, Request
@@ -10,6 +11,7 @@ from agentcoder.bot.conversation.attachments import read_text, read_uploads
 from agentcoder.bot.conversation.incoming import Upload
 from agentcoder.bot.conversation.masking import mask, mask_request
 from agentcoder.bot.errors import StoreError, UsageError
+from agentcoder.bot.projects.folders import origin_of
 from agentcoder.bot.settings import Settings, goal_named, language_named
 from agentcoder.bot.solution import Solution
 from agentcoder.bot.store import tasks
@@ -20,7 +22,12 @@ from agentcoder.sandbox.protocol import SandboxError
 
 
 def make_request(
-    settings: Settings, text: str, files: Mapping[str, str | bytes], language: str | None, goal: str | None
+    settings: Settings,
+    text: str,
+    files: Mapping[str, str | bytes],
+    language: str | None,
+    goal: str | None,
+    project: str | PathLike[str] | None = None,
 ) -> Request:
     attachments, screenshots = read_uploads(
         Upload(name=name, data=data.encode() if isinstance(data, str) else data)
@@ -37,6 +44,7 @@ def make_request(
         text=read_text("The request", text.encode()),
         attachments=attachments,
         screenshots=screenshots,
+        origin=None if project is None else origin_of(project),
         goal=None if goal is None else goal_named(goal),
         language=language and language_named(language),
         default_language=language_named(settings.language),

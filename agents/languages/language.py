@@ -69,6 +69,7 @@ class Language(ABC):
     trusts_margins = True  # whether a line that is indented more than its neighbours belongs to a body
     tests_join_code = False  # whether a test file shares the scope of the code itself
     tests_share_names = False  # whether the test files of one module have one scope
+    taken_names: frozenset[str] = frozenset()  # in that scope, by the tests of a project
 
     # Reading
 

@@ -102,8 +102,14 @@ class _Reader:
             self._heed_heading(test)
             source = _margin(test, unit) + test.text
             support, names = self._support(words(f"{group}\n{source}"), helpers)
-            if self._subjects & names:
+            if self._subjects & names or self._imports_package(support):
                 yield self._case(test, source, group, support)
+
+    def _imports_package(self, support: Sequence[str]) -> bool:
+        if not (packages := set(self._interface.packages)):
+            return False
+        units = (unit for part in support for unit in self._language.units(part))
+        return any(unit.role == "import" and words(unit.text) & packages for unit in units)
 
     def _support(self, names: set[str], helpers: list[Unit]) -> tuple[tuple[str, ...], set[str]]:
         """What a test with these names needs from its file, and all the names that it reaches so."""
@@ -256,7 +262,7 @@ def _reserved(files: Files, language: Language) -> set[str]:
     tests = (code for path, code in files.texts.items() if language.test_files.search(path))
     own = (code for code in tests if language.module_system(code) == language.module_system(files.code))
     units = (unit for code in own for unit in language.units(code) if unit.role != "import")
-    return {name for unit in units for name in unit.names}
+    return {name for unit in units for name in unit.names} | language.taken_names
 
 
 def _tests(cases: Sequence[Case], defined: set[str], language: Language) -> tuple[list[str], list[str]]:

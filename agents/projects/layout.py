@@ -1,14 +1,15 @@
 """What a language must know of a project to run in it. This base knows nothing, and says so."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Mapping, Sequence
+from copy import copy
 from dataclasses import dataclass, field
 
 from agentcoder.agents.files import Files
-from agentcoder.agents.languages.language import Language
+from agentcoder.agents.languages.language import Language, Suite
 from agentcoder.agents.obstacles import Obstacle, Workshop
 from agentcoder.agents.projects.tree import Texts
 from agentcoder.agents.roles.executor import Bench
-from agentcoder.agents.spec import Brief
+from agentcoder.agents.spec import Brief, Interface
 from agentcoder.sandbox.protocol import Bundle
 
 
@@ -29,6 +30,8 @@ class Run:
 class Layout:
     texts: Texts
     plain: Language
+    encodings: Mapping[str, str] = field(default_factory=dict)  # of the files that are not in UTF-8
+    fixtures: Mapping[str, bytes] = field(default_factory=dict)
 
     def language(self, brief: Brief, taken: Sequence[str]) -> Language:
         """The language, with a test file that fits this project and has none of the `taken` paths."""
@@ -51,3 +54,10 @@ class Layout:
     async def run_tests(self, bench: Bench, changed: Texts, seconds: float) -> Run:
         """With `changed` laid over the project."""
         return Run(problem=f"which I cannot run in {self.plain.title}")
+
+
+def with_bundle(plain: Language, bundle: Callable[[Files, Interface, Suite | None], Bundle]) -> Language:
+    """Caches keep a language, so `bundle` must not refer to the whole project."""
+    language = copy(plain)
+    vars(language).update(bundle=bundle, parse=plain.parse, units=plain.units)
+    return language

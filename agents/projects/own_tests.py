@@ -27,6 +27,14 @@ class Kept:
     doubt: str | None = None
     not_run: tuple[str, ...] = ()
     missing: tuple[str, ...] = ()
+    failing: tuple[str, ...] = ()  # before and after
+
+    @property
+    def notes(self) -> tuple[str, ...]:
+        """Such a test guards nothing, and may well pass outside the sandbox."""
+        names = ", ".join(shortened(name, 80) for name in self.failing[:3]) + ", …" * (len(self.failing) > 3)
+        fail = f"{len(self.failing)} of {_OWN} fail{'s' * (len(self.failing) == 1)}"
+        return (f"Note: {fail} here with and without this edit: {names}",) if self.failing else ()
 
     @property
     def failures(self) -> tuple[Failure, ...]:
@@ -89,6 +97,7 @@ class OwnTests:
                 *(f"{path} under your project's own command, which does not collect it" for path in unseen),
             ),
             missing=before.missing,
+            failing=tuple(sorted(before.failures.keys() & after.failures.keys())),
         )
         if broken or after.problem:
             doubt = f"{len(broken)} of {_OWN} fail{'s' * (len(broken) == 1)} with this edit."

@@ -7,7 +7,7 @@ from functools import cache
 from agentcoder.agents import languages
 from agentcoder.agents.evidence.focus import changed_lines
 from agentcoder.agents.feedback import shortened
-from agentcoder.agents.files import Files, Project, patch
+from agentcoder.agents.files import Files, Project, lines_of, patch
 from agentcoder.agents.functions import functions_in, without_bodies
 from agentcoder.agents.languages import LANGUAGES
 from agentcoder.agents.languages.language import Language
@@ -17,6 +17,8 @@ from agentcoder.agents.models.protocol import Unusable
 from agentcoder.agents.obstacles import Workshop
 from agentcoder.agents.projects import excerpts
 from agentcoder.agents.projects.finding import Finder, Found, Unrelated
+from agentcoder.agents.projects.go import GoLayout
+from agentcoder.agents.projects.javascript import NodeLayout
 from agentcoder.agents.projects.layout import Layout
 from agentcoder.agents.projects.own_tests import OwnTests
 from agentcoder.agents.projects.python import PythonLayout
@@ -33,7 +35,12 @@ CODE_TOKENS = 7000  # for the files that may change, in any one prompt
 REFERENCE_TOKENS = 1500  # for the tests, settings and documents beside them
 _LONGEST_REQUEST = 12_000  # characters, for finding the files
 _READ_ONLY = " (read only)"  # after a path, which then is no source file to anybody
-_LAYOUTS: dict[str, type[Layout]] = {"python": PythonLayout}
+_LAYOUTS: dict[str, type[Layout]] = {
+    "python": PythonLayout,
+    "javascript": NodeLayout,
+    "typescript": NodeLayout,
+    "go": GoLayout,
+}
 
 
 @dataclass
@@ -52,7 +59,8 @@ class Visit:
         self.layout = cache(self._layout)
 
     def _layout(self, language: str) -> Layout:
-        return _LAYOUTS.get(language, Layout)(self._texts, LANGUAGES[language])
+        kind, project = _LAYOUTS.get(language, Layout), self.project
+        return kind(self._texts, LANGUAGES[language], project.encodings, project.fixtures)
 
     # Before the reading
 
@@ -122,7 +130,7 @@ class Visit:
                     edits[path] = text
                 else:
                     self._notes.append(
-                        f"{path} has changed since my last edit, so I started from it as it is."
+                        f"Note: {path} has changed since my last edit, so I started from it as it is."
                     )
         tests = parent.files.keys() - files.keys() - self._texts.keys() if parent.patch else set()
         self._earlier_tests = {path: parent.files[path] for path in sorted(tests) if is_test(path)}
@@ -234,7 +242,7 @@ class Visit:
             path: text for path, text in texts.items() if text != theirs.get(path, self._texts.get(path))
         }
         changed = {path: text for path, text in changed.items() if text or path in theirs}
-        whole = patch(Files(main=main, texts=theirs), Files(main=main, texts=changed))
+        whole = self._patch(theirs, changed)
         edited = changed.keys() & result.work.files.texts.keys()
         return result.model_copy(
             update={
@@ -243,6 +251,24 @@ class Visit:
                 "assumptions": (*self._notes, *result.assumptions),
             }
         )
+
+    def _patch(self, theirs: dict[str, str], changed: dict[str, str]) -> str:
+        parts = {
+            path: patch(Files(main="", texts=theirs), Files(main="", texts={path: text}), self._is_inexact)
+            for path, text in changed.items()
+        }
+        for path in filter(theirs.__contains__, parts):
+            if any(self._is_inexact(path, line) for line in lines_of(parts[path])[2:]):
+                encoding = self.project.encodings.get(path)
+                why = f"it is in {encoding}" if encoding else f"I saw a secret in it as {self.project.mask}"
+                self._notes.append(f"Note: `git apply` will not get {path} right, since {why}.")
+        return "".join(parts.values())
+
+    def _is_inexact(self, path: str, line: str) -> bool:
+        """Whether the line, as a patch in UTF-8 holds it, is not the one in the project."""
+        encoding = self.project.encodings.get(path, "utf-8")
+        is_masked = bool(self.project.mask) and self.project.mask in line
+        return is_masked or line.encode(encoding, "replace") != line.encode(errors="replace")
 
 
 @dataclass

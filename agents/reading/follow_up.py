@@ -104,7 +104,7 @@ def _continues(spec: Spec, before: Work) -> bool:
 def _still_holds(case: Case, overruled: set[str], interface: Interface, language: Language) -> bool:
     """A test of several inputs is left to the review, if an example overrules one of them."""
     inputs = _inputs(case, interface, language)
-    reaches = words(case.text) & {*interface.names, language.script_runner}
+    reaches = words(case.text) & {*interface.names, *interface.packages, language.script_runner}
     return bool(reaches) and None not in inputs and not (len(inputs) == 1 and inputs <= overruled)
 
 

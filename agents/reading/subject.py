@@ -146,6 +146,8 @@ def _their_code(
     # A missing import may be the very fault.
     ambient = () if tracebacks.reported_error(prose) == "NameError" else language.pasted(given.code[main])[1]
     names = tuple(name for name in interface.names if name not in lacking)
-    return Subject(
-        goal, language, interface.model_copy(update={"names": names, "ambient": ambient}), given, main, faults
-    )
+    # Code is accused only by a test that calls it by name.
+    is_open = conversation.in_project and goal not in ("review", "test")
+    packages = PurePosixPath(main).parent.parts if is_open else ()
+    interface = interface.model_copy(update={"names": names, "ambient": ambient, "packages": packages})
+    return Subject(goal, language, interface, given, main, faults)

@@ -27,6 +27,19 @@ def ask(
             "--file", metavar="PATH", readable=False, help="Code or a traceback to go with it. Repeatable."
         ),
     ] = None,
+    project: Annotated[
+        Path | None,
+        typer.Option(
+            metavar="DIR", readable=False, help="Work inside this folder, and give a patch. It is only read."
+        ),
+    ] = None,
+    apply: Annotated[
+        bool,
+        typer.Option(
+            "--apply",
+            help="Write a verified patch into the project. With --continue and no TEXT, write any patch.",
+        ),
+    ] = False,
     out: Annotated[
         Path | None,
         typer.Option(metavar="DIR", help="Write the code and its tests here. Your own files are kept."),
@@ -61,13 +74,16 @@ def ask(
     import asyncio
 
     from agentcoder.bot.cli.terminal.asking import Asking, read_request
+    from agentcoder.bot.projects.folders import origin_of
     from agentcoder.bot.settings import load_settings
 
     settings = load_settings(strategy=strategy, rounds=rounds)
     earlier = None if earlier is None else earlier.strip().lower()
+    origin = None if project is None else origin_of(project)
     request = (
         None
         if earlier and not text and not files and goal is None
-        else read_request(text or [], files or [], language, goal, settings)
+        else read_request(text or [], files or [], language, goal, settings, origin)
     )
-    raise typer.Exit(asyncio.run(Asking(settings, out, as_json=as_json).run(request, earlier)))
+    asking = Asking(settings, out, as_json=as_json, origin=origin, apply=apply)
+    raise typer.Exit(asyncio.run(asking.run(request, earlier)))

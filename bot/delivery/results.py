@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 
-from agentcoder.agents.result import Question, Result, Verdict
+from agentcoder.agents.result import Failure, Question, Result, Verdict
 from agentcoder.agents.spec import GoalName
 from agentcoder.bot.delivery.answers import answer_headline, answer_of, not_run_note
 from agentcoder.bot.delivery.card import Action, Block, Button, Buttons, Card, Code, Step, Text
@@ -10,6 +10,13 @@ from agentcoder.bot.delivery.edits import code_blocks, has_short_diff, what_chan
 from agentcoder.bot.delivery.hints import hint_blocks
 from agentcoder.bot.delivery.plainly import plain_failure, plainly, reworded
 from agentcoder.bot.delivery.prices import FREE, Prices
+from agentcoder.bot.delivery.projects import (
+    change_blocks,
+    own_failure,
+    own_tests_line,
+    patch_line,
+    project_files,
+)
 from agentcoder.bot.delivery.showing import (
     CHAT,
     TERMINAL_PAGE,
@@ -36,7 +43,7 @@ from agentcoder.bot.store.tasks import TERMINAL, Task
 from agentcoder.bot.text import normalised
 
 FAILURES_SHOWN = 3
-_ALSO_CHANGED = "Also changed: "  # how the engine opens a line that is no assumption
+_LABELS = ("Also changed", "Note")  # how the engine opens a line that is no assumption
 NEVER_RAN_WIDTH = 80  # in a headline
 OPTION_WIDTH = 30  # what a button shows whole on a phone
 
@@ -61,7 +68,7 @@ def result_card(task: Task, prices: Prices = FREE, *, reveal: bool = False) -> C
         return Card(headline="Ready when you are", blocks=(Text(text=_NOTHING_ASKED),))
     hidden = task.hints and not reveal and result.code is not None
     page = TERMINAL_PAGE if task.platform == TERMINAL else CHAT
-    files, markdown = {} if hidden else dict(result.files), ""
+    files, markdown = {} if hidden else project_files(result) if result.project else dict(result.files), ""
     if result.code is not None:
         body = [*(hint_blocks(result) if hidden else _code_blocks(result, page)), *transcribed_blocks(result)]
     elif result.verdict in (Verdict.ANSWER, Verdict.DECLINED):
@@ -171,16 +178,19 @@ def _doubts(result: Result) -> Iterator[Block]:
         yield Text(text=result.message)
     if result.verdict is Verdict.QUESTION:
         yield Text(text="Until you answer, this code is not verified.")
-    told = [(failure, line) for failure in result.failures if (line := plain_failure(failure))][
+    told = [(failure, line) for failure in result.failures if (line := _told(result, failure))][
         :FAILURES_SHOWN
     ]
     for failure, line in told:
-        yield Step(
-            tone="bad", label="Your example fails" if failure.kind == "example" else "Fails", text=line
-        )
+        is_example = failure.kind == "example" and not own_failure(result, failure)
+        yield Step(tone="bad", label="Your example fails" if is_example else "Fails", text=line)
     if more := len(result.failures) - len(told):
         failures = count(more, "more failure" if told else "failure")
         yield Text(text=f'"How it was checked" shows {failures}.', quiet=True)
+
+
+def _told(result: Result, failure: Failure) -> str:
+    return own_failure(result, failure) or plain_failure(failure)
 
 
 def _deliverable(result: Result) -> Iterator[Block]:
@@ -192,6 +202,8 @@ def _deliverable(result: Result) -> Iterator[Block]:
     elif fixing and result.diff == "":
         if not result.message:
             yield Text(text="Your code is unchanged.")
+    elif result.project:
+        yield from change_blocks(result) if result.diff else [Text(text="The code is unchanged.")]
     else:
         yield from code_blocks(result, excerpts=fixing)
         if result.diff == "":
@@ -208,13 +220,12 @@ def _grounds(result: Result) -> Iterator[Block]:
         line = f"{before} With this edit, {line[:1].lower()}{line[1:]}" if line else before
     elif (example := plainly(result.example or "")) and not (result.failures or result.showing):
         yield Step(tone="neutral", label="Example", text=clip(example))
-    if line:
-        yield Text(text=line)
+    yield from (Text(text=said) for said in (line, own_tests_line(result), patch_line(result)) if said)
     if result.not_run and len(parts := listed(result.not_run)) > NEVER_RAN_WIDTH:
         yield Step(tone="unsure", label="Never ran", text=clip(parts, 600))
     for said in () if result.failures else result.assumptions:
-        label = "Also changed" if said.startswith(_ALSO_CHANGED) else "Assumed"
-        text = plainly(said.removeprefix(_ALSO_CHANGED)) or 'a case that "How it was checked" shows'
+        label = next((label for label in _LABELS if said.startswith(f"{label}: ")), "Assumed")
+        text = plainly(said.removeprefix(f"{label}: ")) or 'a case that "How it was checked" shows'
         yield Step(tone="unsure", label=label, text=clip(text, 400))
 
 

@@ -9,6 +9,7 @@ from pathlib import Path
 
 from agentcoder.agents.files import Project
 from agentcoder.agents.projects.tree import is_code
+from agentcoder.agents.request import Origin
 from agentcoder.bot.projects.listing import Listing, listing
 from agentcoder.bot.projects.sending import MOST_FILE_BYTES, ProjectError, check_count, gathered, may_send
 
@@ -29,8 +30,17 @@ def snapshot(folder: Path, secrets: Sequence[str] = ()) -> Project:
             if source == path and _differs(path, data, listed.blobs.get(path), folder):
                 unlike_commit.add(path)
 
-    project = gathered(name_of(folder), files(), secrets)
+    project = gathered(folder.name, files(), secrets)
     return project.model_copy(update={"commit": None if unlike_commit else listed.commit})
+
+
+def origin_of(folder: str | os.PathLike[str]) -> Origin:
+    """For the terminal and Python callers, who hear of a folder that is no use before anything is stored."""
+    path = Path(os.path.expanduser(folder)).resolve()  # noqa: PTH111 - pathlib raises for `~nobody`
+    if not str(path).isprintable():
+        raise ProjectError(f"The path {str(path)!r} is not plain text: rename the folder.")
+    checked_listing(path)
+    return Origin(kind="folder", name=str(path))
 
 
 def checked_listing(folder: Path) -> Listing:
@@ -42,14 +52,10 @@ def checked_listing(folder: Path) -> Listing:
         raise ProjectError(f"{folder} {fault}.")
     listed = listing(folder)
     paths = list(filter(may_send, listed.paths))
-    check_count(name_of(folder), len(paths))
+    check_count(folder.name, len(paths))
     if not paths:
         raise ProjectError(f"{folder} has no file that I may read: check that it is the project.")
     return Listing(paths, listed.commit, listed.blobs)
-
-
-def name_of(folder: Path) -> str:
-    return os.fsencode(folder.name).decode(errors="replace") or "/"
 
 
 def contents(path: str) -> bytes | None:

@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterable, Sequence
 
 from agentcoder.agents.files import Project
-from agentcoder.agents.projects.tree import MOST_FILES
+from agentcoder.agents.projects.tree import MOST_FILES, is_test
 from agentcoder.agents.request import Attachment
 from agentcoder.bot.conversation.attachments import decoded
 from agentcoder.bot.conversation.masking import MASK, mask
@@ -36,10 +36,14 @@ def may_send(path: str, size: int = 0) -> bool:
     return is_plain and _FOLDERS.isdisjoint(folders) and not _SECRET_FILE.fullmatch(name)
 
 
-def admitted(path: str, data: bytes, secrets: Sequence[str] = ()) -> Attachment | None:
-    """The file as it is sent, with its secrets masked. None for one that is held back."""
-    file = decoded(path, data) if may_send(path, len(data)) else None
-    return file and file.model_copy(update={"text": mask(file.text, secrets)})
+def as_text(path: str, data: bytes) -> Attachment | None:
+    """As for Git, whatever has no NUL is text. To drop a file for one odd byte would drop its tests."""
+    if (file := decoded(path, data)) or b"\0" in data:
+        return file
+    try:
+        return Attachment(name=path, text=data.decode())
+    except UnicodeDecodeError:
+        return Attachment(name=path, text=data.decode("latin-1"), encoding="latin-1")
 
 
 def check_count(name: str, files: int) -> None:
@@ -51,12 +55,16 @@ def gathered(
     name: str, files: Iterable[tuple[str, bytes]], secrets: Sequence[str] = (), commit: str | None = None
 ) -> Project:
     """The project of those that may be sent. It takes no more of `files` once a limit is passed."""
-    texts, encodings, size = {}, {}, 0
+    texts, encodings, fixtures, size = {}, {}, {}, 0
     for path, data in files:
-        if file := admitted(path, data, secrets):
-            texts[path], size = file.text, size + len(data)
+        if not may_send(path, len(data)):
+            continue
+        if file := as_text(path, data):
+            texts[path], size = mask(file.text, secrets), size + len(data)
             if file.encoding != "utf-8":
                 encodings[path] = file.encoding
+        elif is_test(path) and mask(text := data.decode("latin-1"), secrets) == text:
+            fixtures[path], size = data, size + len(data)
         check_count(name, len(texts))
         if size > MOST_BYTES:
             raise ProjectError(
@@ -64,4 +72,4 @@ def gathered(
             )
     if not texts:
         raise ProjectError(f"{name} has no text file that I may read: check that it is the project.")
-    return Project(name=name, texts=texts, commit=commit, encodings=encodings, mask=MASK)
+    return Project(name=name, texts=texts, commit=commit, encodings=encodings, fixtures=fixtures, mask=MASK)

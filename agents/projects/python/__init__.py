@@ -25,9 +25,9 @@ from agentcoder.sandbox.protocol import Bundle
 _FUTURE = re.compile(r"(?:from __future__ .*\n)*")
 _STYLE = (
     "The code is in the module `{module}` of a project. The import of the contract's names is added for you: "
-    "import only what else you need, from the project too. Each test must itself name one of the contract's "
-    "top-level names, or it is left out. Use none of the project's fixtures. "
+    "import only what else you need, from the project too. Use none of the project's fixtures. "
 )
+_BY_NAME = "Each test must itself name one of the contract's top-level names, or it is left out. "
 _PYTEST = "Write plain pytest functions. Use `pytest.approx` for floats, `tmp_path` for files"
 _UNITTEST = "Write one `unittest.TestCase` class, as the project does, and nothing of pytest. Use `tempfile`"
 _STAND_INS = ", `asyncio.run` for coroutines and `unittest.mock.patch` in place of a service."
@@ -45,7 +45,8 @@ class PythonLayout(Layout):
         if self._new_tests is None or brief.interface.shape == "script":
             return ""
         framework = _UNITTEST if self._new_tests.uses_unittest else _PYTEST
-        return _STYLE.format(module=self._modules.name_of(brief.path)) + framework + _STAND_INS
+        place = _STYLE.format(module=self._modules.name_of(brief.path))
+        return place + _BY_NAME * (not brief.interface.packages) + framework + _STAND_INS
 
     def beneath(self, bundle: Bundle, calls: Sequence[str] = ()) -> Bundle:
         roots = self._roots(bundle.files)
@@ -77,7 +78,8 @@ class PythonLayout(Layout):
     async def run_tests(self, bench: Bench, changed: Texts, seconds: float) -> Run:
         if self._packed is None:
             return Run(problem=suite.TOO_LARGE)
-        archives, session = [self._packed, suite.packed(changed)], await bench.session("python")
+        archives = [self._packed, suite.packed(self._encoded(changed))]
+        session = await bench.session("python")
         return await suite.run_pytest(session, archives, self._roots(changed), seconds, self.owns)
 
     def _roots(self, texts: Texts) -> list[str]:
@@ -90,7 +92,14 @@ class PythonLayout(Layout):
 
     @cached_property
     def _packed(self) -> str | None:
-        return suite.packed({**self._metadata, **self.texts}) if suite.fits(self.texts) else None
+        files = {**self._encoded({**self._metadata, **self.texts}), **self.fixtures}
+        return suite.packed(files) if suite.fits(files) else None
+
+    def _encoded(self, texts: Texts) -> dict[str, bytes]:
+        encoding = self.encodings.get
+        return {
+            path: text.encode(encoding(path, "utf-8"), "backslashreplace") for path, text in texts.items()
+        }
 
     @cached_property
     def _metadata(self) -> dict[str, str]:

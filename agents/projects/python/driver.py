@@ -10,6 +10,7 @@ import sys
 import zipfile
 import zlib
 from collections.abc import Iterator
+from importlib import import_module
 from importlib.util import find_spec
 from pathlib import Path
 from typing import Any
@@ -24,6 +25,13 @@ _OPTIONAL = {
         "--cov --cov-report --cov-config --cov-fail-under",
     ),
     "xdist": ("", "-n --numprocesses --dist"),
+}
+# Arguments of hooks that pytest has dropped and many a conftest.py still takes, with their successors.
+_RENAMED = {
+    "pytest_ignore_collect": ("path", "collection_path"),
+    "pytest_collect_file": ("path", "file_path"),
+    "pytest_pycollect_makemodule": ("path", "module_path"),
+    "pytest_report_header": ("startdir", "start_path"),
 }
 
 
@@ -103,6 +111,21 @@ def pytest_addoption(parser: Any) -> None:
     _log.extend([os.open(_EVENTS, os.O_WRONLY | os.O_APPEND), int(os.environ["PROGRESS"])])
     for option, how in _absent_options():
         parser.getgroup("absent")._addoption(option, **how)
+
+
+def pytest_addhooks(pluginmanager: Any) -> None:
+    verify = pluginmanager._verify_hook
+
+    def verify_renamed(hook: Any, own: Any) -> None:
+        old, new = _RENAMED.get(hook.name, ("", ""))
+        if old in own.argnames:
+            function, at = own.function, own.argnames.index(old)
+            own.argnames = (*own.argnames[:at], new, *own.argnames[at + 1 :])
+            local = import_module("py").path.local
+            own.function = lambda *given: function(*given[:at], local(given[at]), *given[at + 1 :])
+        verify(hook, own)
+
+    pluginmanager._verify_hook = verify_renamed
 
 
 def pytest_itemcollected(item: Any) -> None:

@@ -53,7 +53,7 @@ class NewTests:
     @cached_property
     def uses_unittest(self) -> bool:
         model = self.texts[self._model] if self._model else ""
-        return "TestCase" in model and "pytest" not in model
+        return "TestCase" in model and "pytest" not in model and "\ndef test" not in model
 
     def bundle(self, files: Files, suite: Suite | None) -> Bundle:
         path = self.path if suite else free_path("calls", ".py", {*self.texts, *files.texts})

@@ -2,48 +2,37 @@
 
 import base64
 import io
-import json
 import re
 import zipfile
-import zlib
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from importlib.resources import files
 
-from pydantic import BaseModel
-
 from agentcoder.agents.feedback import shortened
+from agentcoder.agents.projects.drivers import Driver, Report
 from agentcoder.agents.projects.layout import Run
-from agentcoder.agents.projects.tree import Texts, folders_of
-from agentcoder.sandbox.protocol import Bundle, Limit, Observation, Session
+from agentcoder.agents.projects.tree import folders_of
+from agentcoder.sandbox.protocol import Session
 
 MOST_ENTRIES = 8000  # files and folders
 MOST_MEGABYTES = 60
 TOO_LARGE = f"which run only up to {MOST_ENTRIES:,} files and folders and {MOST_MEGABYTES} MB"
-_DRIVER = "own_tests_driver.py"
-_PAGES = 399
+_DRIVER = Driver("own_tests_driver.py", files(__package__).joinpath("driver.py").read_text(), 200)
 _NO_TESTS = 5  # pytest's exit status
 _NO_MODULE = re.compile(r"ModuleNotFoundError: No module named '(\w+)")
 _NO_PLUGIN = re.compile(r"fixture '\w+' not found|async def functions are not natively supported")
 
 
-class _Report(BaseModel):
-    status: int
-    events: list[tuple[str, str, list[str]]]
-    output: str
-    seconds: float
+def fits(tree: Mapping[str, bytes]) -> bool:
+    folders = {folder for path in tree for folder in folders_of(path)}
+    return len(tree) + len(folders) <= MOST_ENTRIES and sum(map(len, tree.values())) <= MOST_MEGABYTES << 20
 
 
-def fits(texts: Texts) -> bool:
-    folders = {folder for path in texts for folder in folders_of(path)}
-    return len(texts) + len(folders) <= MOST_ENTRIES and sum(map(len, texts.values())) <= MOST_MEGABYTES << 20
-
-
-def packed(texts: Texts) -> str:
+def packed(tree: Mapping[str, bytes]) -> str:
     """One file, so that the sandbox's own runner has nothing to parse or to watch."""
     data = io.BytesIO()
     with zipfile.ZipFile(data, "w", zipfile.ZIP_DEFLATED, compresslevel=1) as archive:
-        for path, text in texts.items():
-            archive.writestr(path, text.encode(errors="surrogatepass"))
+        for path, contents in tree.items():
+            archive.writestr(path, contents)
     return base64.b64encode(data.getvalue()).decode()
 
 
@@ -56,34 +45,13 @@ async def run_pytest(
 ) -> Run:
     """Each archive is laid over those before it."""
     named = {f"{number}.zip.txt": archive for number, archive in enumerate(archives)}
-    driver = files(__package__).joinpath("driver.py").read_text()
-    bundle = Bundle(files={_DRIVER: driver, **named}, code_file=_DRIVER, test_file="")
-    calls = [f"run({list(named)}, {list(roots)})", *(f"page({number})" for number in range(_PAGES))]
-    ran, *pages = await session.call(bundle, calls, cpu_seconds=seconds, patience=1)
-    if ran.status != "returned":
-        return Run(problem=_stopped(ran, seconds))
-    try:
-        data = base64.b64decode("".join(str(page.value) for page in pages))
-        report = _Report.model_validate(json.loads(zlib.decompressobj().decompress(data, 64 << 20)))
-    except (ValueError, zlib.error):
-        return Run(problem="which gave a report that is too long or garbled")
-    return _read(report, owns)
+    report = await _DRIVER.report(session, named, f"run({list(named)}, {list(roots)})", seconds)
+    return Run(problem=report) if isinstance(report, str) else _read(report, owns)
 
 
-def _stopped(ran: Observation, seconds: float) -> str:
-    last = "".join(f", in {name}" for name in ran.printed.splitlines()[-1:])
-    if ran.limit in (Limit.CPU, Limit.WALL):
-        return f"which did not finish within {seconds:.0f} seconds{last}"
-    return f"which stopped{last} ({shortened(ran.shown).rstrip('.')})"
-
-
-def _read(report: _Report, owns: Callable[[str], bool]) -> Run:
-    def having(wanted: str) -> dict[str, list[str]]:
-        return {name: said for name, outcome, said in reversed(report.events) if outcome == wanted}
-
-    failures = {name: "\n".join(said) for name, said in sorted(having("failed").items())}
-    passed = frozenset(having("passed").keys() - failures.keys())
-    is_whole = report.status in (0, 1, _NO_TESTS) and bool(having("finished"))
+def _read(report: Report, owns: Callable[[str], bool]) -> Run:
+    failures, passed = report.failures, report.passed
+    is_whole = report.status in (0, 1, _NO_TESTS) and bool(report.having("finished"))
     errors = "\n".join(failures.values()) if is_whole else report.output
     missing = tuple(sorted({name for name in _NO_MODULE.findall(errors) if not owns(name)}))
     needs = f"need {', '.join(missing)}" if missing else ""
@@ -100,6 +68,6 @@ def _read(report: _Report, owns: Callable[[str], bool]) -> Run:
         failures=failures,
         left_out=tuple(f"those of your project's own tests that {lack}" for lack in lacks if lack),
         missing=missing,
-        examples=having("examples"),
+        examples=report.having("examples"),
         seconds=report.seconds,
     )

@@ -6,7 +6,7 @@ import sys
 from collections.abc import Sequence
 from pathlib import Path
 
-from agentcoder.agents.request import MAX_REQUEST_BYTES, Request
+from agentcoder.agents.request import MAX_REQUEST_BYTES, Origin, Request
 from agentcoder.agents.result import Result, Verdict
 from agentcoder.bot.cli.exits import Exit, explain
 from agentcoder.bot.cli.terminal import files
@@ -19,9 +19,11 @@ from agentcoder.bot.conversation.incoming import MAX_UPLOAD_BYTES
 from agentcoder.bot.conversation.masking import MASKED_NOTICE, mask, mask_request
 from agentcoder.bot.delivery.card import Action, Button
 from agentcoder.bot.delivery.details import details_card
+from agentcoder.bot.delivery.projects import project_files
 from agentcoder.bot.delivery.results import result_card
 from agentcoder.bot.delivery.wording import listed
 from agentcoder.bot.errors import UsageError
+from agentcoder.bot.projects.applying import apply
 from agentcoder.bot.settings import Settings, goal_named, language_named
 from agentcoder.bot.solution import Solution
 from agentcoder.bot.store import lineage, tasks
@@ -36,7 +38,12 @@ _TOO_LARGE = (
 
 
 def read_request(
-    words: Sequence[str], paths: Sequence[Path], language: str | None, goal: str | None, settings: Settings
+    words: Sequence[str],
+    paths: Sequence[Path],
+    language: str | None,
+    goal: str | None,
+    settings: Settings,
+    origin: Origin | None = None,
 ) -> Request:
     """A `-` among the words stands for stdin, which follows the others."""
     parts = [os.fsencode(" ".join(word for word in words if word != "-"))]
@@ -46,7 +53,8 @@ def read_request(
         parts.append(sys.stdin.buffer.read(MAX_UPLOAD_BYTES + 1))
     try:
         texts = [read_text("The request", part) for part in parts]
-        attachments, screenshots = read_uploads(files.placed({path: files.upload(path) for path in paths}))
+        uploads = {path: files.upload(path) for path in paths}
+        attachments, screenshots = read_uploads(files.placed(uploads, Path(origin.name) if origin else None))
     except AttachmentError as error:
         raise UsageError(str(error)) from error
     text = "\n\n".join(text for text in texts if text.strip()).rstrip()
@@ -65,6 +73,7 @@ def read_request(
         text=text,
         attachments=attachments,
         screenshots=screenshots,
+        origin=origin,
         goal=None if goal is None else goal_named(goal),
         language=None if language is None else language_named(language),
         default_language=language_named(settings.language),
@@ -72,8 +81,17 @@ def read_request(
 
 
 class Asking:
-    def __init__(self, settings: Settings, out: Path | None, *, as_json: bool) -> None:
+    def __init__(
+        self,
+        settings: Settings,
+        out: Path | None,
+        *,
+        as_json: bool,
+        origin: Origin | None = None,
+        apply: bool = False,
+    ) -> None:
         self._settings, self._as_json = settings, as_json
+        self._origin, self._apply = origin, apply
         self._out = out and files.expand(out)
         self._status, self._view = Status(), View()
 
@@ -83,6 +101,8 @@ class Asking:
             files.check_folder(self._out)
         try:
             earlier = None if earlier_id is None else await self._find(earlier_id)
+            if self._apply and not self._origin:
+                self._origin = await self._origin_of(earlier)
             task = await self._solve(request, earlier_id) if request else None
         except Exception as error:
             sentence, code = explain(error)
@@ -97,11 +117,15 @@ class Asking:
         finally:
             self._status.close()
         if task:
-            return await self._report(task, earlier.task.result if earlier else None)
+            return await self._report(task, earlier.task.result if earlier else None, is_new=True)
         assert earlier is not None
-        if not self._as_json and not self._out and earlier.task.result and earlier.task.result.code:
+        if (
+            not (self._as_json or self._out or self._apply)
+            and earlier.task.result
+            and earlier.task.result.code
+        ):
             self._view.show(details_card(earlier.task, earlier.events), end="\n\n")
-        return await self._report(earlier.task, None)
+        return await self._report(earlier.task, None, is_new=False)
 
     async def _find(self, task_id: str) -> Progress:
         async with open_store(self._settings.database) as store:
@@ -111,6 +135,13 @@ class Asking:
         if found.task.result is None:
             raise UsageError(f"Request {task_id} has no result yet: wait for it, or ask afresh.")
         return found
+
+    async def _origin_of(self, earlier: Progress | None) -> Origin:
+        if earlier:
+            async with open_store(self._settings.database) as store:
+                if origin := (await store.read(lineage.in_context, earlier.task)).origin:
+                    return origin
+        raise UsageError("--apply writes into a project: name its folder with --project, or use --out DIR.")
 
     async def _solve(self, typed: Request, parent_id: str | None) -> Task:
         options, status = self._settings.options(), self._status
@@ -123,43 +154,63 @@ class Asking:
             )
             return await status.watch(jobs, task.id)
 
-    async def _report(self, task: Task, parent: Result | None) -> Exit:
+    async def _report(self, task: Task, parent: Result | None, *, is_new: bool) -> Exit:
         result = task.result
         assert result is not None
         card = result_card(task, self._settings.prices)
+        applies = self._apply and bool(result.patch) and (result.verdict is Verdict.VERIFIED or not is_new)
         try:
             if self._as_json:
                 _print_json(Solution.of(task))
             elif result.verdict is not Verdict.ERROR:
                 self._view.show(card, _answers)
         finally:  # also where stdout was closed early, as by `head`
-            if self._out and result.files:
+            if self._out and _handed_over(result):
                 await self._write(self._out, task.id, result, parent)
             if card.pictures and (self._out or not self._as_json):
                 self._status.notify(write_pictures(card.pictures, self._out))
+            if applies:
+                self._write_patch(result)
         if result.verdict is Verdict.ERROR:
             View(stderr=True).say(result.message or "The request failed.", "red")
             return Exit.ERROR
+        if self._apply and not applies:
+            why = "the result is not verified" if result.patch else "there is no patch"
+            self._status.notify(f"Nothing was applied, since {why}.")
         if (result.files or result.verdict is Verdict.ANSWER) and not (self._as_json or result.ignored):
-            self._status.notify(self._next_steps(task.id, result))
+            self._status.notify(self._next_steps(task.id, result, is_applied=applies))
         return Exit.OK if result.verdict is Verdict.VERIFIED else Exit.NOT_VERIFIED
 
     async def _write(self, folder: Path, task_id: str, result: Result, parent: Result | None) -> None:
         async with open_store(self._settings.database) as store:
             encodings = await store.read(lineage.encodings, task_id)
-        replacing = parent.files if parent else {}
+        new, replacing = _handed_over(result), _handed_over(parent) if parent else {}
         self._status.notify(
-            files.write_files(folder, result.files, replacing=replacing, spare=task_id, encodings=encodings)
+            files.write_files(folder, new, replacing=replacing, spare=task_id, encodings=encodings)
         )
 
-    def _next_steps(self, task_id: str, result: Result) -> str:
+    def _write_patch(self, result: Result) -> None:
+        assert self._origin
+        if not result.project:
+            raise UsageError("That result is not about a project: write its files with --out DIR.")
+        paths = apply(folder := Path(self._origin.name), result, self._settings.secrets)
+        self._status.notify(f"Wrote {listed(paths)} in {folder}." if paths else f"{folder} has this already.")
+
+    def _next_steps(self, task_id: str, result: Result, *, is_applied: bool) -> str:
         steps = [("1", "answer, by number or in words") if result.question else ('"..."', "follow up")]
-        if result.files and not self._out:
-            steps.append(("--out DIR", f"write {listed(result.files)}"))
+        if result.project and result.patch and not is_applied:
+            anyway = "" if result.verdict is Verdict.VERIFIED else " all the same"
+            steps.append(("--apply", f"write the patch into {result.project}{anyway}"))
+        if _handed_over(result) and not self._out:
+            steps.append(("--out DIR", f"write {listed(_handed_over(result))}"))
         if result.files:
             steps.append(("", "see how it was checked"))
         command = f"{program()} ask --continue {task_id}"
         return "".join(f"\n{command} {arguments:<9}  # {purpose}" for arguments, purpose in steps)
+
+
+def _handed_over(result: Result) -> dict[str, str]:
+    return project_files(result) if result.project else result.files
 
 
 def _answers(buttons: Sequence[Button]) -> str:

@@ -29,12 +29,12 @@ def upload(path: Path) -> Upload:
     return Upload(name=name, problem=too_large) if len(data) > limit else Upload(name=name, data=data)
 
 
-def placed(uploads: Mapping[Path, Upload]) -> tuple[Upload, ...]:
+def placed(uploads: Mapping[Path, Upload], project: Path | None = None) -> tuple[Upload, ...]:
     """Files from different folders keep their paths below the current one, so that their imports work."""
-    here = Path.cwd()
+    here = project or Path.cwd()
     # A link to a file stands where the link is, as it does for Git and for imports.
     whole = {expand(path).parent.resolve() / path.name: file for path, file in uploads.items()}
-    apart = len({path.parent for path in whole}) > 1
+    apart = project or len({path.parent for path in whole}) > 1
     return tuple(
         file.model_copy(update={"name": _readable(path.relative_to(here).as_posix())})
         if apart and path.is_relative_to(here)

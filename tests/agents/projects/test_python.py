@@ -25,6 +25,7 @@ async def test_a_fix_is_a_patch_with_new_tests_and_a_follow_up_builds_on_it(run,
     first = await run(REQUEST, SHOP, model)
 
     assert (first.verdict, first.evidence.own_tests) == ("verified", 4)
+    assert first.assumptions[-1].endswith("with and without this edit: tests/test_cart.py::test_long_broken")
     after = applied(first.patch, SHOP, tmp_path / "first")
     assert after == SHOP | first.files
     assert MENDED in after["src/shop/cart.py"]
@@ -76,6 +77,16 @@ async def test_the_programmer_cannot_get_round_the_projects_tests(run):
     assert [failure.test for failure in result.failures] == ["tests/test_cart.py::test_cents"]
     assert set(result.files) == {"src/shop/cart.py", "tests/test_cart_more.py"}
     assert "you have not seen it" in model.asked("repair")[-1]
+
+
+async def test_a_test_may_reach_the_code_through_the_rest_of_the_project(run):
+    till = "from .cart import Cart\n\n\ndef pay(prices, code):\n    return Cart(prices).total(code)\n"
+    tests = "from shop.till import pay\n\ndef test_idle():\n    assert 1 + 1 == 2\n"
+    tests += "".join(f"\ndef test_{code}():\n    assert pay([3], {code!r}) == 3\n" for code in ("x", None))
+    result = await run(REQUEST, SHOP | {"src/shop/till.py": till}, fixer(design=[fenced(tests)]))
+
+    assert result.verdict == "verified"
+    assert [case.name for case in result.work.cases] == ["test_x", "test_None"]
 
 
 async def test_a_doctest_is_one_of_the_projects_tests(run):

@@ -14,14 +14,14 @@ from agentcoder.bot.store.upgrades import FORMAT
 SHAPES = {
     2: {
         "Channel": "18f573a9bd29",
-        "Draft": "862b3025fa1e",
-        "Event": "d27dacf28cde",
+        "Draft": "dbe2a27cae74",
+        "Event": "013db1f2e2b3",
         "Options": "ff7f58c543ad",
         "Reply": "8984e8d449bf",
-        "Request": "2bbf5cc0aaa9",
-        "Result": "912baf9502ac",
-        "Saved": "387115e6dab4",
-        "snippet.json": "af717cdcabd6",
+        "Request": "66881ad379b4",
+        "Result": "70efe509abff",
+        "Saved": "39d2a89a9148",
+        "snippet.json": "9728098d6a2a",
     },
 }
 ADVICE = (

@@ -11,7 +11,8 @@ from agentcoder.agents.files import Change, Files, changes, lines_of
 from agentcoder.agents.goals.goal import Gap
 from agentcoder.agents.goals.remarks import reproduced_by_checker
 from agentcoder.agents.goals.tests import MORE_SUITES
-from agentcoder.agents.roles.executor import passed
+from agentcoder.agents.result import Failure
+from agentcoder.agents.roles.executor import Outcomes, passed
 from agentcoder.agents.roles.programmer import Program
 from agentcoder.agents.spec import Claim, Spec
 from agentcoder.agents.task import Findings
@@ -54,13 +55,23 @@ async def reproduced(inquiry: Inquiry, standing: Standing, findings: Findings) -
         return None
     matching = {case: one for case, one in failed.items() if _shows(one, error)}
     if failed:
-        findings.reproduced = feedback.failures(matching or failed)[0]
+        findings.reproduced = _most_telling(matching or failed, error)
         findings.not_run += [] if matching else ["the error that you reported"]
         return None
     unchanged = standing.leader.files == task.spec.given
     doubt = NOT_REPRODUCED.format("anything is wrong with it" if unchanged else "this edit mends it")
     differences = [call for found in standing.rivals.values() for call in found.differences[:5]]
     return Gap(doubt, tests=differences if differences and not inquiry.asked["tests"] else None)
+
+
+def _most_telling(failed: Outcomes, error: str | None) -> Failure:
+    """The user's example, else a crash. Their error may stand only in what a script printed."""
+    case = min(feedback.failing(failed), key=lambda case: (case.kind != "example", not failed[case].raised))
+    outcome = failed[case]
+    printed = [line for line in outcome.detail.splitlines() if error and line.startswith(f"{error}:")]
+    if printed and not outcome.raised:
+        outcome = Outcome(name=outcome.name, status="failed", message=printed[-1], raised=error)
+    return feedback.failures({case: outcome})[0]
 
 
 def _shows(outcome: Outcome, error: str | None) -> bool:

@@ -12,6 +12,7 @@ _HARNESS = re.compile(rf"\b(?:{_RUNNERS}|assert|Assert|pytest|tmp_path|monkeypat
 _STRING = r"""(?:"(?:\\.|[^"\\])*"|'(?:\\.|[^'\\])*')"""
 _PRINTED = re.compile(rf"\b(?:{_RUNNERS})\(((?:{_STRING}|[^()'\"])*+)\)\.stdout(?:\.\w+\(\))*(?![.\[\w])")
 _CRASH = re.compile(r": ((?!Assert)[\w.]*(?:Error|Exception)\b.*)", re.DOTALL)
+_PLACED = re.compile(r": (?:did not load: )?([\w./-]+:\d+: .*)", re.DOTALL)  # by a compiler or a sanitizer
 
 
 def reworded(text: str) -> str:
@@ -40,4 +41,10 @@ def plain_failure(failure: Failure) -> str:
         return clip(plainly(failure.message))
     if crash := _CRASH.match(rest):
         return clip(plainly(f"it raised {crash[1]}"))
+    if (placed := _PLACED.match(rest)) and not _in_tests(placed[1]):
+        return clip(plainly(placed[1]))
     return clip(plainly(f"a test{rest}")) if rest.startswith((" got ", " ran out")) else ""
+
+
+def _in_tests(place: str) -> bool:
+    return any(language.test_files.search(place.partition(":")[0]) for language in LANGUAGES.values())

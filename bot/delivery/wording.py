@@ -138,4 +138,4 @@ def agreement(result: Result) -> str:
 
 def _stand_ins(result: Result) -> str:
     names = result.evidence.stand_ins
-    return f"Tested against stand-ins for {clip(listed(names))}, not the real thing." if names else ""
+    return f"Some tests use stand-ins for {clip(listed(names))}, not the real thing." if names else ""

@@ -1,5 +1,6 @@
 // Which lines ran, from V8's block coverage. V8 does not count an `else` that is not written.
 
+import { mkdtempSync, readdirSync, readFileSync } from "node:fs";
 import { Session } from "node:inspector";
 import { SourceMap } from "node:module";
 import { fileURLToPath } from "node:url";
@@ -13,9 +14,12 @@ export function trace(job) {
   session.connect();
   session.post("Profiler.enable");
   session.post("Profiler.startPreciseCoverage", { callCount: true, detailed: true });
+  // A script is tested in a process of its own, which leaves its counts here as it ends.
+  const children = (process.env.NODE_V8_COVERAGE = mkdtempSync(`${import.meta.dirname}/reach-`));
   return () => {
     let scripts;
     session.post("Profiler.takePreciseCoverage", (_, taken) => (scripts = taken.result));
+    scripts.push(...readdirSync(children).flatMap((name) => scriptsIn(`${children}/${name}`)));
     const copies = Map.groupBy(scripts, ({ url }) => (url.startsWith("file:///") ? fileURLToPath(url) : url));
     const reach = {};
     for (const name of job.paths) {
@@ -29,6 +33,14 @@ export function trace(job) {
     }
     return reach;
   };
+}
+
+function scriptsIn(path) {
+  try {
+    return JSON.parse(readFileSync(path, "utf8")).result.filter(({ url }) => url.includes(WORK));
+  } catch {
+    return []; // its process was ended while it wrote
+  }
 }
 
 function lines(source, copies) {

@@ -284,6 +284,31 @@ async def test_a_beginners_script_gets_one_new_line(run):
     assert (result.verdict, result.code, len(changed_lines(result))) == ("verified", fixed, 2)
 
 
+async def test_the_error_that_a_script_prints_is_the_failure_that_is_shown(run):
+    code = "total = 0\n\n\ndef add():\n    total += 1\n    print(total)\n\n\nadd()\n"
+    model = ScriptedModel(
+        read=[reading("fix", interface="# Prints 1.")],
+        write=[fenced(code.replace("    total +=", "    global total\n    total +="))],
+        design=[asserts("run_script().stdout.split() == ['1']")],
+    )
+    result = await run(f"{fenced(code)}\nUnboundLocalError: cannot access local variable 'total'", model)
+    assert result.verdict == "verified"
+    assert "UnboundLocalError: " in result.evidence.reproduced.message
+
+
+async def test_the_lines_of_a_script_for_node_count_as_reached(run, sandbox):
+    await require(sandbox, "javascript")
+    code = "for (var i = 0; i < 3; i++) {\n  setTimeout(() => console.log(i), 1);\n}\n"
+    test = 'test("counts", () => {\n  assert.equal(runScript().stdout, "0\\n1\\n2\\n");\n});'
+    model = ScriptedModel(
+        read=[reading("fix", language="javascript", interface="// Prints 0, 1 and 2.")],
+        write=[fenced(code.replace("var", "let"), "js")],
+        design=[fenced(test, "js")],
+    )
+    result = await run(f"it prints 3 3 3\n{fenced(code, 'js')}", model)
+    assert (result.verdict, result.not_run) == ("verified", ())
+
+
 async def test_an_attached_test_file_shows_the_fault_and_is_left_alone(run):
     theirs = "from stats import mean\n\n\ndef test_thirds():\n    assert mean([0, 0, 1]) > 0\n"
     result = await run(request("My test fails", {"test_stats.py": theirs, "stats.py": MEAN}), fixing_mean())

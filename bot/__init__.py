@@ -23,9 +23,9 @@ async def solve(
 ) -> "Solution":
     """Do what `agentcoder ask --json` does, with the same settings, and give the same fields.
 
-    `files` maps paths to source text, or to the bytes of a file or a screenshot. `project` is a folder
-    to work in, which is only read. `goal` is as for `ask --goal`, and `parent_id` is the id of a result to
-    follow up. Bad input or settings raise ValueError.
+    `files` maps paths to source text, or to the bytes of a file, a screenshot or a zip. `project` is a
+    folder to work in, which is only read. `goal` is as for `ask --goal`, and `parent_id` is the id of a
+    result to follow up. Bad input or settings raise ValueError.
     A model, sandbox or database that fails gives the verdict `error`.
     """
     # Every command imports this package, and most need none of the following.

@@ -11,6 +11,7 @@ from agentcoder.bot.conversation.attachments import read_text, read_uploads
 from agentcoder.bot.conversation.incoming import Upload
 from agentcoder.bot.conversation.masking import mask, mask_request
 from agentcoder.bot.errors import StoreError, UsageError
+from agentcoder.bot.projects.archives import project_among
 from agentcoder.bot.projects.folders import origin_of
 from agentcoder.bot.settings import Settings, goal_named, language_named
 from agentcoder.bot.solution import Solution
@@ -29,10 +30,12 @@ def make_request(
     goal: str | None,
     project: str | PathLike[str] | None = None,
 ) -> Request:
-    attachments, screenshots = read_uploads(
+    uploads = (
         Upload(name=name, data=data.encode() if isinstance(data, str) else data)
         for name, data in files.items()
     )
+    origin, others = project_among(uploads, None if project is None else origin_of(project))
+    attachments, screenshots = read_uploads(others)
     everything = "".join([text, *(file.text for file in attachments)])
     if not everything.strip() and not screenshots:
         raise UsageError("The request is empty: say what you need.")
@@ -44,7 +47,7 @@ def make_request(
         text=read_text("The request", text.encode()),
         attachments=attachments,
         screenshots=screenshots,
-        origin=None if project is None else origin_of(project),
+        origin=origin,
         goal=None if goal is None else goal_named(goal),
         language=language and language_named(language),
         default_language=language_named(settings.language),

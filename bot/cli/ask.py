@@ -24,7 +24,10 @@ def ask(
     files: Annotated[
         list[Path] | None,
         typer.Option(
-            "--file", metavar="PATH", readable=False, help="Code or a traceback to go with it. Repeatable."
+            "--file",
+            metavar="PATH",
+            readable=False,
+            help="Code, a traceback or a zip of a project, to go with it. Repeatable.",
         ),
     ] = None,
     project: Annotated[

@@ -35,15 +35,17 @@ class _Refused(Exception):
     """What follows the zip's name in the message."""
 
 
-def apart(uploads: Iterable[Upload]) -> tuple[Origin | None, list[Upload]]:
-    """The project among them, and the rest."""
-    archive, others = None, []
+def project_among(uploads: Iterable[Upload], folder: Origin | None) -> tuple[Origin | None, list[Upload]]:
+    """The request's one project, which is the folder or a zip, and the other uploads."""
+    project, others = folder, []
     for upload in uploads:
-        if is_zip(upload.name):
-            archive = read_archive(upload, archive)
-        else:
+        if not is_zip(upload.name):
             others.append(upload)
-    return archive, others
+        elif folder:
+            raise AttachmentError(f"{upload.name} is a project too: give it or the folder, and not both.")
+        else:
+            project = read_archive(upload, project)
+    return project, others
 
 
 def read_archive(upload: Upload, taken: Origin | None = None) -> Origin:

@@ -60,7 +60,8 @@ def _origin(session: Session, task: Task, parent: Result | None) -> Origin | Non
     if (nearest := next(origins, None)) is None or task.request.archive:
         return nearest
     if nearest.kind == "archive":  # only the task that it came with holds its files
-        return next((one for one in origins if one.files), nearest).model_copy(update={"inherited": True})
+        whole = next((one for one in chain([nearest], origins) if one.files), nearest)
+        return whole.model_copy(update={"inherited": True})
     if task.request.repository and parent and not nearest.commit:
         return nearest.model_copy(update={"commit": parent.commit})
     return nearest

@@ -15,7 +15,7 @@ from agentcoder.bot.cli.terminal.status import Status
 from agentcoder.bot.cli.terminal.user import HERE, USER, program
 from agentcoder.bot.cli.terminal.view import View
 from agentcoder.bot.conversation.attachments import AttachmentError, is_blank, read_text, read_uploads
-from agentcoder.bot.conversation.incoming import MAX_UPLOAD_BYTES
+from agentcoder.bot.conversation.incoming import MAX_UPLOAD_BYTES, is_zip
 from agentcoder.bot.conversation.masking import MASKED_NOTICE, mask, mask_request
 from agentcoder.bot.delivery.card import Action, Button
 from agentcoder.bot.delivery.details import details_card
@@ -24,6 +24,7 @@ from agentcoder.bot.delivery.results import result_card
 from agentcoder.bot.delivery.wording import listed
 from agentcoder.bot.errors import UsageError
 from agentcoder.bot.projects.applying import apply
+from agentcoder.bot.projects.archives import project_among
 from agentcoder.bot.settings import Settings, goal_named, language_named
 from agentcoder.bot.solution import Solution
 from agentcoder.bot.store import lineage, tasks
@@ -54,7 +55,8 @@ def read_request(
     try:
         texts = [read_text("The request", part) for part in parts]
         uploads = {path: files.upload(path) for path in paths}
-        attachments, screenshots = read_uploads(files.placed(uploads, Path(origin.name) if origin else None))
+        origin, others = project_among(files.placed(uploads, Path(origin.name) if origin else None), origin)
+        attachments, screenshots = read_uploads(others)
     except AttachmentError as error:
         raise UsageError(str(error)) from error
     text = "\n\n".join(text for text in texts if text.strip()).rstrip()
@@ -139,8 +141,9 @@ class Asking:
     async def _origin_of(self, earlier: Progress | None) -> Origin:
         if earlier:
             async with open_store(self._settings.database) as store:
-                if origin := (await store.read(lineage.in_context, earlier.task)).origin:
-                    return origin
+                origin = (await store.read(lineage.in_context, earlier.task)).origin
+            if origin and origin.kind == "folder":
+                return origin
         raise UsageError("--apply writes into a project: name its folder with --project, or use --out DIR.")
 
     async def _solve(self, typed: Request, parent_id: str | None) -> Task:
@@ -198,7 +201,7 @@ class Asking:
 
     def _next_steps(self, task_id: str, result: Result, *, is_applied: bool) -> str:
         steps = [("1", "answer, by number or in words") if result.question else ('"..."', "follow up")]
-        if result.project and result.patch and not is_applied:
+        if result.project and result.patch and not (is_applied or is_zip(result.project)):
             anyway = "" if result.verdict is Verdict.VERIFIED else " all the same"
             steps.append(("--apply", f"write the patch into {result.project}{anyway}"))
         if _handed_over(result) and not self._out:

@@ -7,6 +7,7 @@ import pytest
 from agentcoder.bot import solve
 from tests.agents.projects.shop import CART, MENDED, REQUEST, SHOP, UNROUNDED, fixer, picks, total
 from tests.bot.projects.folders import committed, git, written
+from tests.bot.projects.zips import zipped
 from tests.scripted import ScriptedModel, reading, text_of
 
 SECRETS = {".gitignore": "local.py\n", "src/shop/local.py": "PASSWORD = 'hunter2'\n", ".env": "A=hunter2\n"}
@@ -78,6 +79,20 @@ def test_a_follow_up_stays_in_the_project_and_sees_it_as_it_is_now(agentcoder, e
     assert MENDED in text_of(model.prompts[-1])
 
 
+def test_a_zip_is_the_project_until_another_is_sent(agentcoder, endpoint, tmp_path):
+    model = ScriptedModel(find=[picks(("src/shop/cart.py",))], read=[reading("answer", answer="In cart.py.")])
+    endpoint(model)
+    first = asyncio.run(solve("Where are totals made?", files={"old.zip": zipped(SHOP)}))
+    (tmp_path / "new.zip").write_bytes(zipped(SHOP | {"src/shop/cart.py": FIXED}))
+    second = agentcoder("ask", "--continue", first.id, "--json", "--file", "new.zip", "And here?").json
+    third = agentcoder("ask", "--continue", second["id"], "--json", "Why?").json
+
+    assert (first.project, second["project"], third["project"]) == ("old.zip", "new.zip", "new.zip")
+    assert MENDED in text_of(model.prompts[-1])
+    refused = agentcoder("ask", "--continue", third["id"], "--apply")
+    assert (refused.code, "name its folder with --project" in refused.err) == (2, True)
+
+
 @pytest.mark.parametrize(
     ("arguments", "said"),
     [
@@ -85,11 +100,14 @@ def test_a_follow_up_stays_in_the_project_and_sees_it_as_it_is_now(agentcoder, e
         (["--project", "shop/README.md"], "is a file"),
         (["--project", "empty"], "has no file"),
         (["--apply"], "name its folder with --project"),
+        (["--file", "up.zip"], "leaves its folder"),
+        (["--file", "up.zip", "--project", "shop"], "and not both"),
     ],
 )
 def test_a_project_that_is_none_is_bad_usage(arguments, said, agentcoder, tmp_path, monkeypatch):
     written(tmp_path / "shop", SHOP)
     (tmp_path / "empty").mkdir()
+    (tmp_path / "up.zip").write_bytes(zipped({"../up.py": "x = 1"}))
     monkeypatch.chdir(tmp_path)
     ran = agentcoder("ask", "fix it", *arguments)
     assert (ran.code, said in ran.err) == (2, True)

@@ -101,7 +101,7 @@ async def test_a_result_is_not_read_from_elsewhere_even_by_its_asker(bound):
     for place in (HELP, OTHER, DIRECT):
         for action in (Action.REVEAL, Action.DETAILS, Action.SAVE, Action.SHARE, Action.WRONG, Action.RETRY):
             assert (await bound.click(action, task.id, at=place)).headline == "Not bound"
-    assert PATCH.code in words(await bound.click(Action.REVEAL, task.id, at=TEAM))
+    assert (await bound.click(Action.REVEAL, task.id, at=TEAM)).headline == "Verified · tax_rate"
 
 
 @pytest.mark.parametrize("change", ["repository none", "repository docs", "reset", None])

@@ -4,7 +4,7 @@ import os
 import re
 import shutil
 import subprocess
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from pathlib import Path
 
 from agentcoder.sandbox.policy import NOBODY
@@ -18,6 +18,11 @@ SETTINGS = {
     "hosts": "127.0.0.1 localhost sandbox\n::1 localhost\n",
     "nsswitch.conf": "hosts: files\n",
 }
+
+
+def run(command: Sequence[str | Path], given: str = "") -> subprocess.CompletedProcess[str]:
+    """Away from the current folder, whose `pip.py` or `rust-toolchain.toml` would choose what runs."""
+    return subprocess.run(command, input=given, cwd="/", capture_output=True, text=True, check=False)
 
 
 def copy_system(root: Path) -> None:
@@ -61,7 +66,7 @@ def copy_libraries(programs: Iterable[Path], root: Path, own: Path | None = None
 
     Those from a program's `own` folder keep their place beside it, and so cannot displace another's.
     """
-    listed = subprocess.run(["ldd", "/bin/sh", *programs], capture_output=True, text=True, check=False).stdout
+    listed = run(["ldd", "/bin/sh", *programs]).stdout
     found = {name or path: Path(path) for name, path in LIBRARY.findall(listed)}
     folder = next(path.parent for name, path in found.items() if name.startswith("libc."))
     if (unwinder := folder / "libgcc_s.so.1").exists():  # loaded when a thread exits, so never listed

@@ -2,7 +2,6 @@
 
 import json
 import shutil
-import subprocess
 from collections.abc import Sequence
 from functools import partial
 from pathlib import Path
@@ -43,7 +42,7 @@ def _check_host() -> None:
 
 def _node() -> Path:
     ask = [shutil.which("node") or "false", "-p", "`${process.versions.node} ${process.execPath}`"]
-    version, _, path = subprocess.run(ask, capture_output=True, text=True, check=False).stdout.partition(" ")
+    version, _, path = host.run(ask).stdout.partition(" ")
     if not path or tuple(map(int, version.split(".")[:2])) < OLDEST:
         raise MissingToolchain(
             f"JavaScript and TypeScript need Docker with {BASE}, or Node 22.18 or newer on the PATH: "

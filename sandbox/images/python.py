@@ -2,7 +2,6 @@
 
 import json
 import shutil
-import subprocess
 import sys
 import sysconfig
 from collections.abc import Sequence
@@ -82,7 +81,7 @@ def _copy_from_host(packages: Sequence[str], root: Path) -> None:
         if not (prefix / "lib" / shared.name).exists():
             (prefix / "lib" / shared.name).hardlink_to(shared)
     compile_all = [sys.executable, "-I", "-m", "compileall", "-qq", "-j0", "-p", "/", "-s"]
-    subprocess.run([*compile_all, root, prefix], capture_output=True, check=False)
+    host.run([*compile_all, root, prefix])
 
 
 def _copy_distribution(name: str, site: Path) -> None:
@@ -103,9 +102,7 @@ def _install(packages: Sequence[str], site: Path) -> None:
         command = [uv, "pip", *INSTALL, "--python", sys.executable, "--link-mode=copy"]
     else:
         raise SandboxError("The sandbox's packages need pip to be installed: run `python -m ensurepip`.")
-    done = subprocess.run(
-        [*command, "--target", site, *packages], capture_output=True, text=True, check=False
-    )
+    done = host.run([*command, "--target", site, *packages])
     if done.returncode:
         reason = done.stderr.strip().rpartition("\n")[2].removeprefix("ERROR: ").rstrip(".")
         raise SandboxError(f"The sandbox's packages could not be installed ({reason}): correct their list.")

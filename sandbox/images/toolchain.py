@@ -3,7 +3,6 @@
 import json
 import re
 import shutil
-import subprocess
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from pathlib import Path
@@ -72,8 +71,7 @@ class Toolchain:
 
 def output_of(program: str | Path, *arguments: str | Path, given: str = "") -> str:
     """Runs one of this machine's tools, on the project's own input only."""
-    command = [shutil.which(program) or "false", *arguments]
-    done = subprocess.run(command, input=given, capture_output=True, text=True, check=False)
+    done = host.run([shutil.which(program) or "false", *arguments], given)
     if done.returncode:
         reason = done.stderr.strip().rpartition("\n")[2] or f"{program} failed"
         raise SandboxError(

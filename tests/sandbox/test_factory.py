@@ -2,6 +2,7 @@
 
 import asyncio
 import shutil
+import sys
 from uuid import uuid4
 
 import docker
@@ -9,6 +10,7 @@ import pytest
 
 from agentcoder.sandbox.docker import ABANDONED_SECONDS, Docker
 from agentcoder.sandbox.factory import SandboxConfig, build_images, check_sandbox
+from agentcoder.sandbox.images import host
 from agentcoder.sandbox.images.python import python_recipe, requirements
 from agentcoder.sandbox.images.recipe import Recipe
 from agentcoder.sandbox.protocol import SandboxError
@@ -129,3 +131,8 @@ async def test_only_abandoned_containers_are_swept(backend, client, monkeypatch)
         monkeypatch.setattr("agentcoder.sandbox.docker.ABANDONED_SECONDS", ABANDONED_SECONDS - age)
         backend.build(recipe, print)
         assert len(client.containers.list(all=True, filters={"label": label})) == left
+
+
+def test_a_build_runs_nothing_from_the_current_folder(tmp_path):
+    (tmp_path / "pip.py").write_text("print('theirs')")
+    assert host.run([sys.executable, "-c", "import pip"]).stdout == ""

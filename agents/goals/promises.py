@@ -2,9 +2,11 @@
 
 from agentcoder.agents.evidence.consensus import Standing
 from agentcoder.agents.evidence.inquiry import Inquiry
+from agentcoder.agents.files import is_data
 from agentcoder.agents.functions import Function, functions_in
 from agentcoder.agents.goals.goal import Gap
 from agentcoder.agents.languages.syntax import COMMENTS, is_docstring, text, walk, words
+from agentcoder.agents.projects.tree import is_test, subject_of
 from agentcoder.agents.task import Findings, Task
 
 UNSPECIFIED = (
@@ -36,14 +38,61 @@ async def has_specification(inquiry: Inquiry, standing: Standing, findings: Find
 
 
 async def reaches_promises(inquiry: Inquiry, standing: Standing, findings: Findings) -> None:
+    """Where no line is known to have run or not, the names that lead from the tests decide."""
     task, leader = inquiry.task, standing.leader
     cases = inquiry.ledger.delivered(leader)
-    reach = (await task.executor.measure(leader.files, cases, coverage=True)).reach if cases else {}
-    for path, functions in _functions(task).items():
-        for one in functions if path in reach else ():
-            is_missed = one.body_lines.isdisjoint(reach[path].ran) and one.body_lines & {*reach[path].missed}
-            if is_missed and _is_promised(task, one):
-                findings.not_run.append(f"{one.name}, which no test reached")
+    if not cases:
+        return
+    reach = (await task.executor.measure(leader.files, cases, coverage=True)).reach
+    functions, tests = _functions(task), "\n".join(case.text for case in cases)
+    is_script = task.spec.brief.interface.shape == "script"
+    called = _led_to(
+        task.spec.given.code if is_script else tests,
+        [({one.own_name}, one.text) for own in functions.values() for one in own],
+    )
+
+    def is_missed(path: str, one: Function) -> bool:
+        if path not in reach:
+            return one.own_name not in called and not is_test(path)
+        return one.body_lines.isdisjoint(reach[path].ran) and bool(one.body_lines & {*reach[path].missed})
+
+    apart = [path for path in _apart(task, functions, tests) if not (path in reach and reach[path].ran)]
+    missed = [
+        one.name
+        for path, own in functions.items()
+        for one in own
+        if path not in apart and _is_promised(task, one) and is_missed(path, one)
+    ]
+    findings.not_run += [f"{name}, which no test reached" for name in (*missed, *apart)]
+
+
+def _apart(task: Task, functions: dict[str, list[Function]], tests: str) -> list[str]:
+    """The source files, in any language, that neither the main one nor the tests lead to."""
+    given = task.spec.given
+    others = [path for path, code in given.texts.items() if path != given.main and code.strip()]
+    names = {
+        path: {subject_of(path), *(one.top_name for one in own)} - {"main"} for path, own in functions.items()
+    }
+    used = _led_to(
+        f"{given.code}\n{tests}", [(names[path], given.texts[path]) for path in others if path in names]
+    )
+    return [
+        path
+        for path in others
+        if not (task.spec.target or is_data(path) or is_test(path)) and used.isdisjoint(names.get(path, ()))
+    ]
+
+
+def _led_to(start: str, pieces: list[tuple[set[str], str]]) -> set[str]:
+    """The words of `start`, and of each piece of code that one of those names, and so on."""
+    by_name: dict[str, list[str]] = {}
+    for names, code in pieces:
+        for name in names:
+            by_name.setdefault(name, []).append(code)
+    found = list(words(start))
+    for name in found:
+        found += [word for code in by_name.pop(name, ()) for word in words(code)]
+    return set(found)
 
 
 def _functions(task: Task) -> dict[str, list[Function]]:
@@ -63,7 +112,8 @@ def _is_promised(task: Task, function: Function) -> bool:
         return bool(spec.target)
     if not spec.specified:
         return function.is_documented
-    return function.top_name in interface.names and function.own_name in words(interface.declaration)
+    is_declared = function.top_name in interface.names and function.own_name in words(interface.declaration)
+    return is_declared or function.own_name in words("\n".join(spec.said))
 
 
 def _has_comments(task: Task) -> bool:

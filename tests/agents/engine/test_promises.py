@@ -7,6 +7,7 @@ from agentcoder.agents.goals.promises import UNSPECIFIED
 from agentcoder.agents.languages import LANGUAGES
 from agentcoder.agents.request import Attachment, Request
 from tests.agents.engine.stories import BY_LIBRARY, LISTS, MEAN_OF_TWO, THOROUGH, UPPER, documented, function
+from tests.sandbox.backends import require
 from tests.scripted import ScriptedModel, fenced, reading, rulings
 
 CONTRACT = "def median(numbers): ..."
@@ -34,6 +35,40 @@ async def test_without_words_every_function_is_checked_or_named(run):
     result = await run(review(documented(MEAN_OF_TWO), spread, function("top(xs)", "return xs[0]")), judge())
     assert result.verdict == "partial"
     assert result.not_run == ("a check of top, which has no documentation", "spread, which no test reached")
+
+
+async def test_each_file_and_each_function_in_the_words_is_checked_or_named(run):
+    files = {
+        "stats.py": review(MEAN_OF_TWO, function("top(xs)", "return xs[0]")).attachments[0].text,
+        "report.py": "print(1 / 0)\n",
+        "stats.js": "export const low = (xs) => xs[0];\n",
+        "pkg/__init__.py": "",
+        "notes.md": "Some notes.\n",
+    }
+    attachments = tuple(Attachment(name=name, text=text) for name, text in files.items())
+    request = Request(text="The median, and `top` for the largest.", goal="review", attachments=attachments)
+    result = await run(request, judge())
+    assert result.verdict == "partial"
+    assert {one.partition(",")[0] for one in result.not_run} == {"top", "report.py", "stats.js"}
+
+
+@pytest.mark.slow
+async def test_a_function_that_no_test_calls_is_named_where_lines_are_not_measured(run, sandbox):
+    await require(sandbox, "rust")
+    code = (
+        "/// Twice the number.\npub fn double(n: i32) -> i32 { plus(n, n) }\n"
+        "/// The sum.\npub fn plus(a: i32, b: i32) -> i32 { a + b }\n"
+        "/// Three times the number.\npub fn triple(n: i32) -> i32 { n * 4 }\n"
+    )
+    model = ScriptedModel(
+        read=[reading("review", language="rust", interface="pub fn double(n: i32) -> i32 { todo!() }")],
+        write=[fenced("pub fn double(n: i32) -> i32 { 2 * n }", "rust")],
+        design=[fenced("#[test]\nfn twice() {\n    assert_eq!(double(4), 8);\n}", "rust")],
+    )
+    result = await run(
+        Request(text="", goal="review", attachments=(Attachment(name="n.rs", text=code),)), model
+    )
+    assert (result.verdict, result.not_run) == ("partial", ("triple, which no test reached",))
 
 
 async def test_a_refusal_explains_the_smallest_failure(run):

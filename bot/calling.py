@@ -59,7 +59,7 @@ async def solve_request(settings: Settings, request: Request, parent_id: str | N
     options = settings.options()
     try:
         if parent_id is not None:
-            await _check_parent(settings, parent_id)
+            await check_parent(settings, parent_id)
         async with open_local(settings) as jobs:
             task = await jobs.submit(
                 key=new_id(), place=HERE, author=USER, request=request, options=options, parent_id=parent_id
@@ -71,7 +71,7 @@ async def solve_request(settings: Settings, request: Request, parent_id: str | N
         return Solution.of_result(result, parent_id=parent_id)
 
 
-async def _check_parent(settings: Settings, parent_id: str) -> None:
+async def check_parent(settings: Settings, parent_id: str) -> None:
     async with open_store(settings.database) as store:
         parent = await store.read(tasks.progress, parent_id) if parent_id.isalnum() else None
     if parent is None or parent.task.platform != tasks.TERMINAL or parent.task.result is None:

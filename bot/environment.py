@@ -16,9 +16,9 @@ _QUOTED = re.compile(r"""["'“”‘’](.*)["'“”‘’]""")
 _INVISIBLE = re.compile("[\u200b-\u200d\u2060\ufeff]")
 
 
-def read_environment() -> dict[str, str]:
-    """Our variables that have a value, by their names in upper case."""
-    near = read_env_file(Path(".env")) | _tidy(dict(os.environ))
+def read_environment(*, here: bool = True) -> dict[str, str]:
+    """Our variables that have a value, by their names in upper case. Only `here` reads `./.env`."""
+    near = (read_env_file(Path(".env")) if here else {}) | _tidy(dict(os.environ))
     home = Path(near.get("AGENTCODER_HOME") or default_home()).expanduser().absolute()
     return read_env_file(home / ".env") | near | {"AGENTCODER_HOME": str(home)}
 

@@ -15,20 +15,26 @@ ROOT = Path(__file__).parent.parent
 PACKAGES = ("agents", "bot", "sandbox")
 
 
-def test_the_wheel_holds_the_three_folders_and_nothing_else(tmp_path):
-    source = tmp_path / "source"
+def built_wheel(folder):
+    """From a copy of the checkout in `folder/source`, with a stale file in it."""
+    source = folder / "source"
     for name in (*PACKAGES, "tests"):
         shutil.copytree(ROOT / name, source / name, ignore=shutil.ignore_patterns("__pycache__"))
     for name in ("pyproject.toml", "README.md", "LICENSE"):
         shutil.copy(ROOT / name, source)
     (source / "bot/__pycache__").mkdir()
-    files = [path for name in PACKAGES for path in (source / name).rglob("*") if path.is_file()]
     (source / "bot/__pycache__/stale.pyc").touch()
 
     build = "from setuptools.build_meta import build_wheel; build_wheel('dist')"
     subprocess.run([sys.executable, "-c", build], cwd=source, check=True, stdout=subprocess.DEVNULL)
+    return next(source.glob("dist/*.whl"))
 
-    with zipfile.ZipFile(next(source.glob("dist/*.whl"))) as wheel:
+
+def test_the_wheel_holds_the_three_folders_and_nothing_else(tmp_path):
+    built, source = built_wheel(tmp_path), tmp_path / "source"
+    files = [path for name in PACKAGES for path in (source / name).rglob("*") if path.is_file()]
+    files.remove(source / "bot/__pycache__/stale.pyc")
+    with zipfile.ZipFile(built) as wheel:
         packed = {name: wheel.read(name) for name in wheel.namelist() if ".dist-info/" not in name}
         assert any(name.endswith("/LICENSE") for name in wheel.namelist())
     assert packed == {

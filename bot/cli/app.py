@@ -12,11 +12,13 @@ from agentcoder.bot.cli.data import data
 from agentcoder.bot.cli.doctor import doctor
 from agentcoder.bot.cli.eval import evaluate
 from agentcoder.bot.cli.exits import explain
+from agentcoder.bot.cli.mcp import mcp
 from agentcoder.bot.cli.sandbox import sandbox
 from agentcoder.bot.cli.serve import serve
 from agentcoder.bot.cli.setup import setup
 from agentcoder.bot.cli.snippets import snippets
 from agentcoder.bot.cli.terminal.inert import inert
+from agentcoder.bot.cli.verify import verify
 from agentcoder.bot.cli.worker import worker
 
 app = typer.Typer(
@@ -28,7 +30,9 @@ app = typer.Typer(
     context_settings={"help_option_names": ["-h", "--help"]},
 )
 app.command()(ask)
+app.command()(verify)
 app.command()(chat)
+app.command()(mcp)
 app.command()(serve)
 app.command()(worker)
 app.command()(doctor)

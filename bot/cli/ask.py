@@ -78,9 +78,10 @@ def ask(
 
     from agentcoder.bot.cli.terminal.asking import Asking, read_request
     from agentcoder.bot.projects.folders import origin_of
+    from agentcoder.bot.projects.settings import own_settings
     from agentcoder.bot.settings import load_settings
 
-    settings = load_settings(strategy=strategy, rounds=rounds)
+    settings = (load_settings if project is None else own_settings)(strategy=strategy, rounds=rounds)
     earlier = None if earlier is None else earlier.strip().lower()
     origin = None if project is None else origin_of(project)
     request = (

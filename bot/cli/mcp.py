@@ -1,0 +1,16 @@
+"""`agentcoder mcp`: the tools of an editor's agent."""
+
+from agentcoder.bot.cli.snippets import Workspace
+
+
+def mcp(workspace: Workspace = None) -> None:
+    """Serve an editor's agent over MCP, on stdin and stdout.
+
+    Its tools write code, verify code and search the library. The client starts this command itself.
+    """
+    import asyncio
+
+    from agentcoder.bot.cli.terminal.shelf import reader_of
+    from agentcoder.bot.mcp.server import serve
+
+    asyncio.run(serve(reader_of(workspace)))

@@ -1,0 +1,1 @@
+"""The Model Context Protocol: the terminal's abilities, as tools for another agent."""

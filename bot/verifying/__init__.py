@@ -1,0 +1,1 @@
+"""A review of each function that has changed in a project."""

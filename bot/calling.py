@@ -11,6 +11,7 @@ from agentcoder.bot.conversation.attachments import read_text, read_uploads
 from agentcoder.bot.conversation.incoming import Upload
 from agentcoder.bot.conversation.masking import mask, mask_request
 from agentcoder.bot.errors import StoreError, UsageError
+from agentcoder.bot.jobs.local import end_abandoned
 from agentcoder.bot.projects.archives import project_among
 from agentcoder.bot.projects.folders import origin_of
 from agentcoder.bot.settings import Settings, goal_named, language_named
@@ -73,6 +74,7 @@ async def solve_request(settings: Settings, request: Request, parent_id: str | N
 
 async def check_parent(settings: Settings, parent_id: str) -> None:
     async with open_store(settings.database) as store:
+        await end_abandoned(store)
         parent = await store.read(tasks.progress, parent_id) if parent_id.isalnum() else None
     if parent is None or parent.task.platform != tasks.TERMINAL or parent.task.result is None:
         raise UsageError(f"There is no result {parent_id!r}: use the id of an earlier one.")

@@ -77,6 +77,7 @@ def ask(
     import asyncio
 
     from agentcoder.bot.cli.terminal.asking import Asking, read_request
+    from agentcoder.bot.cli.terminal.signals import unless_signalled
     from agentcoder.bot.projects.folders import origin_of
     from agentcoder.bot.projects.settings import own_settings
     from agentcoder.bot.settings import load_settings
@@ -90,4 +91,4 @@ def ask(
         else read_request(text or [], files or [], language, goal, settings, origin)
     )
     asking = Asking(settings, out, as_json=as_json, origin=origin, apply=apply)
-    raise typer.Exit(asyncio.run(asking.run(request, earlier)))
+    raise typer.Exit(asyncio.run(unless_signalled(asking.run(request, earlier))))

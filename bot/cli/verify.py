@@ -67,6 +67,7 @@ def verify(
 
     from agentcoder.bot.cli.terminal.asking import Asking, read_request
     from agentcoder.bot.cli.terminal.files import expand
+    from agentcoder.bot.cli.terminal.signals import unless_signalled
     from agentcoder.bot.cli.terminal.verifying import verify_changes
     from agentcoder.bot.projects.folders import origin_of
     from agentcoder.bot.projects.settings import own_settings
@@ -76,7 +77,8 @@ def verify(
     if since is None:
         origin = None if project is None else origin_of(project)
         request = read_request([spec], paths, None, "review", settings, origin)
-        raise typer.Exit(asyncio.run(Asking(settings, None, as_json=as_json).run(request, None)))
+        asking = Asking(settings, None, as_json=as_json)
+        raise typer.Exit(asyncio.run(unless_signalled(asking.run(request, None))))
     changes = find_changes(
         settings,
         project or Path(),
@@ -85,4 +87,5 @@ def verify(
         limit=limit or MOST_FUNCTIONS,
         within=[*map(expand, paths)],
     )
-    raise typer.Exit(asyncio.run(verify_changes(settings, changes, strict=strict, as_json=as_json)))
+    verifying = verify_changes(settings, changes, strict=strict, as_json=as_json)
+    raise typer.Exit(asyncio.run(unless_signalled(verifying)))

@@ -12,7 +12,7 @@ from agentcoder.bot.conversation.incoming import Message
 from agentcoder.bot.conversation.talk import makeup
 from agentcoder.bot.place import Person, Place
 from agentcoder.bot.store import threads
-from agentcoder.bot.store.columns import now
+from agentcoder.bot.store.columns import is_recent
 from agentcoder.bot.store.conversation import Offer, has_offered, latest_offers
 from agentcoder.bot.store.pieces import Piece, around
 from agentcoder.bot.store.tasks import Task
@@ -71,22 +71,22 @@ class Begun:
 
 def is_open(session: Session, place: Place, seconds: float) -> bool:
     """Whether anybody's request here may yet get more."""
-    since = now() - timedelta(seconds=seconds)
-    asked = place.thread is None and threads.just_asked(session, place, None, since) is not None
-    return asked or has_offered(session, place, since)
+    span = timedelta(seconds=seconds)
+    asked = place.thread is None and threads.just_asked(session, place, None, span) is not None
+    return asked or has_offered(session, place, span)
 
 
 def begun_before(session: Session, message: Message, thread: Thread, seconds: float) -> Begun | None:
     """The author's latest request where the message stands, if that is still open for more."""
-    place, author, since = message.place, message.author.id, now() - timedelta(seconds=seconds)
+    place, author, span = message.place, message.author.id, timedelta(seconds=seconds)
     if place.thread is None:
-        task = threads.just_asked(session, place, author, since)
+        task = threads.just_asked(session, place, author, span)
     else:
         task = thread.latest if thread.latest and thread.latest.author == author else None
 
     def waits_here(offer: Offer) -> bool:
         under_it = place.thread is not None and offer.message_id == place.thread
-        beside_it = offer.draft.place.thread == place.thread and offer.created_at > since
+        beside_it = offer.draft.place.thread == place.thread and is_recent(offer.created_at, span)
         return (under_it or beside_it) and not (task and task.created_at > offer.created_at)
 
     for offer in filter(waits_here, latest_offers(session, place, author)):
@@ -95,7 +95,9 @@ def begun_before(session: Session, message: Message, thread: Thread, seconds: fl
             session, place, draft.key
         ):
             return Begun(draft, None, around(session, place, draft.key))
-    if task is None or not _was_typed(task) or (place.thread and (task.result or task.created_at <= since)):
+    if task is None or not _was_typed(task):
+        return None
+    if place.thread and (task.result or not is_recent(task.created_at, span)):
         return None
     draft = draft_of(task)
     return Begun(draft, task, around(session, place, _first_id(draft)))

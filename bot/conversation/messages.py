@@ -23,7 +23,7 @@ from agentcoder.bot.conversation.refusal import Refusal
 from agentcoder.bot.delivery.card import Action, Card, Text
 from agentcoder.bot.place import Place, Visibility
 from agentcoder.bot.store import deliveries, pieces, threads
-from agentcoder.bot.store.columns import now
+from agentcoder.bot.store.columns import is_recent, now
 from agentcoder.bot.store.conversation import drop_offers, mark_crowded, offered
 from agentcoder.bot.store.tasks import Task
 from agentcoder.bot.store.threads import Thread
@@ -251,6 +251,6 @@ def _parent(session: Session, message: Message, thread: Thread) -> tuple[Task | 
         return answered, None
     if place.thread is None and place.visibility is Visibility.DIRECT and not replied:
         for task in threads.recent(session, place, message.author.id, 1, here=True):
-            if now() - task.created_at < _STILL_TALKING and task.verdict is not Verdict.DECLINED:
+            if is_recent(task.created_at, _STILL_TALKING) and task.verdict is not Verdict.DECLINED:
                 return task, None
     return thread.latest, replied

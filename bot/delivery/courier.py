@@ -298,7 +298,7 @@ def _patience(task: Task) -> float:
     is_remark = len(request.text) <= REMARK_LENGTH and not {"?", "\n"} & set(request.text)
     if not is_remark or request.attachments or request.screenshots or request.goal or not task.message_id:
         return 0
-    return (task.created_at + REMARK_PATIENCE - now()).total_seconds()
+    return (REMARK_PATIENCE - abs(now() - task.created_at)).total_seconds()
 
 
 def _title(task: Task) -> str:

@@ -46,6 +46,10 @@ def progress_card(progress: Progress) -> Card:
         blocks[:0] = _draft(task, events, understood.brief.language)
     if events and isinstance(events[-1], Delayed):
         blocks.append(Step(tone="unsure", label="Waiting", text=clip(events[-1].message, 400)))
+    elif progress.behind_own:
+        blocks.append(
+            Text(text="I run one request at a time for each person. Stop the other to start sooner.")
+        )
     elif understood:
         blocks.append(Step(tone="working", label="Now", text=_activity(events, understood.goal)))
     blocks.append(
@@ -81,7 +85,7 @@ def _draft(task: Task, events: Sequence[Event], language: str) -> Iterator[Block
 
 
 def _before_reading(progress: Progress) -> str:
-    if progress.task.state == State.WAITING:
+    if progress.task.state == State.WAITING or progress.behind_own:
         return "Waiting for your earlier request to finish"
     if progress.task.state == State.RUNNING:
         return "Reading the request"

@@ -4,9 +4,12 @@ import asyncio
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager, suppress
 
+from agentcoder.agents.result import Result, Verdict
 from agentcoder.bot.errors import StoreError
 from agentcoder.bot.jobs.run import Engine, Runner
 from agentcoder.bot.jobs.service import Jobs
+from agentcoder.bot.store import lifecycle, locks, tasks
+from agentcoder.bot.store.columns import new_id
 from agentcoder.bot.store.database import Store
 from agentcoder.bot.store.tasks import State
 
@@ -14,9 +17,9 @@ from agentcoder.bot.store.tasks import State
 class _Here:
     limit: int | None = None
 
-    def __init__(self, store: Store, engine: Engine, group: asyncio.TaskGroup) -> None:
-        self.jobs = Jobs(store, self)
-        self.runner = Runner(store, engine)
+    def __init__(self, store: Store, engine: Engine, name: str, group: asyncio.TaskGroup) -> None:
+        self.jobs = Jobs(store, self, name)
+        self.runner = Runner(store, engine, holder=name)
         self.running: dict[str, asyncio.Task[None]] = {}
         self._group = group
 
@@ -35,9 +38,10 @@ class _Here:
 @asynccontextmanager
 async def local_jobs(store: Store, engine: Engine) -> AsyncIterator[Jobs]:
     """Leaving stops the tasks that have not ended."""
+    await end_abandoned(store)
     try:
-        async with asyncio.TaskGroup() as group:
-            here = _Here(store, engine, group)
+        async with locks.present(store, name := new_id()), asyncio.TaskGroup() as group:
+            here = _Here(store, engine, name, group)
             watch = group.create_task(here.runner.watch())
             try:
                 yield here.jobs
@@ -49,3 +53,10 @@ async def local_jobs(store: Store, engine: Engine) -> AsyncIterator[Jobs]:
                         await here.jobs.stop(task_id)
     except BaseExceptionGroup as errors:
         raise errors.exceptions[0] from None
+
+
+async def end_abandoned(store: Store) -> None:
+    """Stop the tasks of terminals that were killed, since no worker takes those up."""
+    for task_id, holder in await store.read(tasks.terminals):
+        if not holder or await asyncio.to_thread(locks.is_gone, store, holder):
+            await store.write(lifecycle.end, task_id, Result(verdict=Verdict.STOPPED))

@@ -54,7 +54,8 @@ def backoff(first: float, longest: float) -> Iterator[float]:
 class Runner:
     """Runs tasks. `patience` is how many seconds of outage a task sits out; with 0, it fails at once."""
 
-    def __init__(self, store: Store, engine: Engine, patience: float = 0) -> None:
+    def __init__(self, store: Store, engine: Engine, patience: float = 0, holder: str = "") -> None:
+        self._holder = holder
         self._store = store
         self._engine = engine
         self._patience = patience
@@ -63,7 +64,7 @@ class Runner:
     async def run(self, task_id: str) -> Result | None:
         """The result that this run stored: none where the task was stopped, or went to another worker."""
         current_task.set(task_id)
-        if not (started := await self.write(lifecycle.start, task_id)):
+        if not (started := await self.write(lifecycle.start, task_id, self._holder)):
             return None
         claim, request, options = started
         log.info("task started" if claim.run == 1 else "task resumed", extra={"run": claim.run})

@@ -27,8 +27,11 @@ class Queue(Protocol):
 
 
 class Jobs:
-    def __init__(self, store: Store, queue: Queue) -> None:
+    """`holder` names this process, where its tasks are to run nowhere else."""
+
+    def __init__(self, store: Store, queue: Queue, holder: str | None = None) -> None:
         self.store = store
+        self._holder = holder
         self._queue = queue
 
     async def submit(
@@ -61,6 +64,7 @@ class Jobs:
                 request=request,
                 options=options,
                 hints=hints,
+                holder=self._holder,
                 delivered=place.platform == TERMINAL,
             )
             return lifecycle.add(session, task, self._queue.limit)

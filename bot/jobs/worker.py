@@ -3,7 +3,6 @@
 import asyncio
 import contextvars
 import logging
-from collections import Counter
 from collections.abc import AsyncIterator, Awaitable, Callable
 from contextlib import asynccontextmanager, suppress
 from typing import Any
@@ -11,20 +10,23 @@ from typing import Any
 from sqlalchemy.exc import OperationalError
 
 from agentcoder.bot import metrics
+from agentcoder.bot.conversation.turns import Turns
 from agentcoder.bot.errors import StoreError
 from agentcoder.bot.jobs.dispatch import Dispatcher
+from agentcoder.bot.jobs.heartbeat import Heartbeat
+from agentcoder.bot.jobs.local import end_abandoned
 from agentcoder.bot.jobs.queue import DurableQueue
 from agentcoder.bot.jobs.run import Engine, Runner
 from agentcoder.bot.jobs.service import Jobs
 from agentcoder.bot.settings import Settings
-from agentcoder.bot.store import erase, intake, tasks, workers
+from agentcoder.bot.store import erase, intake, tasks
 from agentcoder.bot.store.columns import new_id
 from agentcoder.bot.store.database import Store
+from agentcoder.bot.store.tasks import State
 
 log = logging.getLogger(__name__)
 
 BEAT_SECONDS = 2.0
-MISSED_BEATS = 6
 _EXPIRY_SECONDS = 3600
 _HOSTED_SLOTS = 100  # a task mostly waits for the model; the sandbox has a limit of its own
 _EMBEDDED_SLOTS = 1
@@ -41,21 +43,21 @@ class Worker:
         self._queue = DurableQueue(store)
         self._dispatcher = Dispatcher(store, self._queue, self.id, settings.queue_limit)
         self.jobs = Jobs(store, self._dispatcher)
-        self._runner = engine and Runner(store, engine, settings.outage_seconds)
+        self._runner = engine and Runner(store, engine, settings.outage_seconds, self.id)
         usual = _EMBEDDED_SLOTS if settings.models.embedded else _HOSTED_SLOTS
         self.slots = (settings.worker_slots or usual) if engine else 0
         self._loop = asyncio.get_running_loop()
         self._running: set[asyncio.Task[Any]] = set()
         self._chores: list[asyncio.Task[None]] = []
         self._drained = False
-        self._beats: dict[str, int] = {}
-        self._missed = Counter[str]()
+        self._heartbeat = Heartbeat(store, self.id, BEAT_SECONDS)
+        self._turns = Turns()
 
     async def start(self) -> None:
-        await self._beat()
+        await asyncio.to_thread(self._heartbeat.start)
         await asyncio.to_thread(self._queue.launch, self.id, self.slots, self._hand_over)
         self._chores = [
-            _every(BEAT_SECONDS, self._beat),
+            _every(BEAT_SECONDS, self._heartbeat.turn),
             _every(BEAT_SECONDS, self._tend),
             _every(0, self._dispatcher.dispatch),
             _every(_EXPIRY_SECONDS, self._expire),
@@ -78,8 +80,8 @@ class Worker:
             for task in (*(task for task in self._running if not task.cancelling()), *self._chores):
                 task.cancel()
             await asyncio.gather(*self._running, *self._chores, return_exceptions=True)
-        with suppress(StoreError):
-            await self._store.write(workers.remove, self.id)
+            with suppress(StoreError):
+                await asyncio.to_thread(self._heartbeat.stop)
 
     async def _hand_over(self, task_id: str) -> None:
         """From DBOS's event loop to ours, where the model and the sandbox live."""
@@ -91,31 +93,28 @@ class Worker:
         assert this and self._runner
         self._running.add(this)
         try:
-            again = True
-            while again:  # a task whose request was amended keeps its slot
-                if result := await self._runner.run(task_id):
-                    metrics.count(result)
-                again = not result and await self._runner.read(tasks.is_queued, task_id)
+            async with self._turns.of(task_id):  # after a freeze, the queue may hand us a task that we have
+                await self._see_through(self._runner, task_id)
         finally:
             self._running.discard(this)
             self._dispatcher.wake(task_id)  # for its follow-ups
 
-    async def _beat(self) -> None:
-        """Others' silence is measured in our own beats, so a database outage makes nobody look dead."""
-        beats = await self._store.write(workers.beat, self.id)
-        silent = (worker for worker, count in beats.items() if self._beats.get(worker) == count)
-        self._missed = Counter({worker: self._missed[worker] + 1 for worker in silent})
-        self._beats = beats
-        for worker, missed in self._missed.items():
-            if missed >= MISSED_BEATS:
-                log.warning("worker lost", extra={"worker": worker})
-                await self._store.write(workers.remove, worker)
+    async def _see_through(self, runner: Runner, task_id: str) -> None:
+        """A task keeps its slot when its request is amended, and while another worker is still at it."""
+        while not (result := await runner.run(task_id)):
+            state = await runner.read(tasks.state, task_id)
+            if state is State.RUNNING:
+                await asyncio.sleep(BEAT_SECONDS)
+            elif state is not State.QUEUED:
+                return
+        metrics.count(result)
 
     async def _tend(self) -> None:
         if not self._drained:
             await self._dispatcher.tend()
 
     async def _expire(self) -> None:
+        await end_abandoned(self._store)
         await self._store.write(intake.expire)
         if days := self._settings.retention_days:
             while removed := await self._store.write(erase.expire, days):

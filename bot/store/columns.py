@@ -2,7 +2,7 @@
 
 import json
 import secrets
-from datetime import UTC, datetime
+from datetime import UTC, datetime, timedelta
 from enum import StrEnum
 from typing import Any
 
@@ -12,7 +12,7 @@ from sqlmodel import UTCDateTime as Moment
 
 from agentcoder.bot.store.upgrades import FORMAT, upgraded
 
-__all__ = ["FORMAT", "Moment", "Stored", "UnreadableData", "choice", "new_id", "now"]
+__all__ = ["FORMAT", "Moment", "Stored", "UnreadableData", "choice", "is_recent", "new_id", "now"]
 
 _ID_ALPHABET = "abcdefghjkmnpqrstvwxyz0123456789"
 
@@ -59,6 +59,11 @@ def choice(kind: type[StrEnum]) -> Enum:
 
 def now() -> datetime:
     return datetime.now(UTC)
+
+
+def is_recent(moment: datetime, span: timedelta) -> bool:
+    """A moment far ahead is from before the clock was set back."""
+    return abs(now() - moment) < span
 
 
 def new_id() -> str:

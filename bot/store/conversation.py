@@ -1,6 +1,6 @@
 """What the conversation remembers beside its tasks: settings, blocks, offers and what it has said."""
 
-from datetime import datetime
+from datetime import datetime, timedelta
 
 from sqlalchemy import Column, bindparam, delete
 from sqlmodel import Field, Session, SQLModel, col, select
@@ -112,9 +112,12 @@ def latest_offers(session: Session, place: Place, author: str) -> list[Offer]:
     return list(session.exec(theirs.order_by(col(Offer.created_at).desc()).limit(5)))
 
 
-def has_offered(session: Session, place: Place, since: datetime) -> bool:
+def has_offered(session: Session, place: Place, span: timedelta) -> bool:
     here = select(Offer.id).filter_by(platform=place.platform, channel=place.channel)
-    return session.exec(here.where(Offer.created_at > since)).first() is not None
+    return (
+        session.exec(here.where(col(Offer.created_at).between(now() - span, now() + span))).first()
+        is not None
+    )
 
 
 def drop_offers(session: Session, place: Place, message_id: str) -> None:

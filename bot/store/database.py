@@ -50,12 +50,17 @@ class Store:
     async def write(
         self, change: Callable[Concatenate[Session, P], T], /, *args: P.args, **kwargs: P.kwargs
     ) -> T:
-        call = partial(self._transact, self._writing, change, *args, **kwargs)
         try:
-            return await self._run(self._writer, call)
+            return await self._run(self._writer, partial(self.write_here, change, *args, **kwargs))
         finally:
             self._written.set()
             self._written = asyncio.Event()
+
+    def write_here(
+        self, change: Callable[Concatenate[Session, P], T], /, *args: P.args, **kwargs: P.kwargs
+    ) -> T:
+        """Blocks the calling thread, and does not queue behind this process's other writes."""
+        return self._transact(self._writing, change, *args, **kwargs)
 
     async def changes(self, every: float | Callable[[], float]) -> AsyncIterator[None]:
         """Yields now, after this process writes, and at least `every` seconds for other processes' sake."""

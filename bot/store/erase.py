@@ -9,7 +9,7 @@ from sqlmodel import Session, col, select
 from agentcoder.agents.result import Result, Verdict
 from agentcoder.bot.store import conversation, lifecycle, pieces, snippets
 from agentcoder.bot.store.columns import now
-from agentcoder.bot.store.tasks import OPEN, TERMINAL, Task
+from agentcoder.bot.store.tasks import OPEN, Task
 
 # Each removes what one area holds of a person, given the platform and the person's id.
 ERASERS: tuple[Callable[[Session, str, str], object], ...] = (
@@ -27,10 +27,7 @@ def expire(session: Session, days: int) -> int:
     conversation.expire(session, before)
     pieces.expire(session, before)
     old = select(Task.id).where(col(Task.ended_at) < before).limit(_BATCH)
-    # A terminal that was killed leaves its task open, and no worker takes that up.
-    abandoned = (Task.platform == TERMINAL, col(Task.state).in_(OPEN), Task.created_at < before)
-    ids = [*session.exec(old), *session.exec(select(Task.id).where(*abandoned))]
-    return session.exec(delete(Task).where(col(Task.id).in_(ids))).rowcount
+    return session.exec(delete(Task).where(col(Task.id).in_(session.exec(old).all()))).rowcount
 
 
 def stop_tasks_of(session: Session, platform: str, author: str) -> None:

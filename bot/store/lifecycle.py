@@ -9,12 +9,12 @@ from agentcoder.agents.events import Delayed, Event
 from agentcoder.agents.request import Options, Request
 from agentcoder.agents.result import Result, Verdict
 from agentcoder.bot.errors import QueueFull
-from agentcoder.bot.store import lineage, replies, snippets, tasks, threads
+from agentcoder.bot.store import lineage, replies, snippets, tasks, threads, workers
 from agentcoder.bot.store.columns import UnreadableData, now
 from agentcoder.bot.store.statements import run_sql
 from agentcoder.bot.store.tasks import TERMINAL, State, Task, TaskEvent
 
-MAX_RUNS = 10  # a task that takes its worker down must not do so for ever
+MAX_INTERRUPTIONS = 10  # a task that takes its worker down must not do so for ever
 
 _THIS = col(Task.id) == bindparam("task")
 _REVISE = update(Task).values(revision=Task.revision + 1)
@@ -22,6 +22,7 @@ _LOCK = select(Task).where(_THIS).with_for_update()
 _WAITING = select(func.count()).where(
     or_(Task.state == State.WAITING, Task.state == State.QUEUED), Task.platform != TERMINAL
 )
+_LAST_NUMBER = select(func.coalesce(func.max(Task.number), 0))
 _REVISE_HELD = _REVISE.where(
     _THIS, col(Task.run) == bindparam("held"), col(Task.state) == State.RUNNING
 ).returning(col(Task.revision))
@@ -51,12 +52,13 @@ def add(session: Session, task: Task, limit: int | None) -> Task:
         task.state = State.WAITING
     elif task.parent_id and (parent := session.get(Task, task.parent_id)) and parent.silent:
         task.parent_id = parent.parent_id  # it ended a moment ago
+    task.number = run_sql(session, _LAST_NUMBER).scalar_one() + 1
     session.add(task)
     return task
 
 
-def start(session: Session, task_id: str) -> tuple[Claim, Request, Options] | None:
-    """Take the task over from any earlier run. None where there is nothing left to do."""
+def start(session: Session, task_id: str, holder: str = "") -> tuple[Claim, Request, Options] | None:
+    """Take the task over from any earlier run. None where it has ended, or another worker is still at it."""
     try:
         task = _lock(session, task_id)
     except UnreadableData:
@@ -65,10 +67,14 @@ def start(session: Session, task_id: str) -> tuple[Claim, Request, Options] | No
         return None
     if task is None or task.state not in (State.QUEUED, State.RUNNING):
         return None
-    if task.run >= MAX_RUNS:
-        _give_up(session, task_id, f"The task was interrupted {MAX_RUNS} times")
+    if task.state is State.RUNNING:
+        if task.holder != holder and task.holder in workers.beats(session):
+            return None
+        task.interruptions += 1
+    if task.interruptions >= MAX_INTERRUPTIONS:
+        _give_up(session, task_id, f"The task was interrupted {MAX_INTERRUPTIONS} times")
         return None
-    task.state, task.started_at = State.RUNNING, task.started_at or now()
+    task.state, task.holder, task.started_at = State.RUNNING, holder, task.started_at or now()
     task.run += 1
     task.revision += 1
     return Claim(task.id, task.run), lineage.in_context(session, task), task.options
@@ -116,7 +122,7 @@ def end(session: Session, task_id: str, result: Result, *, run: int | None = Non
     task.state, task.ended_at = State.ENDED, now()
     if result.verdict in (Verdict.STOPPED, Verdict.ERROR):
         seconds = (task.ended_at - (task.started_at or task.ended_at)).total_seconds()
-        usage = replies.usage(session, task_id).model_copy(update={"seconds": round(seconds, 2)})
+        usage = replies.usage(session, task_id).model_copy(update={"seconds": round(max(seconds, 0), 2)})
         result = result.model_copy(update={"strategy": task.options.strategy, "usage": usage})
     task.result, task.verdict = result, result.verdict
     task.revision += 1

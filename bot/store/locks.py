@@ -4,13 +4,14 @@ import asyncio
 import logging
 import sqlite3
 import zlib
-from collections.abc import Callable, Coroutine, Iterator
-from contextlib import closing, contextmanager
+from collections.abc import AsyncIterator, Callable, Coroutine, Iterator
+from contextlib import asynccontextmanager, closing, contextmanager
+from pathlib import Path
 from typing import Any
 
 from sqlalchemy import Connection, Engine, exc, text
 
-from agentcoder.bot.errors import UsageError
+from agentcoder.bot.errors import StoreError, UsageError
 from agentcoder.bot.store.database import Store
 
 log = logging.getLogger(__name__)
@@ -25,15 +26,44 @@ def sole_server(store: Store) -> Iterator[None]:
         yield
         return
     path = store.engine.url.database
-    # An empty database makes a lock that works on every system.
-    with closing(sqlite3.connect(f"{path}.lock", timeout=0, isolation_level=None)) as lock:
-        try:
-            lock.execute("BEGIN EXCLUSIVE")
-        except sqlite3.OperationalError as error:
+    with closing(_FileLock(Path(f"{path}.lock"))) as lock:
+        if not lock.try_hold():
             raise UsageError(
                 f"Another `agentcoder serve` is using {path}: stop it, or use another AGENTCODER_HOME."
-            ) from error
+            )
         yield
+
+
+@asynccontextmanager
+async def present(store: Store, name: str) -> AsyncIterator[None]:
+    """Meanwhile `is_gone` is false for this name, in any process, even while this one is suspended."""
+    lock = _presence(store, name)
+
+    async def renew() -> None:
+        while store.shared:  # a restart of the server drops its locks
+            await asyncio.sleep(CHECK_SECONDS)
+            await _finish(lock.try_hold)
+
+    renewing = asyncio.create_task(renew())
+    try:
+        await _finish(lock.try_hold)
+        yield
+    finally:
+        renewing.cancel()
+        await asyncio.wait([renewing])
+        await asyncio.to_thread(lock.close)
+
+
+def is_gone(store: Store, name: str) -> bool:
+    """Blocks."""
+    with closing(_presence(store, name)) as lock:
+        return bool(lock.try_hold())
+
+
+def _presence(store: Store, name: str) -> "_AdvisoryLock | _FileLock":
+    if store.shared:
+        return _AdvisoryLock(store.engine, name)
+    return _FileLock(Path(f"{store.engine.url.database}.{name}.lock"), single_use=True)
 
 
 async def lead(store: Store, name: str, work: Callable[[], Coroutine[Any, Any, None]]) -> None:
@@ -55,7 +85,7 @@ async def lead(store: Store, name: str, work: Callable[[], Coroutine[Any, Any, N
                     working = None
                 await asyncio.sleep(CHECK_SECONDS)
     finally:
-        await asyncio.to_thread(lock.release)
+        await asyncio.to_thread(lock.close)
 
 
 async def _finish(call: Callable[[], bool | None]) -> bool | None:
@@ -65,6 +95,34 @@ async def _finish(call: Callable[[], bool | None]) -> bool | None:
         return await asyncio.shield(thread)
     finally:
         await asyncio.wait([thread])
+
+
+class _FileLock:
+    """An empty SQLite database makes a lock that works on every system."""
+
+    def __init__(self, path: Path, *, single_use: bool = False) -> None:
+        self._path, self._single_use = path, single_use
+        self._connection: sqlite3.Connection | None = None
+
+    def try_hold(self) -> bool:
+        try:
+            connection = sqlite3.connect(self._path, timeout=0, isolation_level=None, check_same_thread=False)
+            connection.executescript("PRAGMA journal_mode = OFF; BEGIN EXCLUSIVE")
+        except sqlite3.OperationalError as error:
+            if error.sqlite_errorcode != sqlite3.SQLITE_BUSY:
+                raise StoreError(
+                    f"{self._path} cannot be made ({error}): check its folder and disk."
+                ) from error
+            connection.close()
+            return False
+        self._connection = connection
+        return True
+
+    def close(self) -> None:
+        if self._connection is not None:
+            self._connection.close()
+            if self._single_use:
+                self._path.unlink(missing_ok=True)
 
 
 class _AdvisoryLock:
@@ -85,10 +143,10 @@ class _AdvisoryLock:
                 self._connection.scalar(text("SELECT pg_try_advisory_lock(:key)"), {"key": self._key})
             )
         except exc.DBAPIError:
-            self.release()
+            self.close()
             return None
 
-    def release(self) -> None:
+    def close(self) -> None:
         if self._connection is not None:
             self._connection.invalidate()
             self._connection.close()

@@ -5,7 +5,7 @@ from datetime import datetime
 from enum import StrEnum
 from typing import NamedTuple
 
-from sqlalchemy import Column, Index, bindparam, false, func, update
+from sqlalchemy import BigInteger, Column, Index, bindparam, false, func, update
 from sqlmodel import Field, Session, SQLModel, col, or_, select
 
 from agentcoder.agents.events import Event
@@ -35,12 +35,15 @@ class Task(SQLModel, table=True):
         Index("ix_task_delivered", "delivered", "platform"),
         Index("ix_task_thread", "channel", "reply_thread", "created_at"),
         Index("ix_task_author", "author", "workspace", "created_at"),
+        Index("ix_task_latest", "author", "workspace", "number", "created_at"),
         Index("ix_task_workspace", "workspace", "created_at"),
     )
 
     id: str = Field(default_factory=new_id, primary_key=True)
     key: str  # names what started the task, so that a repeat of it is the same task
     parent_id: str | None = Field(default=None, index=True)  # may outlive the parent
+    # Later tasks have higher ones, whatever the clock says. Those of release 0.1.0 all have 0.
+    number: int = Field(default=0, sa_type=BigInteger, index=True)
 
     platform: str
     workspace: str
@@ -60,6 +63,8 @@ class Task(SQLModel, table=True):
 
     state: State = Field(default=State.QUEUED, sa_column=Column(choice(State), nullable=False))
     run: int = 0  # counts the starts; only the latest may write
+    holder: str | None = None  # the worker that started it last, or the terminal that asked
+    interruptions: int = 0
     revision: int = 0  # grows with every change that a card would show
     result: Result | None = Field(default=None, sa_column=Column(Stored(Result, "Result")))
     verdict: Verdict | None = Field(default=None, sa_column=Column(choice(Verdict)))
@@ -82,6 +87,14 @@ class Task(SQLModel, table=True):
         )
 
 
+NEWEST_FIRST = (col(Task.number).desc(), col(Task.created_at).desc())
+
+
+def arrival(task: Task) -> tuple[int, datetime]:
+    """Sorts tasks oldest first."""
+    return task.number, task.created_at
+
+
 class TaskEvent(SQLModel, table=True):
     __tablename__ = "task_event"
 
@@ -97,6 +110,7 @@ class Progress:
     task: Task
     events: tuple[Event, ...]
     ahead: int | None = None  # how many queued tasks are older, while this one is queued
+    behind_own: bool = False  # it is queued while another task of its author runs
 
 
 class Ready(NamedTuple):
@@ -108,12 +122,14 @@ class Ready(NamedTuple):
 _THIS = col(Task.id) == bindparam("task")
 _TASK = select(Task).where(_THIS)
 _SET = update(Task).where(_THIS)
+_NUMBER = col(Task.number) + 0  # which keeps the database off an index that holds every task
 _READY = (
     select(Task.id, Task.platform, Task.author)
     .where(or_(Task.state == State.QUEUED, Task.state == State.RUNNING), Task.platform != TERMINAL)
-    .order_by(col(Task.created_at))
+    .order_by(_NUMBER, col(Task.created_at))
 )
-_AHEAD = select(func.count()).where(Task.state == State.QUEUED, Task.created_at < bindparam("created_at"))
+_AHEAD = select(func.count()).where(Task.state == State.QUEUED, bindparam("number") > _NUMBER)
+_BUSY = select(Task.platform, Task.author).where(Task.state == State.RUNNING, Task.platform != TERMINAL)
 _EVENTS = (
     select(col(TaskEvent.event)).where(TaskEvent.task_id == bindparam("id")).order_by(col(TaskEvent.revision))
 )
@@ -128,10 +144,11 @@ def progress(session: Session, task_id: str) -> Progress | None:
     task = session.exec(_TASK, params={"task": task_id}).first()
     if task is None:
         return None
-    ahead = None
-    if task.state is State.QUEUED:
-        ahead = run_sql(session, _AHEAD, created_at=task.created_at).scalar_one()
-    return Progress(task, events(session, task_id), ahead)
+    if task.state is not State.QUEUED:
+        return Progress(task, events(session, task_id))
+    ahead = run_sql(session, _AHEAD, number=task.number).scalar_one()
+    behind_own = (task.platform, task.author) in run_sql(session, _BUSY).all()
+    return Progress(task, events(session, task_id), ahead, behind_own)
 
 
 def events(session: Session, task_id: str) -> tuple[Event, ...]:
@@ -143,8 +160,14 @@ def ready(session: Session) -> list[Ready]:
     return [Ready(*row) for row in run_sql(session, _READY)]
 
 
-def is_queued(session: Session, task_id: str) -> bool:
-    return session.exec(select(Task.state).where(_THIS), params={"task": task_id}).first() is State.QUEUED
+def state(session: Session, task_id: str) -> State | None:
+    return session.exec(select(col(Task.state)).where(_THIS), params={"task": task_id}).first()
+
+
+def terminals(session: Session) -> list[tuple[str, str | None]]:
+    """The terminals' tasks that have not ended, newest first, each with its holder."""
+    found = select(Task.id, Task.holder).where(col(Task.state).in_(OPEN), Task.platform == TERMINAL)
+    return list(session.exec(found.order_by(_NUMBER.desc())))
 
 
 def undelivered(session: Session, platform: str) -> dict[str, int]:

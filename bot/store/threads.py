@@ -4,13 +4,15 @@ from dataclasses import dataclass
 from datetime import datetime, timedelta
 
 from sqlalchemy import ColumnElement, bindparam, false, func
+from sqlalchemy import select as columns
 from sqlmodel import Session, col, or_, select
 
 from agentcoder.agents.result import Verdict
 from agentcoder.bot.place import Place
+from agentcoder.bot.store.columns import now
 from agentcoder.bot.store.conversation import CrowdedThread, Offer
 from agentcoder.bot.store.statements import run_sql
-from agentcoder.bot.store.tasks import OPEN, Task
+from agentcoder.bot.store.tasks import NEWEST_FIRST, OPEN, Task, arrival
 
 _LONGEST_ANSWER = timedelta(minutes=10)  # bounds a search, which can then use an index
 
@@ -53,33 +55,34 @@ def thread_at(session: Session, place: Place, author: str) -> Thread:
     found = {
         row
         for link in (Task.reply_thread, Task.message_id)
-        for row in session.exec(
-            select(Task.created_at, Task.id, Task.author, Task.silent).where(
-                *_in_channel(place), link == place.thread
-            )
+        for row in session.execute(
+            columns(
+                col(Task.number), col(Task.created_at), col(Task.id), col(Task.author), col(Task.silent)
+            ).where(*_in_channel(place), col(link) == place.thread)
         )
     }
-    shown = [(created_at, task_id, asker) for created_at, task_id, asker, silent in found if not silent]
+    shown = sorted(row for row in found if not row.silent)
     crowded = session.get(CrowdedThread, (place.platform, place.channel, place.thread)) is not None
     if not shown:
         offers = select(Offer.author).where(Offer.message_id == place.thread, Offer.channel == place.channel)
         return Thread(session.exec(offers).first(), crowded)
-    _, latest, _ = max([row for row in shown if row[2] == author] or shown)
-    return Thread(min(shown)[2], crowded, session.get(Task, latest), crowded or len(shown) < len(found))
+    latest = ([row for row in shown if row.author == author] or shown)[-1]
+    return Thread(shown[0].author, crowded, session.get(Task, latest.id), crowded or len(shown) < len(found))
 
 
-def just_asked(session: Session, place: Place, author: str | None, since: datetime) -> Task | None:
-    """A person's or anybody's latest request outside the channel's threads, made or answered since then."""
+def just_asked(session: Session, place: Place, author: str | None, span: timedelta) -> Task | None:
+    """A person's or anybody's latest request outside the channel's threads, if just made or answered."""
+    since = now() - span
     answered = (col(Task.ended_at) > since) & (col(Task.verdict) == Verdict.ANSWER)
     query = select(Task).where(
         *_in_channel(place),
         _SHOWN,
         col(Task.thread).is_(None),
-        Task.created_at > since - _LONGEST_ANSWER,
+        col(Task.created_at).between(since - _LONGEST_ANSWER, now() + span),
         or_(Task.created_at > since, answered),
     )
     query = query.filter_by(author=author) if author else query
-    return session.exec(query.order_by(col(Task.created_at).desc()).limit(1)).first()
+    return max(session.exec(query), key=arrival, default=None)
 
 
 def task(session: Session, task_id: str) -> Task | None:
@@ -94,20 +97,20 @@ def tasks_of_message(session: Session, place: Place, message_id: str) -> list[Ta
     """Oldest first. The workspace is left out, since a deletion in direct messages does not tell it."""
     here = (Task.platform == place.platform, Task.channel == place.channel)
     query = select(Task).where(*here, Task.message_id == message_id)
-    return sorted(session.exec(query), key=lambda task: task.created_at)
+    return sorted(session.exec(query), key=arrival)
 
 
 def recent(session: Session, place: Place, author: str, limit: int, *, here: bool = False) -> list[Task]:
     """A person's latest tasks, newest first: in the workspace, or only in this channel."""
     scope = _in_channel(place) if here else _in_workspace(place)
-    query = select(Task).where(*scope, _SHOWN, Task.author == author).order_by(col(Task.created_at).desc())
+    query = select(Task).where(*scope, _SHOWN, Task.author == author).order_by(*NEWEST_FIRST)
     return list(session.exec(query.limit(limit)))
 
 
 def unfinished(session: Session, place: Place) -> list[Task]:
     """The workspace's tasks that have not ended, newest first."""
     found = session.exec(select(Task).where(*_OPEN), params=place.model_dump())
-    return sorted(found, key=lambda task: task.created_at, reverse=True)
+    return sorted(found, key=arrival, reverse=True)
 
 
 def spent(session: Session, place: Place, author: str | None, since: datetime) -> Spent:

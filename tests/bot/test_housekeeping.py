@@ -32,11 +32,10 @@ async def backdate(tables, task, **moments):
 async def test_retention_removes_old_tasks_with_their_events(store):
     tables, long_ago = Tables(store), now() - timedelta(days=31)
     old, recent = await finished(tables, days_ago=31), await finished(tables, days_ago=29)
-    queued, abandoned = await tables.submit(), await tables.submit(platform="terminal")
+    queued = await tables.submit()
     await backdate(tables, queued, created_at=long_ago)
-    await backdate(tables, abandoned, created_at=long_ago)
-    assert await store.write(erase.expire, 30) == 2
-    assert [bool(await tables.get(task.id)) for task in (old, abandoned, recent, queued)] == [0, 0, 1, 1]
+    assert await store.write(erase.expire, 30) == 1
+    assert [bool(await tables.get(task.id)) for task in (old, recent, queued)] == [0, 1, 1]
     assert await store.read(lambda session: session.scalar(select(func.count()).select_from(TaskEvent))) == 1
 
 

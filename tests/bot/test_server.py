@@ -115,3 +115,15 @@ async def test_a_log_line_has_the_task_but_no_secret_and_no_request():
         line
     ).items()
     assert words in JsonLines([], verbose=True).format(record)
+
+
+async def test_a_question_behind_its_author_s_slow_task_is_told_so(home):
+    model = Answering()
+    async with SlackServer() as chat, running_bot(model, NoSandbox(), chat, home=home, gather_seconds=0):
+        await chat.mention("hold-on")
+        await until(lambda: model.asked)
+        quick = await chat.mention("why?")
+        waiting = await chat.card("Waiting for your earlier request", under=quick, button="Stop")
+        assert "Stop the other" in waiting.text
+        model.release.set()
+        await chat.card("Answer", under=quick)

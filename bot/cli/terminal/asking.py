@@ -23,6 +23,7 @@ from agentcoder.bot.delivery.projects import project_files
 from agentcoder.bot.delivery.results import result_card
 from agentcoder.bot.delivery.wording import listed
 from agentcoder.bot.errors import UsageError
+from agentcoder.bot.jobs.local import end_abandoned
 from agentcoder.bot.projects.applying import apply
 from agentcoder.bot.projects.archives import project_among
 from agentcoder.bot.settings import Settings, goal_named, language_named
@@ -131,6 +132,7 @@ class Asking:
 
     async def _find(self, task_id: str) -> Progress:
         async with open_store(self._settings.database) as store:
+            await end_abandoned(store)
             found = await store.read(tasks.progress, task_id) if task_id.isascii() else None
         if found is None or found.task.platform != TERMINAL:
             raise UsageError(f"There is no result {task_id!r}: use the id that ask printed under it.")

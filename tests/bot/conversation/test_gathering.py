@@ -9,7 +9,7 @@ from sqlmodel import select
 from agentcoder.agents.request import Request
 from agentcoder.agents.result import Result, Verdict
 from agentcoder.bot.conversation import gathering, talk
-from agentcoder.bot.store import erase, lifecycle
+from agentcoder.bot.store import erase, lifecycle, threads
 from agentcoder.bot.store.columns import now
 from agentcoder.bot.store.pieces import Piece
 from tests.bot.conversation.office import ADA, BOB, DIRECT, GENERAL, HELP, MOD, VERIFIED, Office
@@ -77,7 +77,7 @@ async def test_a_request_closes_with_time_and_never_grows_without_end(office, mo
     first, last = await office.tasks()
     assert (last.request.text, last.parent_id, last.reply_thread) == ("and 5", first.id, first.message_id)
 
-    monkeypatch.setattr(gathering, "now", lambda: now() + timedelta(seconds=61))
+    monkeypatch.setattr(threads, "now", lambda: now() + timedelta(seconds=61))
     await office.say(FENCED)
     assert len(await office.tasks()) == 2
 

@@ -9,8 +9,9 @@ from agentcoder.agents.request import Options
 from agentcoder.agents.result import Verdict
 from agentcoder.bot.errors import StoreError
 from agentcoder.bot.jobs import run
-from agentcoder.bot.jobs.local import local_jobs
+from agentcoder.bot.jobs.local import end_abandoned, local_jobs
 from agentcoder.bot.jobs.run import Engine, Runner
+from agentcoder.bot.jobs.service import Jobs
 from agentcoder.bot.store import lifecycle
 from agentcoder.sandbox.protocol import SandboxError
 from tests.bot.jobs.models import Answering, NoSandbox
@@ -111,3 +112,16 @@ async def test_the_terminal_hears_of_a_result_that_cannot_be_stored(sqlite_store
     with pytest.raises(StoreError, match="disk is full"):
         async with asyncio.timeout(60), local_jobs(sqlite_store, Engine(Answering(), NoSandbox())) as jobs:
             await jobs.result((await submit(jobs, platform="terminal")).id)
+
+
+async def test_a_terminal_s_task_is_stopped_once_its_process_is_gone(store, tmp_path):
+    model, tables = Answering(), Tables(store)
+    async with local_jobs(store, Engine(model, NoSandbox())) as jobs:
+        alive = await submit(jobs, "hold-on", platform="terminal")
+        killed = await submit(Jobs(store, tables, "killed"), platform="terminal")
+        released = await tables.submit(platform="terminal")  # which noted no holder
+        await until(lambda: model.asked)
+        await end_abandoned(store)
+        verdicts = [(await tables.get(task.id)).verdict for task in (alive, killed, released)]
+    assert verdicts == [None, Verdict.STOPPED, Verdict.STOPPED]
+    assert not list(tmp_path.glob("*.lock*"))

@@ -1,5 +1,6 @@
 import asyncio
 import signal
+import time
 from contextlib import asynccontextmanager
 
 import pytest
@@ -8,8 +9,10 @@ from sqlalchemy import func, select
 
 from agentcoder.agents.result import Verdict
 from agentcoder.bot.errors import StoreError
+from agentcoder.bot.jobs import heartbeat
 from agentcoder.bot.jobs import worker as workers
 from agentcoder.bot.jobs.dispatch import Dispatcher
+from agentcoder.bot.jobs.heartbeat import MISSED_BEATS, Heartbeat
 from agentcoder.bot.jobs.local import local_jobs
 from agentcoder.bot.jobs.run import Engine
 from agentcoder.bot.jobs.worker import open_worker
@@ -144,6 +147,37 @@ async def test_a_frozen_worker_loses_its_task_and_changes_nothing_when_it_wakes(
             frozen.process.terminate()
             assert await frozen.exited() == 0
     assert not [line for line in frozen.lines if line["level"] == "raw" or "private" in str(line)]
+
+
+async def test_a_worker_whose_event_loop_is_busy_keeps_its_task(postgres):
+    model = Answering()
+    async with open_store(postgres.emptied()) as store, working(store, model) as jobs:
+        task = await submit(jobs, "hold-on")
+        await until(lambda: model.asked)
+        observer = Heartbeat(store, "observer", workers.BEAT_SECONDS)
+        observer.start()
+        # This blocks the loop for as long as it would take the observer to give a silent worker up, twice.
+        while store.write_here(heartbeats.beats)["observer"] < 2 * MISSED_BEATS:
+            time.sleep(0.05)  # noqa: ASYNC251
+        observer.stop()
+        assert len(store.write_here(heartbeats.beats)) == 1
+        model.release.set()
+        assert (await jobs.ended(task.id)).run == 1
+
+
+async def test_a_worker_whose_event_loop_never_turns_again_is_given_up(sqlite_store, monkeypatch):
+    monkeypatch.setattr(heartbeat, "STUCK_BEATS", 5)
+    stuck, observer = (Heartbeat(sqlite_store, name, 0.02) for name in ("stuck", "observer"))
+    stuck.start()
+    observer.start()
+
+    async def alone():
+        await observer.turn()
+        return (await sqlite_store.read(heartbeats.beats)).keys() == {"observer"}
+
+    await until(alone)
+    stuck.stop()
+    observer.stop()
 
 
 async def test_tasks_outlast_a_restart_of_the_database(postgres):

@@ -1,5 +1,7 @@
 """A request costs the same however many tasks are stored. SQLite counts its steps, so no clock is needed."""
 
+from datetime import timedelta
+
 import pytest
 
 from agentcoder.bot import metrics
@@ -23,7 +25,9 @@ THREAD = CHANNEL.model_copy(update={"thread": "new"})
         (threads.unfinished, (CHANNEL,)),
         (threads.recent, (CHANNEL, "ada", 3)),
         (deliveries.task_of_message, ("slack", "general", "new")),
+        (threads.just_asked, (CHANNEL, "ada", timedelta(seconds=20))),
         (tasks.ready, ()),
+        (tasks.terminals, ()),
         (tasks.undelivered, ("slack",)),
         (metrics.refresh, ()),
         (erase.expire, (90,)),

@@ -10,7 +10,7 @@ from agentcoder.agents.models.protocol import Reply
 from agentcoder.agents.request import MAX_REQUEST_BYTES, Attachment, Request
 from agentcoder.agents.result import Result, Verdict
 from agentcoder.bot.errors import QueueFull
-from agentcoder.bot.store import lifecycle, replies, tasks
+from agentcoder.bot.store import lifecycle, replies, tasks, workers
 from agentcoder.bot.store.database import open_store
 from agentcoder.bot.store.tasks import State
 from agentcoder.bot.store.upgrades import FORMAT
@@ -183,10 +183,26 @@ async def test_an_unreadable_follow_up_does_not_hold_up_its_parent(tables):
 
 async def test_a_task_that_keeps_being_interrupted_ends_with_a_message(tables):
     task = await tables.submit()
-    for _ in range(lifecycle.MAX_RUNS):
+    for _ in range(lifecycle.MAX_INTERRUPTIONS):
         assert await tables.store.write(lifecycle.start, task.id)
     assert await tables.start(task.id) is None
     assert "could not be resumed" in (await tables.get(task.id)).result.message
+
+
+async def test_one_hand_over_counts_once_and_an_amendment_not_at_all(tables):
+    store, task = tables.store, await tables.submit()
+    for worker in ("frozen", "heir", "late"):
+        await store.write(workers.beat, worker)
+    for _ in range(lifecycle.MAX_INTERRUPTIONS + 1):
+        await store.write(lifecycle.amend, task.id, Request(text="sort, and more"))
+        assert await store.write(lifecycle.start, task.id, "frozen")
+    assert not await store.write(lifecycle.start, task.id, "heir")
+    await store.write(workers.remove, "frozen")
+    claim, *_ = await store.write(lifecycle.start, task.id, "heir")
+    for waking in ("frozen", "late"):
+        assert not await store.write(lifecycle.start, task.id, waking)
+    assert (await tables.get(task.id)).interruptions == 1
+    assert await tables.end(task.id, VERIFIED, claim.run)
 
 
 async def test_only_chat_tasks_await_workers_and_delivery(tables):

@@ -9,6 +9,11 @@ down_revision = "0004"
 
 def upgrade() -> None:
     op.add_column("task", sa.Column("silent", sa.Boolean, nullable=False, server_default=sa.false()))
+    op.add_column("task", sa.Column("number", sa.BigInteger, nullable=False, server_default="0"))
+    op.add_column("task", sa.Column("holder", sa.String))
+    op.add_column("task", sa.Column("interruptions", sa.Integer, nullable=False, server_default="0"))
+    op.create_index("ix_task_number", "task", ["number"])
+    op.create_index("ix_task_latest", "task", ["author", "workspace", "number", "created_at"])
     op.create_table(
         "piece",
         sa.Column("platform", sa.String, primary_key=True),

@@ -65,7 +65,7 @@ async def test_any_other_error_ends_the_task_at_once(sqlite_store, error, messag
 
 async def test_an_outage_of_the_sandbox_costs_no_model_call(sqlite_store, sandbox):
     class DownOnce:
-        packages, down = sandbox.packages, True
+        languages, packages, ready, down = sandbox.languages, sandbox.packages, sandbox.ready, True
 
         @asynccontextmanager
         async def session(self, language):

@@ -11,3 +11,7 @@ class QueueFull(UsageError):
 
 class StoreError(OSError):
     """The database could not be reached or written. Trying again may help."""
+
+
+class StoreDamaged(StoreError):
+    """A part of the database cannot be read, and will not mend itself."""

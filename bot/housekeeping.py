@@ -3,11 +3,11 @@
 import asyncio
 from contextlib import suppress
 
-from sqlalchemy import URL, Engine, exc
+from sqlalchemy import URL, Engine, make_url
 
 from agentcoder.bot.settings import Settings, parse_settings
-from agentcoder.bot.store import erase, transfer
-from agentcoder.bot.store.database import failure, open_store
+from agentcoder.bot.store import copies, erase, transfer
+from agentcoder.bot.store.database import open_store
 
 _DELIVERY_SECONDS = 5
 
@@ -16,11 +16,7 @@ async def copy_database(settings: Settings, target: str) -> dict[str, int]:
     if "://" not in target:
         target = URL.create("sqlite", database=target).render_as_string()
     url = parse_settings({}, database_url=target).database
-    async with open_store(settings.database) as source, open_store(url) as copy:
-        try:
-            return await asyncio.to_thread(transfer.copy, source.engine, copy.engine)
-        except exc.OperationalError as error:
-            raise failure(copy.engine.url, error) from error
+    return await asyncio.to_thread(transfer.copy, make_url(settings.database), make_url(url))
 
 
 async def erase_person(settings: Settings, platform: str, user: str) -> int:
@@ -33,12 +29,16 @@ async def erase_person(settings: Settings, platform: str, user: str) -> int:
                     if await store.read(erase.all_delivered, platform, user):
                         break
         erased = await store.write(erase.erase_person, platform, user)
-        if not store.shared:
-            await asyncio.to_thread(_empty_log, store.engine)
+        await store.write(copies.clear_offers)
+        for task_id in await store.read(copies.tasks_with_stray_copies):
+            await store.write(copies.clear_task, task_id)
+        await asyncio.to_thread(_drop_traces, store.engine)
         return erased
 
 
-def _empty_log(engine: Engine) -> None:
-    """SQLite overwrites what it deletes, but its write-ahead log keeps older copies."""
+def _drop_traces(engine: Engine) -> None:
+    """SQLite's write-ahead log keeps older copies of rows, and PostgreSQL's statistics keep samples."""
+    statement = "PRAGMA wal_checkpoint(TRUNCATE)" if engine.dialect.name == "sqlite" else "ANALYZE"
     with engine.connect() as connection:
-        connection.connection.cursor().execute("PRAGMA wal_checkpoint(TRUNCATE)")
+        connection.connection.cursor().execute(statement)
+        connection.connection.commit()

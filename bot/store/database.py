@@ -13,7 +13,8 @@ from typing import Any, Concatenate, ParamSpec, TypeVar
 from sqlalchemy import URL, Connection, Engine, create_engine, event, exc, make_url
 from sqlmodel import Session
 
-from agentcoder.bot.errors import StoreError, UsageError
+from agentcoder.bot.errors import StoreDamaged, UsageError
+from agentcoder.bot.store.failures import failure, is_the_database_s_fault
 from agentcoder.bot.store.schema import migrate
 
 P = ParamSpec("P")
@@ -29,6 +30,8 @@ class Store:
 
     def __init__(self, engine: Engine) -> None:
         self.engine = engine
+        self.failed = 0  # transactions, by the database's fault
+        self.damage: str | None = None  # once any was found
         self._writing = engine.execution_options(writes=True)
         self._readers = ThreadPoolExecutor(_READERS, "store-read")
         # One writer: SQLite allows no more, and its busy handler would sleep where a queue hands over.
@@ -96,11 +99,16 @@ class Store:
         self, engine: Engine, work: Callable[Concatenate[Session, P], T], /, *args: P.args, **kwargs: P.kwargs
     ) -> T:
         try:
-            with Session(engine, expire_on_commit=False) as session, session.begin():
-                return work(session, *args, **kwargs)
-        except exc.DBAPIError as error:
-            if error.connection_invalidated or isinstance(error, exc.OperationalError | exc.InterfaceError):
+            try:
+                with Session(engine, expire_on_commit=False) as session, session.begin():
+                    return work(session, *args, **kwargs)
+            except exc.DBAPIError as error:
+                if not is_the_database_s_fault(error):
+                    raise
+                self.failed += 1
                 raise failure(self.engine.url, error) from error
+        except StoreDamaged as error:
+            self.damage = str(error)
             raise
 
 
@@ -118,19 +126,12 @@ async def open_store(url: str | URL) -> AsyncIterator[Store]:
         await asyncio.to_thread(store.close)
 
 
-def connect(url: str | URL) -> Engine:
+def connect(url: str | URL, *, wal: bool = True) -> Engine:
     url = make_url(url)
-    return _sqlite(url) if url.get_backend_name() == "sqlite" else _postgresql(url)
+    return _sqlite(url, wal) if url.get_backend_name() == "sqlite" else _postgresql(url)
 
 
-def failure(url: URL, error: exc.DBAPIError) -> StoreError:
-    cause = str(error.orig).strip().partition("\n")[0].rstrip(".")
-    if url.get_backend_name() == "sqlite":
-        return StoreError(f"The database {url.database} failed ({cause}): check the file and its disk.")
-    return StoreError(f"The database failed ({cause}): check PostgreSQL and AGENTCODER_DATABASE_URL.")
-
-
-def _sqlite(url: URL) -> Engine:
+def _sqlite(url: URL, wal: bool) -> Engine:
     path = Path(url.database or "")
     try:
         path.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
@@ -145,7 +146,8 @@ def _sqlite(url: URL) -> Engine:
     @event.listens_for(engine, "connect")
     def prepare(connection: sqlite3.Connection, _: Any) -> None:
         connection.isolation_level = None
-        _use_wal(connection)
+        if wal:
+            _use_wal(connection)
         connection.execute("PRAGMA foreign_keys = ON")
         connection.execute("PRAGMA secure_delete = ON")
 

@@ -7,13 +7,14 @@ from sqlalchemy import delete, true
 from sqlmodel import Session, col, select
 
 from agentcoder.agents.result import Result, Verdict
-from agentcoder.bot.store import conversation, lifecycle, pieces, snippets
+from agentcoder.bot.store import conversation, copies, lifecycle, pieces, snippets
 from agentcoder.bot.store.columns import now
 from agentcoder.bot.store.tasks import OPEN, Task
 
 # Each removes what one area holds of a person, given the platform and the person's id.
 ERASERS: tuple[Callable[[Session, str, str], object], ...] = (
     conversation.erase_offers,
+    copies.clear_disputes,
     pieces.erase_pieces,
     snippets.erase_snippets,
 )
@@ -42,7 +43,7 @@ def all_delivered(session: Session, platform: str, author: str) -> bool:
 
 
 def erase_person(session: Session, platform: str, author: str) -> int:
-    """Gives the number of tasks removed."""
+    """Gives the number of tasks removed. The `copies` of their snippets are left to clear."""
     stop_tasks_of(session, platform, author)
     for erase in ERASERS:
         erase(session, platform, author)

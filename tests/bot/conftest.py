@@ -4,6 +4,7 @@ import pytest
 
 from agentcoder.bot.store.database import open_store
 from tests.bot.store.blank import blank_database
+from tests.servers.disk import CannotMount, Disk
 from tests.servers.postgres import Postgres, binaries
 
 
@@ -36,3 +37,12 @@ async def sqlite_store(tmp_path):
     """For tests that do not depend on the kind of database."""
     async with open_store(blank_database(tmp_path)) as store:
         yield store
+
+
+@pytest.fixture
+def disk():
+    try:
+        with Disk(64) as disk:
+            yield disk
+    except CannotMount as reason:
+        pytest.skip(str(reason))

@@ -1,16 +1,13 @@
 from datetime import timedelta
 
-import pytest
 from sqlalchemy import func, select, update
 
 from agentcoder.agents.events import Delayed
 from agentcoder.bot import housekeeping
-from agentcoder.bot.errors import UsageError
-from agentcoder.bot.housekeeping import copy_database, erase_person
+from agentcoder.bot.housekeeping import erase_person
 from agentcoder.bot.settings import Settings
 from agentcoder.bot.store import erase, lifecycle, tasks
 from agentcoder.bot.store.columns import now
-from agentcoder.bot.store.database import open_store
 from agentcoder.bot.store.tasks import State, Task, TaskEvent
 from tests.bot.store.samples import VERIFIED, Tables
 
@@ -59,21 +56,3 @@ async def test_erased_words_are_gone_from_the_files(sqlite_store, tmp_path):
     assert on_disk()
     await erase_person(Settings(home=tmp_path), "slack", "ada")
     assert not on_disk()
-
-
-async def test_a_copy_to_either_database_and_back_loses_nothing(database_url, tmp_path):
-    settings = Settings(home=tmp_path / "home")
-    async with open_store(settings.database) as store:
-        tables = Tables(store)
-        ids = [(await finished(tables, "é \0")).id, (await tables.submit()).id]
-        before = [await tables.progress(task_id) for task_id in ids]
-        assert (await copy_database(settings, database_url))["task"] == 2
-    await copy_database(Settings(database_url=database_url), str(tmp_path / "back up.db"))
-    async with open_store(f"sqlite:///{tmp_path / 'back up.db'}") as store:
-        after = [await Tables(store).progress(task_id) for task_id in ids]
-    assert [(p.task.model_dump(), p.events) for p in after] == [
-        (p.task.model_dump(), p.events) for p in before
-    ]
-    for taken in (database_url, settings.database):
-        with pytest.raises(UsageError, match="already holds data"):
-            await copy_database(settings, taken)

@@ -4,6 +4,7 @@ import os
 import shutil
 import subprocess
 import tempfile
+from contextlib import suppress
 from pathlib import Path
 
 
@@ -17,8 +18,8 @@ def binaries():
 class Postgres:
     """Listens on a socket in its own folder. `durable` keeps fsync on, as measurements need."""
 
-    def __init__(self, durable=False):
-        self.folder = Path(tempfile.mkdtemp(prefix="agentcoder-pg-"))
+    def __init__(self, durable=False, within=None):
+        self.folder = Path(tempfile.mkdtemp(prefix="agentcoder-pg-", dir=within))
         self._user = "postgres" if os.geteuid() == 0 else None  # the server refuses to run as root
         self._options = f"-c listen_addresses= -k {self.folder} -c fsync={'on' if durable else 'off'}"
         self.url = f"postgresql://postgres@/postgres?host={self.folder}"
@@ -44,6 +45,12 @@ class Postgres:
     def stop(self):
         """As a crash does: no connection is told, and the next start recovers."""
         self._run("pg_ctl", "stop", "--wait", "--mode=immediate")
+
+    def revive(self):
+        """Start it again if it gave up, as it does when it cannot write its log of changes."""
+        with suppress(subprocess.CalledProcessError):
+            return self._run("pg_ctl", "status")
+        return self.start()
 
     def emptied(self):
         """The URL of the one database, with nothing left in it. This is far quicker than a new one."""

@@ -96,7 +96,7 @@ async def test_one_shared_word_is_not_worth_a_try(office):
 async def test_a_copied_database_can_be_searched(any_office, tmp_path):
     async with open_store(f"sqlite:///{tmp_path / 'old.db'}") as old:
         await save(Office(old))
-        await asyncio.to_thread(transfer.copy, old.engine, any_office.store.engine)
+        await asyncio.to_thread(transfer.copy, old.engine.url, any_office.store.engine.url)
     assert await found(any_office, "titles") == ["slugify"]
 
 

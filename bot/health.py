@@ -12,8 +12,8 @@ from prometheus_client import CONTENT_TYPE_LATEST, generate_latest
 from agentcoder.bot import metrics
 from agentcoder.bot.errors import StoreError, UsageError
 from agentcoder.bot.settings import Settings
-from agentcoder.bot.store import workers
 from agentcoder.bot.store.database import Store
+from agentcoder.bot.store.soundness import Examiner
 
 log = logging.getLogger(__name__)
 
@@ -25,12 +25,15 @@ async def open_health(
     settings: Settings, store: Store, connected: Mapping[str, asyncio.Event]
 ) -> AsyncIterator[str | None]:
     """Gives the address that it listens on."""
+    examiner = Examiner(store)
 
     async def health(request: web.Request) -> web.Response:
         parts = {"database": False} | {platform: event.is_set() for platform, event in connected.items()}
-        with suppress(StoreError, TimeoutError):
-            await asyncio.wait_for(store.read(workers.beats), _PATIENCE_SECONDS)
+        try:
+            await asyncio.wait_for(examiner.glance(), _PATIENCE_SECONDS)
             parts["database"] = True
+        except (StoreError, TimeoutError) as error:
+            log.warning("%s", str(error) or "The database gave the health check no answer in time.")
         return web.json_response(parts, status=200 if all(parts.values()) else 503)
 
     async def figures(request: web.Request) -> web.Response:
@@ -42,9 +45,11 @@ async def open_health(
     app.add_routes([web.get("/healthz", health), web.get("/metrics", figures)])
     runner = web.AppRunner(app, access_log=None, shutdown_timeout=1)
     await runner.setup()
+    scanning = asyncio.create_task(examiner.keep_scanning())
     try:
         yield await _listen(runner, settings)
     finally:
+        scanning.cancel()
         await runner.cleanup()
 
 

@@ -23,4 +23,5 @@ def explain(error: BaseException) -> tuple[str, Exit]:
         return str(error), Exit.USAGE
     if isinstance(error, ModelError | SandboxError | ChatError | OSError):
         return str(error), Exit.ERROR
-    return f"agentcoder failed unexpectedly ({type(error).__name__}: {error}).", Exit.ERROR
+    cause = getattr(error, "orig", None) or error  # SQLAlchemy's own text has the statement
+    return f"agentcoder failed unexpectedly ({type(error).__name__}: {cause}).", Exit.ERROR

@@ -21,6 +21,7 @@ from agentcoder.bot.conversation.incoming import Command, Message, Post
 from agentcoder.bot.conversation.notes import Notes, digest
 from agentcoder.bot.conversation.refusal import Refusal
 from agentcoder.bot.delivery.card import Action, Card, Text
+from agentcoder.bot.errors import StoreError
 from agentcoder.bot.place import Place, Visibility
 from agentcoder.bot.store import deliveries, pieces, threads
 from agentcoder.bot.store.columns import is_recent, now
@@ -35,6 +36,11 @@ _OFFER = Card(
         Text(text="I can write or fix the code, and test it. Nothing goes to the model until you say so."),
     ),
 )
+_NOT_STORED = Card(
+    headline="I could not store that",
+    tone="unsure",
+    blocks=(Text(text="My database is not working. If I have not begun in five minutes, send it again."),),
+)
 _EDITED = Card(headline="You edited your request", blocks=(Text(text="I went by the earlier wording."),))
 
 
@@ -46,7 +52,18 @@ class Messages:
         self._notes = Notes(desk.store, desk.chats)
 
     async def receive(self, message: Message) -> None:
-        thread = await self._store.read(threads.thread_at, message.place, message.author.id)
+        """A `StoreError` gets through, for the platform to try again. It may give up, so we say so too."""
+        place, policy, thread = message.place, self._desk.policy, None
+        try:
+            thread = await self._store.read(threads.thread_at, place, message.author.id)
+            await self._receive(message, thread)
+        except StoreError:
+            is_ours = message.addressed or (thread and _is_own(thread, message))
+            if is_ours and policy.serves(place) and policy.serves_channel(place):
+                await self._notes.reply_unrecorded(message, _NOT_STORED)
+            raise
+
+    async def _receive(self, message: Message, thread: Thread) -> None:
         aside = talk.is_aside(message)
         if thread.opener and (aside or thread.opener != message.author.id) and not thread.crowded:
             await self._store.write(mark_crowded, message.place)

@@ -54,23 +54,41 @@ class Notes:
     async def reply(self, message: Message, card: Card, *, once: str = "", title: str = "") -> None:
         """Post in the message's thread, once for each message and headline, or for each `once`."""
         key = digest(message.place, once or f"{message.post.id} {card.headline}")
-        if key not in self._posting:
-            title = " ".join(title.split())[:_TITLE_LENGTH] or card.headline
-            posting = self._posting[key] = asyncio.create_task(self._post(message, card, key, title))
-            posting.add_done_callback(lambda _: self._posting.pop(key))
-            await asyncio.wait([posting], timeout=_PATIENCE)
+        title = " ".join(title.split())[:_TITLE_LENGTH] or card.headline
+        await self._begin(key, lambda: self._post_once(message, card, key, title))
+
+    async def reply_unrecorded(self, message: Message, card: Card) -> None:
+        """For when the store does not work. The thread itself then shows whether the card was posted."""
+        key = digest(message.place, f"{message.post.id} {card.headline}")
+
+        async def work() -> None:
+            chat, place = await self._thread(message, card.headline)
+            await patiently(lambda _: chat.post(place, card, key=key, again=True))
+
+        await self._begin(key, work)
 
     async def is_new(self, message: Message) -> bool:
         """True only the first time that it is asked about a message with this text."""
         key = digest(message.place, message.post.id, clean(message.post.text))
         return await self._store.write(mark_sent, key)
 
-    async def _post(self, message: Message, card: Card, key: str, title: str) -> None:
-        try:
-            if not await self._store.read(was_sent, key):
-                chat = self._chats[message.place.platform]
-                place = await patiently(lambda _: chat.open_thread(message.place, message.post.id, title))
-                await post(chat, place, card, key)
-                await self._store.write(mark_sent, key)
-        except (ChatError, StoreError) as error:
-            _log.warning("A reply could not be posted: %s", error)
+    async def _begin(self, key: str, work: Callable[[], Awaitable[None]]) -> None:
+        async def attempt() -> None:
+            try:
+                await work()
+            except (ChatError, StoreError) as error:
+                _log.warning("A reply could not be posted: %s", error)
+
+        if key not in self._posting:
+            posting = self._posting[key] = asyncio.create_task(attempt())
+            posting.add_done_callback(lambda _: self._posting.pop(key))
+            await asyncio.wait([posting], timeout=_PATIENCE)
+
+    async def _post_once(self, message: Message, card: Card, key: str, title: str) -> None:
+        if not await self._store.read(was_sent, key):
+            await post(*await self._thread(message, title), card, key)
+            await self._store.write(mark_sent, key)
+
+    async def _thread(self, message: Message, title: str) -> tuple[Chat, Place]:
+        chat = self._chats[message.place.platform]
+        return chat, await patiently(lambda _: chat.open_thread(message.place, message.post.id, title))

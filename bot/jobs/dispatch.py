@@ -1,6 +1,8 @@
 """Keeps the durable queue in step with the tables, which are the record."""
 
 import asyncio
+from collections import Counter
+from collections.abc import Collection
 from contextlib import suppress
 
 from agentcoder.bot.jobs.queue import DurableQueue
@@ -9,6 +11,7 @@ from agentcoder.bot.store.database import Store
 
 _POLL_SECONDS = 0.5  # for what other processes store or set free
 _PATIENCE_SECONDS = 0.5  # for a lull
+_STRANDED_LOOKS = 5
 
 
 class Dispatcher:
@@ -21,6 +24,7 @@ class Dispatcher:
         self._worker_id = worker_id
         self._due = asyncio.Event()
         self._queued: set[str] = set()
+        self._idle = Counter[str]()
         self._tended = False
 
     def wake(self, task_id: str) -> None:
@@ -42,7 +46,7 @@ class Dispatcher:
         if ready:
             self._queue.wake()
 
-    async def tend(self) -> None:
+    async def tend(self, running: Collection[str]) -> None:
         """Drop from the queue what is over, and take back what lost workers held."""
         if self._tended and not self._queued:
             return
@@ -51,5 +55,10 @@ class Dispatcher:
         alive = await self._store.read(workers.beats)  # second, since a worker beats before it takes a task
         if gone := {worker for worker in queued.values() if worker} - alive.keys() - {self._worker_id}:
             await asyncio.to_thread(self._queue.recover, gone)
-        self._queued = (self._queued - earlier) | queued.keys()
+        # Where DBOS could not note a start or an end, as on a full disk, it keeps the person's slot for ever.
+        idle = (task for task, worker in queued.items() if worker == self._worker_id and task not in running)
+        self._idle = Counter({task: self._idle[task] + 1 for task in idle})
+        if stranded := {task for task, looks in self._idle.items() if looks >= _STRANDED_LOOKS}:
+            await asyncio.to_thread(self._queue.drop, stranded)
+        self._queued = ((self._queued - earlier) | queued.keys()) - stranded
         self._tended = True

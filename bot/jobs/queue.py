@@ -108,8 +108,11 @@ class DurableQueue:
             if workflow.status in ("ENQUEUED", "PENDING")
         }
         if over := [workflow.workflow_id for workflow in workflows if workflow.workflow_id not in remaining]:
-            self._client.delete_workflows(over)
+            self.drop(over)
         return remaining
+
+    def drop(self, task_ids: Collection[str]) -> None:
+        self._client.delete_workflows(list(task_ids))
 
     def recover(self, worker_ids: Collection[str]) -> None:
         """Queue these workers' tasks again."""

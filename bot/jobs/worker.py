@@ -7,7 +7,7 @@ from collections.abc import AsyncIterator, Awaitable, Callable
 from contextlib import asynccontextmanager, suppress
 from typing import Any
 
-from sqlalchemy.exc import OperationalError
+from sqlalchemy.exc import DBAPIError
 
 from agentcoder.bot import metrics
 from agentcoder.bot.conversation.turns import Turns
@@ -47,7 +47,7 @@ class Worker:
         usual = _EMBEDDED_SLOTS if settings.models.embedded else _HOSTED_SLOTS
         self.slots = (settings.worker_slots or usual) if engine else 0
         self._loop = asyncio.get_running_loop()
-        self._running: set[asyncio.Task[Any]] = set()
+        self._running: dict[asyncio.Task[Any], str] = {}  # the id of each one's task
         self._chores: list[asyncio.Task[None]] = []
         self._drained = False
         self._heartbeat = Heartbeat(store, self.id, BEAT_SECONDS)
@@ -91,12 +91,12 @@ class Worker:
     async def _run(self, task_id: str) -> None:
         this = asyncio.current_task()
         assert this and self._runner
-        self._running.add(this)
+        self._running[this] = task_id
         try:
             async with self._turns.of(task_id):  # after a freeze, the queue may hand us a task that we have
                 await self._see_through(self._runner, task_id)
         finally:
-            self._running.discard(this)
+            del self._running[this]
             self._dispatcher.wake(task_id)  # for its follow-ups
 
     async def _see_through(self, runner: Runner, task_id: str) -> None:
@@ -111,7 +111,7 @@ class Worker:
 
     async def _tend(self) -> None:
         if not self._drained:
-            await self._dispatcher.tend()
+            await self._dispatcher.tend(self._running.values())
 
     async def _expire(self) -> None:
         await end_abandoned(self._store)
@@ -140,7 +140,7 @@ def _every(seconds: float, chore: Callable[[], Awaitable[None]]) -> asyncio.Task
                 pause = seconds
             except StoreError as error:
                 log.warning("%s", error)
-            except OperationalError as error:  # DBOS's calls do not go through the store
+            except DBAPIError as error:  # DBOS's calls do not go through the store
                 log.warning("The queue cannot be reached: %s", error.orig)
             except Exception:
                 log.exception("a worker's chore failed, and will be tried again")

@@ -49,8 +49,8 @@ async def test_a_full_queue_a_restart_and_what_the_metrics_say(home):
         model.release.set()
         for request in (running, queued):
             await chat.card("Answer", under=request)
-        await chat.until(lambda: not chat.current(progress).buttons)
-        assert len(chat.posts(running)) == 2
+        await chat.until(lambda: not chat.current(progress))
+        assert len(chat.posts(running)) == 1
         assert (await figures(bot))[answers] == before.get(answers, 0) + 2
 
 

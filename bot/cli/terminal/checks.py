@@ -17,6 +17,7 @@ from agentcoder.bot.finding import Finding
 from agentcoder.bot.settings import Settings
 from agentcoder.bot.store import recent
 from agentcoder.bot.store.database import open_store
+from agentcoder.bot.store.soundness import Examiner
 from agentcoder.sandbox.factory import try_sandbox
 
 _PATIENCE = 90  # seconds; a local endpoint may first have to load its model
@@ -119,6 +120,7 @@ async def _database(settings: Settings) -> list[Finding]:
             if store.shared
             else f"SQLite, {url.database}"
         )
+        await Examiner(store).examine()
         missing = await store.read(recent.missing_packages, SETTING)
     return [Finding(part="Database", status="ok", detail=where), *wanted(missing, settings.sandbox_packages)]
 

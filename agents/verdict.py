@@ -36,7 +36,7 @@ async def conclude(task: Task, proposal: Proposal, *, measure: bool) -> Result:
         return _nothing(task)
     files, cases = program.files, list(dict.fromkeys(proposal.cases))
     delivery = _delivery(task, proposal, cases)
-    outcomes = await _run_as_delivered(task, files, cases)
+    outcomes = await _run_as_delivered(task, files, cases, traced=not (proposal.doubt or proposal.question))
     if obstacle := _obstacle(task, files, outcomes):
         return without_running(task, proposal, obstacle)
 
@@ -168,11 +168,11 @@ def _delivery(task: Task, proposal: Proposal, cases: Sequence[Case]) -> Result:
     )
 
 
-async def _run_as_delivered(task: Task, files: Files, cases: Sequence[Case]) -> Outcomes:
+async def _run_as_delivered(task: Task, files: Files, cases: Sequence[Case], *, traced: bool) -> Outcomes:
     outcomes = await task.executor.test(files, cases)
     if not cases or feedback.failing(outcomes):
         return outcomes
-    return dict(zip(cases, (await task.executor.run(files, cases)).outcomes, strict=True))
+    return dict(zip(cases, (await task.executor.rerun(files, cases, traced=traced)).outcomes, strict=True))
 
 
 def _obstacle(task: Task, files: Files, outcomes: Outcomes) -> Obstacle | None:

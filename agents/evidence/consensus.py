@@ -6,7 +6,7 @@ from agentcoder.agents.evidence.agreement import Comparison, differ
 from agentcoder.agents.evidence.inquiry import Inquiry
 from agentcoder.agents.evidence.ledger import Status
 from agentcoder.agents.evidence.remarks import demerits
-from agentcoder.agents.evidence.speed import is_slow
+from agentcoder.agents.evidence.speed import is_slow, large_input
 from agentcoder.agents.languages.calls import calls_in
 from agentcoder.agents.result import Agreement
 from agentcoder.agents.roles.programmer import Program
@@ -51,12 +51,18 @@ async def by_consensus(inquiry: Inquiry) -> Standing:
     if any(one.limit and case.kind != "large" for case, one in ledger.standing(finalists[0]).items()):
         return Standing(finalists[0])  # it hangs, and a comparison would tell no more
     equals = [one for one in ledger.programs if one in finalists or _as_good(inquiry, one, finalists[0])]
+    small = [call for call in probes.edges if all(kind == "nothing" for _, kind in probes.oddities(call))]
+    for one in equals if equals[1:] else ():  # one run for all that is asked of it below
+        also = list(probes.edges if one in finalists and finalists[1:] else small)
+        # A compiler may choke on the long literal, and take the other calls with it.
+        if one == finalists[0] and finalists[1:] and not (any(fewest) or inquiry.task.language.is_compiled):
+            also += filter(None, [large_input(inquiry)])
+        await executor.observe(one.files, probes.calls, also=also)
     table = {
         one: {other: await inquiry.compare(one, other) for other in equals if other != one} for one in equals
     }
     camps = {one: 1 + sum(not found.differences for found in table[one].values()) for one in equals}
 
-    small = [call for call in probes.edges if all(kind == "nothing" for _, kind in probes.oddities(call))]
     edges = {program: await executor.observe(program.files, small) for program in equals}
     odd = {
         one: [

@@ -16,7 +16,8 @@ def same_result(
 
     A changed argument counts where the call returns nothing else, or where `strict` says so.
     """
-    value = _same(one.value, other.value, any_order)
+    identical = one.value == other.value and "opaque" not in repr(one.value)  # the usual case, and quick
+    value = identical or _same(one.value, other.value, any_order)
     effects = [one.printed == other.printed, one.files == other.files]
     if strict or (one.value is None and other.value is None):
         return _all([value, *effects, _same(one.arguments, other.arguments, any_order)])

@@ -48,11 +48,14 @@ async def speedup(inquiry: Inquiry, old: Files, new: Files, call: str) -> float 
     return round(first / second, 1)
 
 
+def large_input(inquiry: Inquiry) -> str | None:
+    known = list(inquiry.probes.known.values())
+    return _call(inquiry, neighbours.large(max(known, key=neighbours.size))) if known else None
+
+
 async def is_slow(inquiry: Inquiry, files: Files) -> bool:
     """Whether a large input keeps the code busy, or is too much for it."""
-    known = list(inquiry.probes.known.values())
-    call = known and _call(inquiry, neighbours.large(max(known, key=neighbours.size)))
-    if not call:
+    if not (call := large_input(inquiry)):
         return False
     seen = (await inquiry.task.executor.observe(files, [call]))[call]
     return seen.status == "limit" or seen.cpu_seconds > _NOTICEABLE

@@ -5,6 +5,7 @@ import zlib
 from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import dataclass
+from functools import cache
 from json import JSONDecoder
 from typing import Any, TypeVar, cast
 
@@ -73,6 +74,7 @@ class Asker:
         return await self.model.complete(prompt)
 
 
+@cache
 def schema_of(kind: type[BaseModel]) -> dict[str, Any]:
     """Without titles, descriptions and defaults, which cost tokens and tell the endpoint nothing."""
 

@@ -113,10 +113,21 @@ class Executor:
             self._reports[key] = await self.run(files, cases, cpu_seconds=cpu_seconds, **how)
         return self._reports[key]
 
-    async def observe(self, files: Files, calls: Sequence[str]) -> dict[str, Observation]:
+    async def rerun(self, files: Files, cases: Sequence[Case], *, traced: bool) -> Report:
+        """A new run. Measuring coverage begins with one too, so this can serve for both."""
+        if traced and (files, frozenset(cases), "coverage") not in self._reports:
+            return await self.measure(files, cases, coverage=True)
+        return await self.run(files, cases)
+
+    async def observe(
+        self, files: Files, calls: Sequence[str], *, also: Sequence[str] = ()
+    ) -> dict[str, Observation]:
+        """`also` will be asked for soon, and so shares the run if there is one."""
         known = self._observations.setdefault(files, {})
         if new := [call for call in dict.fromkeys(calls) if call not in known]:
-            known.update(await self.observe_again(files, new))
+            more = [call for call in dict.fromkeys(also) if call not in known and call not in new]
+            seen = await self.observe_again(files, new + more)
+            known.update({c: one for c, one in seen.items() if c not in more or one.status != "not_run"})
         return {call: known[call] for call in calls}
 
     async def observe_twice(self, files: Files, calls: Sequence[str]) -> dict[str, Observation]:

@@ -9,6 +9,7 @@ from agentcoder.agents.evidence.ledger import Ledger, Status
 from agentcoder.agents.goals import GOALS
 from agentcoder.agents.goals.goal import Gap, Goal
 from agentcoder.agents.roles.programmer import Program
+from agentcoder.agents.strategies.careful.first_wave import first_wave
 from agentcoder.agents.strategies.careful.guards import is_steady, run_checks
 from agentcoder.agents.strategies.careful.review import review
 from agentcoder.agents.task import Findings, Proposal, Task
@@ -16,7 +17,7 @@ from agentcoder.agents.task import Findings, Proposal, Task
 
 async def careful(task: Task) -> Proposal:
     goal = GOALS[task.spec.goal]
-    inquiry = await _first_wave(task, goal)
+    inquiry = await first_wave(task, goal)
     ledger = inquiry.ledger
     if not any(program.origin != "original" or goal.programmer == "rests" for program in ledger.programs):
         return Proposal(None)
@@ -50,22 +51,6 @@ async def held_to_goal(task: Task, proposal: Proposal) -> Proposal:
 def _proposal(ledger: Ledger, program: Program, gap: Gap | None, findings: Findings) -> Proposal:
     gap = gap or Gap()
     return Proposal(program, ledger.delivered(program), gap.doubt, gap.question, ledger.set_aside, findings)
-
-
-async def _first_wave(task: Task, goal: Goal) -> Inquiry:
-    """The programs, the blind tests and the inputs are written at once, none with sight of another."""
-    writers = [task.programmer.write] * (goal.programmer != "rests")
-    writers += [task.programmer.witness] * (goal.reference == "witness")
-    programs, (suite, generator) = await both(
-        together(write() for write in writers),
-        both(task.designer.suite(beside=task.inherited), task.input_writer.generator()),
-    )
-    inquiry = Inquiry(task, Ledger(task.language, has_original=goal.runs_original))
-    inquiry.ledger.add((*task.examples, *suite, *task.inherited))
-    for program in filter(None, [task.original] * goal.runs_original + programs):
-        inquiry.ledger.enter(program)
-    await inquiry.take_inputs(generator)
-    return inquiry
 
 
 async def _weigh(inquiry: Inquiry, goal: Goal) -> Standing:

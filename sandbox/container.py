@@ -2,10 +2,12 @@
 
 import io
 import json
+import marshal
 import secrets
 import zipfile
 from collections.abc import Callable
 from functools import cache
+from importlib.util import MAGIC_NUMBER
 from pathlib import Path
 from typing import Protocol
 
@@ -144,5 +146,14 @@ def _runners() -> bytes:
         archive.writestr("agentcoder/sandbox/__init__.py", "")
         for path in (package / "runners").rglob("*"):
             if path.is_file() and path.suffix != ".pyc":
-                archive.write(path, Path("agentcoder/sandbox", path.relative_to(package)))
+                name = f"agentcoder/sandbox/{path.relative_to(package).as_posix()}"
+                archive.write(path, name)
+                if path.suffix == ".py":
+                    archive.writestr(f"{name}c", _bytecode(path.read_bytes(), f"/tmp/runners.zip/{name}"))
     return buffer.getvalue()
+
+
+def _bytecode(source: bytes, name: str) -> bytes:
+    """Compiling was a quarter of a container's start. Another version of Python passes over this."""
+    unchecked = (1).to_bytes(4, "little") + bytes(8)  # PEP 552
+    return MAGIC_NUMBER + unchecked + marshal.dumps(compile(source, name, "exec", optimize=0))

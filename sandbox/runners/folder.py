@@ -47,10 +47,11 @@ class Folder:
 
 def _stamps() -> dict[str, tuple[int, ...]]:
     stamps: dict[str, tuple[int, ...]] = {}
+    prefix = f"{scratch.WORK}/"
     for entry in scratch.tree():
         with suppress(OSError):
             found = entry.stat(follow_symlinks=False)
-            name = entry.path.removeprefix(f"{scratch.WORK}/")
+            name = entry.path.removeprefix(prefix)
             stamps[name] = (found.st_mode, found.st_ino, found.st_size, found.st_mtime_ns)
     return stamps
 

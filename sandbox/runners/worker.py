@@ -7,6 +7,7 @@ import os
 import select
 import signal
 import sys
+import time
 import traceback
 from collections import deque
 from collections.abc import Callable
@@ -20,6 +21,7 @@ from agentcoder.sandbox.runners.meter import TICK, Meter, oom_kills, out_of_memo
 
 LONGEST_EVENT = 64 * 1024
 LONGEST_TRACED = 4 * 1024 * 1024  # every line number of a project
+MANY_CASES, GATHER = 20, 0.003  # waking for each of many quick results would cost as much as they do
 CLOSE_ON_EXEC = 1
 _memfd_create = ctypes.CDLL(None).memfd_create
 
@@ -49,6 +51,7 @@ class Worker:
         self._pulse = pulse
         self._limits = limits
         self._longest = LONGEST_TRACED if job.traced else LONGEST_EVENT
+        self._gather = GATHER if len(job.cases) > MANY_CASES else 0
         self._lines: deque[bytes] = deque()
         self._partial = b""
         self._status: int | None = None
@@ -87,6 +90,8 @@ class Worker:
         meter = Meter(self._limits, cpu_seconds)
         while not self._lines:
             self._pulse()
+            if self._gather:
+                time.sleep(self._gather)
             if self._read(TICK if self._status is None else 0) and self._lines:
                 break
             # Look once more: if the case has just ended, what was measured belongs to the next.

@@ -33,12 +33,10 @@ def load(path):
     return module'''
 # The script runs in the test's own process, so that fakes reach it and coverage sees it.
 _RUN_SCRIPT = '''\
-SCRIPT = str(Path(__file__).resolve().parent / {path})
-
-
 def run_script(*arguments, stdin=""):
     """Run the script as the command line would."""
-    argv = [SCRIPT, *map(str, arguments)]
+    script = str(Path(__file__).parent / {path})
+    argv = [script, *map(str, arguments)]
     source, out, err = (
         io.TextIOWrapper(io.BytesIO(data), "utf-8", newline="\\n", write_through=True)
         for data in (stdin.encode(), b"", b"")
@@ -46,7 +44,7 @@ def run_script(*arguments, stdin=""):
     status = 0
     with mock.patch.multiple(sys, argv=argv, stdin=source, stdout=out, stderr=err):
         try:
-            runpy.run_path(SCRIPT, run_name="__main__")
+            runpy.run_path(script, run_name="__main__")
         except SystemExit as stop:
             status = stop.code or 0
             if not isinstance(status, int):
@@ -54,7 +52,7 @@ def run_script(*arguments, stdin=""):
                 status = 1
         except Exception as error:
             trace = error.__traceback__
-            while trace and trace.tb_frame.f_code.co_filename != SCRIPT:
+            while trace and trace.tb_frame.f_code.co_filename != script:
                 trace = trace.tb_next
             traceback.print_exception(type(error), error, trace)
             status = 1

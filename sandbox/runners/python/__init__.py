@@ -31,7 +31,7 @@ def prepare(job: Job) -> Callable[[Job, Reporter], None]:
             # Compiled here, the file is kept for later runs. A worker meets any error again, and reports it.
             with suppress(Exception):
                 compile_tests(job.files[job.test_file], job.test_file)
-    for name in sorted({*files.imported, *["coverage"] * job.traced}):
+    for name in sorted(files.imported):
         modules.preload(name)
     return partial(_work, files)
 

@@ -3,6 +3,9 @@
 import re
 from collections.abc import Callable
 from contextlib import suppress
+from unittest import mock
+
+import coverage
 
 from agentcoder.sandbox.runners.job import Job, Json
 from agentcoder.sandbox.runners.scratch import WORK
@@ -10,15 +13,14 @@ from agentcoder.sandbox.runners.scratch import WORK
 
 def measure(run: Callable[[], None], job: Job) -> tuple[Json, Json | None]:
     """A `Reach` for each file but the test file, and the `Coverage` of the code file."""
-    import coverage
-
     others = {name for name in job.files if name.endswith(".py") and name != job.test_file}
     names = sorted({job.code_file, *others})
     patterns = [re.sub(r"[][*]", "?", f"{WORK}/{name}") for name in names]
     tracer = coverage.Coverage(data_file=None, config_file=False, branch=True, include=patterns)
     tracer.clear_exclude()  # a comment in the code must not hide lines
     tracer.set_option("report:partial_branches", [])
-    tracer.start()
+    with mock.patch("inspect.stack", list):  # for a debugging note, it would look up every module's file
+        tracer.start()
     run()
     tracer.stop()
     reach, counts = {}, None

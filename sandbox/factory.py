@@ -65,8 +65,9 @@ async def check_sandbox(config: SandboxConfig) -> str:
 
 async def try_sandbox(config: SandboxConfig) -> str:
     """Like `check_sandbox`, but it builds the Python image if need be, and runs a test in it."""
-    files = {"code.py": "two = 2\n", "test_code.py": "def test_two():\n    assert two == 2\n"}
-    bundle = Bundle(files=files, code_file="code.py", test_file="test_code.py")
+    test = "from trial import two\n\ndef test_two():\n    assert two == 2\n"
+    files = {"trial.py": "two = 2\n", "test_trial.py": test}
+    bundle = Bundle(files=files, code_file="trial.py", test_file="test_trial.py")
     async with open_sandbox(config.model_copy(update={"warm": 0})) as pool, pool.session("python") as session:
         [outcome] = (await session.test(bundle, ["test_two"])).outcomes
     if outcome.status != "passed":

@@ -7,11 +7,14 @@ import time
 from contextlib import AsyncExitStack, asynccontextmanager
 
 from agentcoder.agents.models.protocol import Reply
+from tests.bot.large import doctested_functions, documented_class
 from tests.bot.processes import BotProcess
-from tests.scripted import ALSO_RIGHT, RIGHT, TESTS, reading, text_of
+from tests.scripted import ALSO_RIGHT, REQUEST, RIGHT, TESTS, fenced, reading, text_of
 from tests.servers.model import ModelServer
 
 QUESTION = "What is a closure?"
+ENDLESS = {"It sleeps.": "time.sleep(9999)", "It spins.": "sum(iter(int, 1))"}
+LARGE = "Is this right?"
 
 
 class SteadyModel:
@@ -33,15 +36,39 @@ class SteadyModel:
         return Reply(text=text, prompt_tokens=400, completion_tokens=100)
 
 
+class BurdenedModel(SteadyModel):
+    """Also serves `slow_users`. Where a request says so, each program is endless and unlike the rest."""
+
+    async def complete(self, prompt):
+        reply, text, key = await super().complete(prompt), text_of(prompt), prompt.key
+        endless = next((line for words, line in ENDLESS.items() if words in text), None)
+        if endless and key.purpose in ("write", "repair"):
+            code = f"import time\n\ndef batches(items, size):\n    return [{endless}, {str(key)!r}]"
+            return reply.model_copy(update={"text": fenced(code)})
+        if LARGE in text and key.purpose == "read":
+            return reply.model_copy(update={"text": reading("review")})
+        return reply
+
+
+def slow_users():
+    """The requests of each. The code of two sleeps, that of two spins, and one sends 100 kB messages."""
+    large = [f"{LARGE}\n{fenced(code(99_000))}" for code in (documented_class, doctested_functions)]
+    return {f"{words} {n}": [f"{REQUEST}\n{words}"] for words in ENDLESS for n in (1, 2)} | {LARGE: large}
+
+
 @asynccontextmanager
 async def running(model, chats, *, workers=0, beat=None, prelude="", serve=None, **settings):
-    """`serve` and then the workers, all started. Keywords are settings, and `serve` holds its own."""
+    """`serve` and then the workers, all started. Keywords are settings, and `serve` holds its own.
+
+    `model` may be a `ModelServer`, which is started here.
+    """
     async with AsyncExitStack() as stack:
         env = {"AGENTCODER_HOME": stack.enter_context(tempfile.TemporaryDirectory(prefix="agentcoder-"))}
-        env |= (await stack.enter_async_context(ModelServer(model))).env | _variables(settings)
+        server = model if isinstance(model, ModelServer) else ModelServer(model)
+        env |= (await stack.enter_async_context(server)).env | _variables(settings)
         tokens = {name: value for chat in chats for name, value in chat.env.items()}
         processes = [BotProcess("serve", env | tokens | _variables(serve or {}), beat=beat, prelude=prelude)]
-        processes += [BotProcess("worker", env, beat=beat) for _ in range(workers)]
+        processes += [BotProcess("worker", env, beat=beat, prelude=prelude) for _ in range(workers)]
         for process in processes:
             await stack.enter_async_context(process)
         for process in processes:

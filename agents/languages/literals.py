@@ -5,6 +5,7 @@ import json
 import math
 import operator
 import re
+import threading
 import warnings
 from collections.abc import Callable
 from typing import Any
@@ -13,6 +14,7 @@ from tree_sitter import Node
 
 from agentcoder.agents.languages.syntax import children, field, text
 
+_PARSING = threading.Lock()  # the filters of warnings are shared by all threads
 _WORDS = {"true": True, "false": False, "none": None, "null": None, "nil": None}
 _OPERATORS: dict[type, Callable[[Any, Any], Any]] = {
     ast.Add: operator.add,
@@ -36,7 +38,7 @@ def value_of(source: str, *, loosely: bool = False) -> Any:
     `loosely` reads `true` and `null` as what Python calls them.
     """
     try:
-        with warnings.catch_warnings(action="ignore"):
+        with _PARSING, warnings.catch_warnings(action="ignore"):
             tree = ast.parse(f"({source}\n)", mode="eval")
         return ast.literal_eval(_Folding(loosely).visit(tree))
     except (SyntaxError, TypeError, ArithmeticError, RecursionError, MemoryError) as error:

@@ -46,7 +46,8 @@ class Intake:
         if shots := list(dict.fromkeys(shot for request in sent for shot in request.screenshots)):
             await _read_screenshots(taken, shots, asker, room)
         said = (text for request in reversed(sent) for text in (request.text, *reversed(request.context)))
-        if links := list(dict.fromkeys(link for text in said for link in links_in(text, self.hosts))):
+        linked = (link for text in said for link in links_in(text, self.hosts))
+        if links := list(await asyncio.to_thread(dict.fromkeys, linked)):  # it may parse a long paste
             await self._read_links(taken, links, sent[-1], room)
         taken.usage = asker.budget.usage
         return taken

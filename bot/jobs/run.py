@@ -10,7 +10,6 @@ from typing import Concatenate, ParamSpec, TypeVar
 
 from sqlmodel import Session
 
-from agentcoder.agents.engine import solve
 from agentcoder.agents.events import Delayed, Event
 from agentcoder.agents.models.journal import Journal
 from agentcoder.agents.models.protocol import Model, ModelError, Reply
@@ -18,6 +17,7 @@ from agentcoder.agents.request import Options, Request
 from agentcoder.agents.result import Result, Verdict
 from agentcoder.bot.errors import StoreError
 from agentcoder.bot.intake import Intake, Taken
+from agentcoder.bot.jobs.apart import solve_apart
 from agentcoder.bot.logs import current_task
 from agentcoder.bot.projects.loading import Projects
 from agentcoder.bot.projects.sending import ProjectError
@@ -127,7 +127,8 @@ class Runner:
                     taken = taken or await self._engine.intake.take(
                         sent, options, self._engine.model, checkpoints
                     )
-                    result = taken.instead(request, options) or await solve(
+                    instead = taken.unseen and await asyncio.to_thread(taken.instead, request, options)
+                    result = instead or await solve_apart(
                         taken.added_to(request),
                         taken.left_of(options),
                         model=model,

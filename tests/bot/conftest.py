@@ -42,7 +42,7 @@ async def sqlite_store(tmp_path):
 @pytest.fixture
 def disk():
     try:
-        with Disk(64) as disk:
+        with Disk(128) as disk:
             yield disk
     except CannotMount as reason:
         pytest.skip(str(reason))

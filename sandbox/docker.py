@@ -15,7 +15,7 @@ from typing import Any
 
 import docker
 from docker.credentials.errors import StoreError
-from docker.errors import APIError, BuildError, DockerException, ImageNotFound
+from docker.errors import APIError, BuildError, DockerException
 from filelock import FileLock
 
 from agentcoder.sandbox.container import COMMAND, Notify, last_line
@@ -87,7 +87,9 @@ class Docker:
     def _has(self, image: str) -> bool:
         try:
             self._client.images.get(image)
-        except ImageNotFound:
+        except APIError as error:
+            if error.is_server_error():
+                raise
             return False
         return True
 

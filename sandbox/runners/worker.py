@@ -20,7 +20,7 @@ from agentcoder.sandbox.runners.job import GARBLED, Job, Json, Reporter, take_pr
 from agentcoder.sandbox.runners.meter import TICK, Meter, oom_kills, out_of_memory
 
 LONGEST_EVENT = 64 * 1024
-LONGEST_TRACED = 4 * 1024 * 1024  # every line number of a project
+LONGEST_REPORT = 12 * 1024 * 1024  # a call's pictures, or every line number of a project
 MANY_CASES, GATHER = 20, 0.003  # waking for each of many quick results would cost as much as they do
 CLOSE_ON_EXEC = 1
 _memfd_create = ctypes.CDLL(None).memfd_create
@@ -50,7 +50,7 @@ class Worker:
     ) -> None:
         self._pulse = pulse
         self._limits = limits
-        self._longest = LONGEST_TRACED if job.traced else LONGEST_EVENT
+        self._longest = LONGEST_REPORT if job.traced or job.pictures else LONGEST_EVENT
         self._gather = GATHER if len(job.cases) > MANY_CASES else 0
         self._lines: deque[bytes] = deque()
         self._partial = b""

@@ -19,6 +19,14 @@ async def show(sandbox):
         yield lambda call: session.show(tree({"code.py": "from pathlib import Path", "in.csv": "a\n"}), call)
 
 
+async def test_as_many_pictures_as_are_allowed_come_out_at_their_largest(show):
+    picture = f"{PNG!r}.ljust({LARGEST_PICTURE}, b'x')"
+    shown = await show(
+        f"for n in range({MOST_PICTURES}):\n    open(f'{{n}}.png', 'wb').write({picture})\nNone"
+    )
+    assert [len(one.data) for one in shown.pictures] == [LARGEST_PICTURE] * MOST_PICTURES
+
+
 async def test_only_small_regular_files_that_are_pictures_come_out(show):
     shown = await show(
         f"Path('@everyone <b>.png').write_bytes({PNG!r} + b'ok')\n"

@@ -23,7 +23,8 @@ class Run:
     left_out: tuple[str, ...] = ()  # tests that cannot run here, in words
     missing: tuple[str, ...] = ()  # the packages that those need
     examples: dict[str, list[str]] = field(default_factory=dict)  # of the tests that stand in documentation
-    seconds: float = 0.0  # of CPU
+    seconds: float = 0.0
+    builds: frozenset[str] = frozenset()  # those of `passed` that only show that some code compiles
 
 
 @dataclass

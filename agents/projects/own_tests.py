@@ -87,7 +87,7 @@ class OwnTests:
         misfits = {name: said for name, said in after.failures.items() if name.startswith(new)}
         unseen = [path for path in new if not any(name.startswith(path) for name in after.passed)]
         kept = Kept(
-            passed=len(held & before.passed & after.passed) or None,
+            passed=len(held & before.passed & after.passed - before.builds) or None,
             not_run=(
                 *before.left_out,
                 *(

@@ -4,9 +4,9 @@ import base64
 import io
 import json
 import os
-import resource
 import subprocess
 import sys
+import time
 import zipfile
 import zlib
 from collections.abc import Iterator
@@ -52,6 +52,7 @@ def run(archives: list[str], roots: list[str]) -> None:
         *_OPTIONS.split(),
     ]
     _EVENTS.touch()
+    started = time.monotonic()
     with _OUTPUT.open("wb") as output:
         ended = subprocess.run(
             command,
@@ -62,12 +63,11 @@ def run(archives: list[str], roots: list[str]) -> None:
             pass_fds=[progress],
             check=False,
         )
-    usage = resource.getrusage(resource.RUSAGE_CHILDREN)
     report = {
         "status": ended.returncode,
         "events": [json.loads(line) for line in _EVENTS.read_text().splitlines()],
         "output": _tidy(_OUTPUT.read_bytes()[-3000:].decode(errors="replace")),
-        "seconds": usage.ru_utime + usage.ru_stime,
+        "seconds": time.monotonic() - started,  # not of CPU, since tests may sleep
     }
     _REPORT.write_bytes(base64.b64encode(zlib.compress(json.dumps(report).encode())))
 

@@ -2,7 +2,9 @@
 
 import re
 from collections.abc import Callable, Sequence
+from contextlib import chdir
 from importlib.resources import files
+from pathlib import Path
 
 from agentcoder.sandbox.runners.go import toolchain
 from agentcoder.sandbox.runners.go.build import Build, BuildError, key
@@ -44,7 +46,8 @@ def _work(job: Job, reporter: Reporter) -> None:
 
     def start(cases: Sequence[str]) -> Harness:
         names = [key(case) for case in cases] if job.kind == "call" else cases
-        harness = Harness([str(toolchain.PROGRAM), "-test.v"], job, names, reporter)
+        with chdir(Path(job.code_file).parent if job.kind == "test" else "."):  # as `go test` does
+            harness = Harness([str(toolchain.PROGRAM), "-test.v"], job, names, reporter)
         if failure := harness.load_error():
             fail_to_load(reporter, failure["error"])
         return harness

@@ -1,10 +1,13 @@
 """Builds one program for a job. A test or call that does not compile is left out, and costs only itself."""
 
+import posixpath
 import re
+from collections.abc import Iterable
 from pathlib import Path
 
 from agentcoder.sandbox.runners import scratch
 from agentcoder.sandbox.runners.go import syntax, toolchain
+from agentcoder.sandbox.runners.go.module import Module, is_outside, package_name
 from agentcoder.sandbox.runners.harness import HOME
 from agentcoder.sandbox.runners.job import Job
 
@@ -26,24 +29,39 @@ class BuildError(Exception):
 class Build:
     def __init__(self, job: Job) -> None:
         self._job = job
-        folder = Path(job.code_file).parent  # a package is one folder
-        beside = [name for name in job.files if Path(name).parent == folder or name == job.test_file]
-        wanted = [name for name in beside if name.endswith(".go")]
-        self._sources = {n: job.files[n] for n in wanted if job.kind == "test" or not n.endswith("_test.go")}
-        version = re.search(r"^go (\d+\.\d+)", job.files.get("go.mod", ""), re.MULTILINE)
-        self._version = f"go{version[1] if version else '1.22'}"
-        package = re.search(r"^\ufeff?package (\w+)", job.files[job.code_file], re.MULTILINE)
-        self._package = package[1] if package else "solution"
+        self._module = module = Module(job.files, job.code_file)
+        self._folder, tests = posixpath.dirname(job.code_file), job.kind == "test"
+        entry = job.test_file if tests else job.code_file
+        outside = is_outside(entry, job.files[entry])
+        own = [entry] if outside else [job.code_file, entry]
+        self._sources = module.package(self._folder, tests=tests, outside=outside)
+        self._sources |= {name: job.files[name] for name in own}
+        self._version, self._package = module.version, package_name(job.files[own[0]])
+        self._archives: dict[str, str] = {}  # of the module's packages that it imports, by their import paths
         self.left_out: dict[str, str] = {}  # each with its compiler errors
 
     def run(self) -> None:
+        self._compile_imports(self._sources)
         if self._job.kind == "test":
             self._compile_tests()
         else:
             self._compile_calls()
         (HOME / "main.go").write_text(MAIN)
-        if errors := toolchain.compile_package("main", [HOME / "main.go"]) or toolchain.link():
+        if errors := toolchain.compile_package("main", [HOME / "main.go"]) or toolchain.link(self._archives):
             raise BuildError(errors)
+
+    def _compile_imports(self, sources: dict[str, str], within: tuple[str, ...] = ()) -> None:
+        for path, folder in self._module.imported_by(sources).items():
+            package = self._module.package(folder, tests=self._job.kind == "test" and folder == self._folder)
+            if path in within:
+                raise BuildError(f"import cycle not allowed: {' imports '.join([*within, path])}")
+            if package and path not in self._archives:
+                self._compile_imports(package, (*within, path))
+                archive = HOME / "source" / f"{len(self._archives)}.a"
+                files, version = _written(package), self._version
+                if errors := toolchain.compile_package(path, files, version, self._archives, archive):
+                    raise BuildError(errors)
+                self._archives[path] = str(archive)
 
     def _compile_tests(self) -> None:
         file, first_errors = self._job.test_file, ""
@@ -71,7 +89,8 @@ class Build:
             "TestMain" if re.search(r"^func TestMain\(\s*\w+ \*testing\.M", source, re.MULTILINE) else "nil"
         )
         errors = self._compile({}, tests, main)
-        return errors or toolchain.vet([HOME / "source" / name for name in self._sources], self._version)
+        files = [HOME / "source" / name for name in self._sources]
+        return errors or toolchain.vet(files, self._version, self._archives)
 
     def _compile_calls(self) -> None:
         """Each call has a file, so that it has its own imports and a stray bracket harms no other."""
@@ -83,18 +102,22 @@ class Build:
             if not complaints or complaints.keys() - calls.keys():
                 raise BuildError(errors)
             for name, found in complaints.items():
-                if not calls[name].adjust("\n".join(found)):
+                if not calls[name].adjust("\n".join(found), self._archives):
                     self.left_out[calls.pop(name).text] = found[0].partition(" ")[2]
 
     def _compile(self, calls: dict[str, str], tests: str = "", main: str = "nil") -> str:
         glue = f"""package {self._package}; import runner_ "runner"
             var Tests_ = runner_.Tests{{{tests}}}; var Main_ runner_.TestMain = {main}"""
-        paths: list[Path] = []
-        for name, text in (self._sources | calls | {GLUE: glue}).items():
-            paths.append(HOME / "source" / name)
-            paths[-1].parent.mkdir(parents=True, exist_ok=True)
-            paths[-1].write_bytes(scratch.encoded(text))
-        return toolchain.compile_package("solution", paths, self._version)
+        files = _written(self._sources | calls | {GLUE: glue})
+        return toolchain.compile_package("solution", files, self._version, self._archives)
+
+
+def _written(sources: dict[str, str]) -> list[Path]:
+    paths = [HOME / "source" / name for name in sources]
+    for path, text in zip(paths, sources.values(), strict=True):
+        path.parent.mkdir(parents=True, exist_ok=True)
+        path.write_bytes(scratch.encoded(text))
+    return paths
 
 
 class _Call:
@@ -108,9 +131,9 @@ class _Call:
         entry = f'runner_.Add("{key(self.text)}", func() []any {{ {self._bodies[0]} }})'
         return f'package {package}; import runner_ "runner"; {imports}var _ = {entry}\n'
 
-    def adjust(self, errors: str) -> bool:
+    def adjust(self, errors: str, own: Iterable[str]) -> bool:
         """Whether there is more to try. Only the compiler can tell a package from a variable of its name."""
-        known = toolchain.packages_by_name()
+        known = toolchain.packages_by_name() | {path.rpartition("/")[2]: path for path in own}
         names = [name for name in UNDEFINED.findall(errors) if name in known and f"{name}." in self.text]
         if missing := {known[name] for name in names} - self._imports:
             self._imports |= missing

@@ -26,19 +26,27 @@ def packages_by_name() -> dict[str, str]:
     return {path.rpartition("/")[2]: path for path in paths}
 
 
-def compile_package(name: str, sources: list[Path], version: str | None = None) -> str:
-    """The errors, if any. A package may import those compiled before it."""
+def compile_package(
+    name: str,
+    sources: list[Path],
+    version: str | None = None,
+    own: dict[str, str] | None = None,
+    archive: Path | None = None,
+) -> str:
+    """The errors, if any. A job's package may import the public ones, and those of its `own` module."""
     options = ["-e", "-complete", "-dwarf=false", "-pack", *([f"-lang={version}"] if version else [])]
-    imports = _import_file(_public() if name == "solution" else _packages())
-    return _run("compile", *options, "-p", name, "-importcfg", imports, "-o", HOME / f"{name}.a", *sources)
+    imports = _import_file(_packages() if own is None else _public() | own)
+    target = archive or HOME / f"{name}.a"
+    return _run("compile", *options, "-p", name, "-importcfg", imports, "-o", target, *sources)
 
 
-def link() -> str:
-    return _run("link", "-s", "-w", "-importcfg", _import_file(_packages()), "-o", PROGRAM, HOME / "main.a")
+def link(own: dict[str, str]) -> str:
+    imports = _import_file(_packages() | own)
+    return _run("link", "-s", "-w", "-importcfg", imports, "-o", PROGRAM, HOME / "main.a")
 
 
-def vet(sources: list[Path], version: str) -> str:
-    packages = _public()
+def vet(sources: list[Path], version: str, own: dict[str, str]) -> str:
+    packages = _public() | own
     unit = {
         "ID": "solution",
         "Compiler": "gc",

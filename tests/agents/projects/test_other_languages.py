@@ -25,26 +25,35 @@ def node_project(ending, script="node --test"):
     }
 
 
+# The test that the first edit breaks is in another package, stands outside that, and reads a file.
 GO = {
     "go.mod": "module example.com/shop\n\ngo 1.22\n",
-    "till/fees.go": "package till\n\nconst fee = 2\n",
-    "till/price.go": f"package till\n\nfunc Price(net int) int {{\n  {BEFORE}\n}}\n",
-    "till/price_test.go": 'package till\n\nimport "testing"\n\n'
-    'func TestPrice(t *testing.T) {\n\tif Price(5) != 7 {\n\t\tt.Error("no fee")\n\t}\n}\n',
+    "internal/fees/fees.go": "//go:build !windows && (unix || js)\n\npackage fees\n\nconst Usual = 2\n",
+    "internal/fees/fees_windows.go": "package fees\n\nconst Usual = 3\n",
+    "internal/fees/make.go": "//go:build ignore\n\npackage main\n\nfunc main() {}\n",
+    "till/price.go": 'package till\n\nimport "example.com/shop/internal/fees"\n\nconst fee = fees.Usual\n\n'
+    f"func Price(net int) int {{\n  {BEFORE}\n}}\n",
+    "till/price_test.go": 'package till\n\nimport "testing"\n\nfunc TestPrice(t *testing.T) { t.Skip() }\n',
+    "web/web.go": 'package web\n\nimport "example.com/shop/till"\n\nvar Quote = till.Price\n',
+    "web/testdata/seven": "1234567",
+    "web/web_test.go": 'package web_test\n\nimport (\n\t"os"\n\t"testing"\n\n\t"example.com/shop/web"\n)\n\n'
+    'func TestQuote(t *testing.T) {\n\tdata, _ := os.ReadFile("testdata/seven")\n'
+    '\tif web.Quote(5) != len(data) {\n\t\tt.Error("no fee")\n\t}\n}\n',
+    "main.go": 'package main\n\nimport "example.com/shop/web"\n\nfunc main() { println(web.Quote(1)) }\n',
 }
 NODE_TESTS = 'test("empty", () => {\n  assert.equal(price(0), 0);\n});'
 GO_TESTS = 'func TestPrice(t *testing.T) {\n\tif Price(0) != 0 {\n\t\tt.Error("a fee")\n\t}\n}'
 NEW_TESTS = {"javascript": "test/price_more.test.js", "typescript": "test/price_more.test.ts"}
 
 
-def fixer(language, path, first):
+def fixer(language, path, first, write=()):
     def edit(old, new):
         return fenced(f"<<<<<<< SEARCH\n  {old}\n=======\n  {new}\n>>>>>>> REPLACE", f"{language} {path}")
 
     return ScriptedModel(
         find=[picks((path,))],
         read=[reading("fix", language=language)],
-        write=[edit(BEFORE, first)],
+        write=write or [edit(BEFORE, first)],
         repair=[edit(first, RIGHT)],
         design=[fenced(GO_TESTS if language == "go" else NODE_TESTS, language)],
     )
@@ -77,9 +86,9 @@ async def test_a_fix_that_breaks_the_projects_test_is_repaired(run, sandbox, tmp
         ("javascript", node_project("js", "jest"), "src/price.js", "need `jest`"),
         (
             "go",
-            GO | {"web/web_test.go": 'package web\n\nimport _ "example.com/shop/till"\n'},
+            GO | {"web/web_test.go": GO["web/web_test.go"].replace('"os"', '"example.org/os"')},
             "till/price.go",
-            "in other packages",
+            "could not import example.org/os",
         ),
     ],
 )
@@ -89,3 +98,16 @@ async def test_tests_that_the_runner_cannot_run_make_it_partial(run, sandbox, la
 
     assert result.verdict == "partial"
     assert said in result.not_run[0]
+
+
+@pytest.mark.slow
+async def test_a_go_package_without_tests_must_still_compile(run, sandbox):
+    await require(sandbox, "go")
+    texts = {path: text for path, text in GO.items() if not path.startswith("web/web_test")}
+    wider = "func Price(net int, _ ...int) int {\n  " + RIGHT + "\n}"
+    texts["web/web.go"] = texts["web/web.go"].replace("var Quote", "var Quote func(int) int")
+    model = fixer("go", "till/price.go", RIGHT, write=[fenced(wider, "go till/price.go")])
+    result = await run(REQUEST, texts, model, rounds=1)
+
+    assert result.verdict == "unverified"
+    assert [failure.test for failure in result.failures] == ["*.go", "web/*.go"]

@@ -5,15 +5,18 @@
 Each project is a git repository: a small shop with one bug, and the modules of this Python's standard
 library, cut into pieces of about 4 kB and repeated. A real `ask --project` process is pointed at a scripted
 model. Its CPU time, with that of git, is read when the first call arrives, and the model then looks at
-files, picks the most that it may, and mends the bug. Linux only.
+files, picks the most that it may, and mends the bug. As after an installation and one earlier
+request, the bytecode is compiled and the database exists. Linux only.
 """
 
 import argparse
 import ast
+import compileall
 import os
 import sys
 import sysconfig
 import tempfile
+from importlib import import_module
 from itertools import cycle, islice
 from pathlib import Path
 from subprocess import PIPE, Popen
@@ -50,7 +53,7 @@ def usage(pid):
     return sum(map(int, fields[11:15])) / os.sysconf("SC_CLK_TCK"), int(peak) / 1000
 
 
-def measure(files):
+def measure(files, home):
     texts, seen = project(files), []
     longest = sorted(texts.keys() - SHOP.keys(), key=lambda path: (-len(texts[path]), path))
     chosen = [("src/shop/cart.py", "Cart.total"), *((path,) for path in longest[: MOST_PICKED - 1])]
@@ -63,7 +66,7 @@ def measure(files):
     with tempfile.TemporaryDirectory() as scratch, ModelServer(model) as server:
         folder = committed(Path(scratch, "shop"), texts)
         command = [Path(sys.executable).with_name("agentcoder"), "ask", "--project", folder, REQUEST]
-        environment = os.environ | server.env | {"AGENTCODER_HOME": f"{scratch}/home"}
+        environment = os.environ | server.env | {"AGENTCODER_HOME": home}
         with Popen(command, env=environment, stdout=PIPE, stderr=PIPE, text=True) as asking:
             out, errors = asking.communicate()
     if not seen:
@@ -75,19 +78,16 @@ def measure(files):
 def main():
     parser = argparse.ArgumentParser(description=__doc__.partition("\n")[0])
     parser.add_argument("--files", type=int, nargs="+", default=[5000, 50_000])
-    print(
-        "| Files | Text | CPU to the first call | Beyond the smallest | Memory | Longest prompt | Verdict |"
-    )
-    print("|---|---|---|---|---|---|---|")
-    least = None
-    for files in (len(SHOP), *parser.parse_args().files):
-        megabytes, seconds, memory, tokens, verdict = measure(files)
-        least = least or seconds
-        print(
-            f"| {files:,} | {megabytes:.0f} MB | {seconds:.1f} s | {seconds - least:.1f} s | {memory:.0f} MB "
-            f"| {tokens:,} tokens | {verdict} |",
-            flush=True,
-        )
+    sizes = (len(SHOP), *parser.parse_args().files)
+    for package in ("agents", "bot", "sandbox"):
+        compileall.compile_dir(import_module(f"agentcoder.{package}").__path__[0], quiet=2)
+    print("| Files | Text | CPU to the first call | Memory | Longest prompt | Verdict |\n" + "|---" * 6 + "|")
+    with tempfile.TemporaryDirectory() as home:
+        measure(len(SHOP), home)
+        for files in sizes:
+            megabytes, seconds, memory, tokens, verdict = measure(files, home)
+            costs = f"{seconds:.1f} s | {memory:.0f} MB | {tokens:,} tokens"
+            print(f"| {files:,} | {megabytes:.0f} MB | {costs} | {verdict} |", flush=True)
 
 
 if __name__ == "__main__":

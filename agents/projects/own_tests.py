@@ -86,10 +86,13 @@ class OwnTests:
         broken = {name: _reason(name, after) for name in sorted(lost - unsteady)}
         misfits = {name: said for name, said in after.failures.items() if name.startswith(new)}
         unseen = [path for path in new if not any(name.startswith(path) for name in after.passed)]
+        failing = tuple(sorted(after.failures.keys() - before.passed - misfits.keys()))
+        unguarded = failing and not before.left_out and all(name.startswith(new) for name in after.passed)
         kept = Kept(
             passed=len(held & before.passed & after.passed - before.builds) or None,
             not_run=(
                 *before.left_out,
+                *([f"{_OWN}, none of which passes here"] if unguarded else []),
                 *(
                     f"{name}, which passes only sometimes with this edit"
                     for name in sorted(lost & unsteady)[:3]
@@ -97,7 +100,7 @@ class OwnTests:
                 *(f"{path} under your project's own command, which does not collect it" for path in unseen),
             ),
             missing=before.missing,
-            failing=tuple(sorted(before.failures.keys() & after.failures.keys())),
+            failing=failing,
         )
         if broken or after.problem:
             doubt = f"{len(broken)} of {_OWN} fail{'s' * (len(broken) == 1)} with this edit."

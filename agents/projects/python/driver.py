@@ -4,6 +4,7 @@ import base64
 import io
 import json
 import os
+import re
 import subprocess
 import sys
 import time
@@ -18,6 +19,7 @@ from typing import Any
 PAGE = 2500  # characters, as a call's value is bounded
 _TREE, _EVENTS, _OUTPUT, _REPORT = (Path("/tmp", name) for name in ("project", "events", "output", "report"))
 _OPTIONS = "-q --tb=short --color=no --maxfail=0 --continue-on-collection-errors -o cache_dir=/tmp/cache"
+_TEST_CASE = re.compile(rb"(?m)^class \w+\(.*TestCase")
 # Settings often name these, and no outcome depends on them. Each is a flag, or may take a value.
 _OPTIONAL = {
     "pytest_cov": (
@@ -126,6 +128,14 @@ def pytest_addhooks(pluginmanager: Any) -> None:
         verify(hook, own)
 
     pluginmanager._verify_hook = verify_renamed
+
+
+def pytest_configure(config: Any) -> None:
+    """Unless the project says which files hold tests, those of unittest count too, such as tests.py."""
+    if config.getini("python_files") == ["test_*.py", "*_test.py"]:
+        for file in sorted(_TREE.rglob("*test*.py")):
+            if file.name != "conftest.py" and _TEST_CASE.search(file.read_bytes()):
+                config.addinivalue_line("python_files", str(file))
 
 
 def pytest_itemcollected(item: Any) -> None:

@@ -89,6 +89,19 @@ async def test_a_test_may_reach_the_code_through_the_rest_of_the_project(run):
     assert [case.name for case in result.work.cases] == ["test_x", "test_None"]
 
 
+@pytest.mark.slow
+async def test_tests_that_only_unittest_would_find_are_the_projects_too(run):
+    texts = {path: text for path, text in SHOP.items() if path.startswith("src/")}
+    texts["src/shop/__init__.py"] = "from .cart import Cart\n"
+    texts["tests.py"] = (
+        "import unittest\n\nfrom shop import Cart\n\nclass Totals(unittest.TestCase):\n"
+        "    def test_cents(self):\n        self.assertEqual(Cart([0.333]).total(), 0.33)\n"
+    )
+    result = await run(REQUEST, texts, fixer(write=[total(UNROUNDED)]), rounds=1)
+
+    assert (result.verdict, result.failures[0].test) == ("unverified", "tests.py::Totals::test_cents")
+
+
 async def test_a_doctest_is_one_of_the_projects_tests(run):
     documented = CART.replace(
         'discount."""',
@@ -114,10 +127,12 @@ async def test_a_failing_test_that_the_user_reports_must_pass(run):
     assert "test_long_broken" not in model.asked("design")[0]
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("path", "text", "said"),
     [
         ("tests/conftest.py", "import freezegun\n", "your project's own tests, which need freezegun"),
+        ("tests/test_cart.py", "def test_shop():\n    open('shop.db')\n", "none of which passes here"),
         ("tests/test_time.py", "import freezegun\n", "own tests that need freezegun"),
         (
             "tests/test_slow.py",

@@ -74,6 +74,7 @@ class Account:
         self._looked = time.monotonic()
         self._opened = self._cpu = _reaped_cpu() + time.process_time()
         self._slept = 0.0
+        self._was_idle = False
 
     def check(self) -> None:
         now = time.monotonic()
@@ -81,9 +82,10 @@ class Account:
             return
         usage = _usage()
         cpu = usage.cpu + time.process_time()
-        if not usage.runnable:
+        # One look may only find a worker that has ended, while this process waited for a core.
+        if self._was_idle and not usage.runnable:
             self._slept += max(min(now - self._looked, 2 * GLANCE) - (cpu - self._cpu), 0.0)
-        self._cpu, self._looked = cpu, now
+        self._cpu, self._looked, self._was_idle = cpu, now, not usage.runnable
         if cpu - self._opened + self._slept > self._allowance:
             raise Overdrawn
 

@@ -110,11 +110,13 @@ async def test_a_difference_that_nobody_asked_for_is_repaired_or_shown(run, repa
 
 
 async def test_a_missing_package_is_not_the_users_bug_and_costs_no_round(run):
-    before, after = (code.replace("def ", "import no_such_package\n\ndef ") for code in (UPPER, MEAN_OF_TWO))
+    before, after = (
+        code.replace("def ", "from no_such_package import sorted\n\ndef ") for code in (UPPER, MEAN_OF_TWO)
+    )
     model = editor("fix", write=[after], design=[THOROUGH])
     result = await run(f"Fix my median:\n{before}", model)
 
-    assert (result.verdict, result.rounds, result.failures) == ("unverified", 1, ())
+    assert (result.verdict, result.rounds, result.failures) == ("unverified", 0, ())
     assert result.not_run and "AGENTCODER_SANDBOX_PACKAGES" in result.message
     assert result.code.strip() in after and not result.evidence.reproduced
     assert not model.asked("repair", "review")

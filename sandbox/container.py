@@ -19,15 +19,18 @@ Notify = Callable[[str], None]
 
 # The runners arrive over the stream, so an upgrade of the bot needs no new image and no mount.
 BOOTSTRAP = """
-import os, sys
+import gc, os, sys
+gc.disable()
 def read(size):
-    data = b""
+    data = bytearray()
     while len(data) < size:
-        data += os.read(0, size - len(data)) or sys.exit()
+        data += os.read(0, min(size - len(data), 1 << 16)) or sys.exit()
     return data
 with open("/tmp/runners.zip", "wb") as file:
     file.write(read(int.from_bytes(read(4))))
 sys.path.append(file.name)
+from agentcoder.sandbox.runners import snapshot
+snapshot.install(read(int.from_bytes(read(4))))
 from agentcoder.sandbox.runners.supervisor import main
 main()
 """
@@ -84,10 +87,11 @@ class Container:
         self._unread = bytearray()
         self._token = secrets.token_hex(16)
 
-    def boot(self, language: str, has_cgroups: bool) -> None:
+    def boot(self, language: str, has_cgroups: bool, snapshot: bytes) -> bytes:
+        """Gives what lets the image's next container start sooner: see `runners/snapshot.py`."""
         setup = {"language": language, "limits": self._limits.model_dump(), "user": self._stream.user}
         setup["token"] = self._token
-        found = Observed.model_validate_json(self.exchange(_runners(), json.dumps(setup).encode()))
+        found = Observed.model_validate_json(self.exchange(_runners(), snapshot, json.dumps(setup).encode()))
         limits = self._limits
         holds = {
             "a user other than root": not found.root,
@@ -103,6 +107,7 @@ class Container:
                 f"The sandbox does not apply {' or '.join(missing)}, so no code will run in it: "
                 "use a Docker with working cgroups (rootless Docker and Podman need cgroup v2)."
             )
+        return self.exchange() or snapshot
 
     def exchange(self, *messages: bytes) -> bytes:
         try:

@@ -145,11 +145,12 @@ class Pool:
         return self._builds[language]
 
     async def _start(self, language: str) -> Container:
-        image = await asyncio.shield(self._build(language).image)
+        build = self._build(language)
+        image = await asyncio.shield(build.image)
         async with self._starting:
             try:
                 container = await self._in_thread(self._create, image)
-                await self._boot(container, language)
+                build.snapshot = await self._boot(container, language, build.snapshot)
             except SandboxError:
                 self._builds.pop(language, None)  # somebody may have pruned it
                 raise
@@ -160,9 +161,9 @@ class Pool:
         self._alive.add(container)
         return container
 
-    async def _boot(self, container: Container, language: str) -> None:
+    async def _boot(self, container: Container, language: str, snapshot: bytes) -> bytes:
         try:
-            await self._in_thread(container.boot, language, self._backend.has_cgroups)
+            return await self._in_thread(container.boot, language, self._backend.has_cgroups, snapshot)
         except (Died, SandboxError) as error:
             await self._destroy(container)
             if isinstance(error, SandboxError):

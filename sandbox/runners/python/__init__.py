@@ -1,6 +1,5 @@
 """Runs Python: real pytest, configured once in the supervisor and forked for each run."""
 
-import gc
 import importlib
 import sys
 import warnings
@@ -21,7 +20,6 @@ def warm_up() -> None:
     tests.warm_up()
     for name in [name for name in sys.modules if name.partition(".")[0] == "agentcoder"]:
         del sys.modules[name]  # so that the code cannot import the runner
-    gc.collect()
 
 
 def prepare(job: Job) -> Callable[[Job, Reporter], None]:

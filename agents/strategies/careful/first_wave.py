@@ -12,32 +12,41 @@ from agentcoder.agents.task import Task
 
 
 async def first_wave(task: Task, goal: Goal) -> Inquiry:
-    """The sandbox starts on the replies that have come. It makes the same runs in whatever order they do."""
-    inquiry = Inquiry(task, Ledger(task.language, has_original=goal.runs_original))
-    prepared, in_turn = asyncio.Event(), asyncio.Lock()
+    """A program is tested while the other is still being written. The runs are the same in either order.
 
-    async def inputs() -> None:
-        await inquiry.take_inputs(await task.input_writer.generator())
+    None starts sooner, since a busy sandbox takes back a container that waits for the model.
+    """
+    inquiry = Inquiry(task, Ledger(task.language, has_original=goal.runs_original))
+    original = [task.original] * goal.runs_original
+    written, prepared = asyncio.Event(), asyncio.Event()
+    in_turn = asyncio.Lock()  # or the same files would be run twice
 
     async def prepare() -> None:
-        suite, _ = await both(task.designer.suite(beside=task.inherited), inputs())
+        suite, generator = await both(
+            task.designer.suite(beside=task.inherited), task.input_writer.generator()
+        )
         inquiry.ledger.add((*task.examples, *suite, *task.inherited))
-        prepared.set()  # not before, since the generator needs the task's one container in Python
-        await test(task.original if goal.runs_original else None)
+        if writers:
+            await written.wait()
+        await inquiry.take_inputs(generator)  # first, since it needs the task's one container in Python
+        prepared.set()
+        await together(map(test, original))
 
-    async def test(program: Program | None) -> None:
+    async def test(program: Program) -> None:
         await prepared.wait()
-        if program:
-            async with in_turn:  # or the same files would be run twice
-                await task.executor.test(program.files, inquiry.ledger.running)
+        async with in_turn:
+            await task.executor.test(program.files, inquiry.ledger.running)
 
     async def tested(writing: Awaitable[Program | None]) -> Program | None:
-        await test(program := await writing)
+        program = await writing
+        written.set()
+        if program:
+            await test(program)
         return program
 
     writers = [task.programmer.write] * (goal.programmer != "rests")
     writers += [task.programmer.witness] * (goal.reference == "witness")
     programs, _ = await both(together(tested(write()) for write in writers), prepare())
-    for program in filter(None, [task.original] * goal.runs_original + programs):
+    for program in filter(None, original + programs):
         inquiry.ledger.enter(program)
     return inquiry

@@ -4,6 +4,7 @@ from contextlib import suppress
 from dataclasses import replace
 
 from agentcoder.agents.answers import Answerer
+from agentcoder.agents.answers.advice import with_advice_tried
 from agentcoder.agents.answers.showing import showing
 from agentcoder.agents.budget import Budget
 from agentcoder.agents.events import Emit, Understood
@@ -90,9 +91,9 @@ async def _respond(request: Request, options: Options, asker: Asker, workshop: W
     if spec.goal is GoalName.RUN:
         return await answerer.answer(Answer(), obstacle) if obstacle else await answerer.run(spec)
     if obstacle is None:
-        return await _work_on(await _begin(spec, request, asker, workshop), request, options)
+        return await _work_on(await _begin(spec, request, asker, workshop), request, options, workshop)
     if part := await workshop.pure_part(spec, missing):
-        result = await _work_on(await _begin(part, request, asker, workshop), request, options)
+        result = await _work_on(await _begin(part, request, asker, workshop), request, options, workshop)
         return result.model_copy(update={"obstacle": obstacle.reason, "missing": missing})
     if spec.goal is GoalName.REVIEW:
         return await answerer.answer(Answer(), obstacle)
@@ -123,7 +124,7 @@ async def _respond_in(
             return await answerer.run(spec)
         task = await _begin(spec, request, asker, workshop, visit)
         return visit.delivered(
-            await (_unrun(task, obstacle) if obstacle else _work_on(task, request, options))
+            await (_unrun(task, obstacle) if obstacle else _work_on(task, request, options, workshop))
         )
 
 
@@ -162,6 +163,7 @@ async def _begin(
         "request": told(spec.said),
         "instruction": goal.instruction,
         "rules": request.rules,
+        "advises": not (visit or request.hints),
     }
     programmer = Programmer(asker, spec, language, start, goal.programmer == "edits", sighted, emit)
     if visit:
@@ -181,13 +183,15 @@ async def _begin(
     )
 
 
-async def _work_on(task: Task, request: Request, options: Options) -> Result:
+async def _work_on(task: Task, request: Request, options: Options, workshop: Workshop) -> Result:
     result = None
     with task.budget.clock.binding(), suppress(OutOfTime):
         result = await _reused(task, request, options) or await _made(task, options)
         if result.work and not (result.failures or result.was_not_run):
-            return result.model_copy(update={"showing": await showing(task, result.work.files)})
-    return result or out_of_time(task)
+            shown = await showing(task, result.work.files)
+            result = await with_advice_tried(result.model_copy(update={"showing": shown}), workshop)
+        return result
+    return result.model_copy(update={"advice": None}) if result else out_of_time(task)
 
 
 async def _reused(task: Task, request: Request, options: Options) -> Result | None:

@@ -53,8 +53,7 @@ class Workshop:
         return Executor(self.bench, language, script_interface(PurePosixPath(path).name, "", language))
 
     def other_language(self, name: str) -> Obstacle:
-        titles = ", ".join(LANGUAGES[one].title for one in self.languages)
-        return Obstacle(f"I cannot run {name[:30]} here. I run and test {titles}.")
+        return Obstacle(f"I cannot run {name[:30]} here, so try it on your own machine.")
 
     async def toolchain(self, language: Language) -> Obstacle | None:
         try:

@@ -116,13 +116,14 @@ class Result(Frozen):
     evidence: Evidence = Evidence()
     usage: Usage = Usage()
     explanation: str | None = None  # two sentences on how the code works
+    advice: str | None = None  # Markdown on how to use it, and what else to know
     example: str | None = None  # a call that ran, with its result
     diff: str | None = None  # against the user's code or the parent's; empty where nothing changed
     patch: str | None = None  # the same for `git apply`; None where nothing of the user's changed
     cause: str | None = None  # why the user's code was wrong
     output: str | None = None  # what a run printed
     command: str | None = None  # the ordinary one that runs `tests`
-    samples: tuple[Sample, ...] = ()  # of an answer
+    samples: tuple[Sample, ...] = ()  # of an answer, or of the advice
     showing: Showing | None = None
     obstacle: str | None = None  # why the code was not run, and what would let it run
     missing: tuple[str, ...] = ()  # the packages that were wanted, and that the sandbox lacks

@@ -85,6 +85,7 @@ async def conclude(task: Task, proposal: Proposal, *, measure: bool) -> Result:
             "not_run": not_run,
             "message": why or None,
             "evidence": evidence,
+            "advice": None if failures or proposal.question else program.advice,
             "assumptions": (*delivery.assumptions, *own.notes),
             "missing": own.missing,
             "obstacle": lacking(own.missing, task.language).reason if own.missing else None,
@@ -105,6 +106,7 @@ def without_running(task: Task, proposal: Proposal, obstacle: Obstacle) -> Resul
             "missing": obstacle.missing,
             "not_run": (THE_CODE,),
             "samples": (sample,),
+            "advice": proposal.program.advice,
             "set_aside": (),
         }
     )

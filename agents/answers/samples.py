@@ -44,8 +44,12 @@ class Samples:
     data: dict[str, str]  # the asker's files
     _runs: dict[str, Display] = field(default_factory=dict)
 
-    async def of(self, text: str) -> Tried:
+    async def of(self, text: str, after: tuple[Language, str] | None = None) -> Tried:
+        """`after` is code that stands above the first block."""
         tried, above = Tried(text), dict[Language | None, tuple[str, str]]()
+        if after and any(languages.named(block.tag) is after[0] for block in fences.blocks(text)):
+            alone = await self._run(after[1], after[0])
+            above |= {after[0]: (f"{after[1]}\n", as_printed(alone.seen))} if alone else {}
         for block in (one for one in fences.blocks(text) if one.tag not in _NO_PROGRAM):
             language = languages.named(block.tag)
             parses = language and not language.parse(language.pasted(block.code + "\n")[0]).has_error

@@ -22,7 +22,9 @@ Origin = Literal[
     "witness",  # the plainest program for the brief, written without sight of any other
     "repair",
 ]
-_NOTE = re.compile(r"^[\W_]*(SUMMARY|CAUSE|ASSUMED|REMOVES|DISPUTES)[*_ ]*:[*_ ]*(.*)", re.MULTILINE)
+_NOTE = re.compile(r"^(?:[^\w\n]|_)*(SUMMARY|CAUSE|ASSUMED|REMOVES|DISPUTES)[*_ ]*:[*_ ]*(.*)", re.MULTILINE)
+_ADVICE = re.compile(r"^[*_#]* ?ADVICE[*_ ]*:[*_ ]*", re.MULTILINE)
+LONGEST_ADVICE = 2000  # characters; more would crowd the code off the card
 
 
 @dataclass(frozen=True)
@@ -31,6 +33,7 @@ class Program:
     origin: Origin = "original"
     reasoning: str = ""
     explanation: str | None = None
+    advice: str | None = None  # Markdown for the asker: how to use it, and what else to know
     cause: str | None = None  # why the code that it started from was wrong
     assumptions: tuple[str, ...] = ()  # what its author had to decide
     guesses: tuple[str, ...] = ()  # inputs on which those decisions show
@@ -95,14 +98,14 @@ class Programmer:
         return program
 
     def _read(self, reply: Reply, prompt: Prompt, start: Files, origin: Origin) -> Program:
-        text = reply.text.replace("\r\n", "\n")
+        text, advice = _without_advice(reply.text.replace("\r\n", "\n"))
         # Half a function can still parse.
         if reply.cut_off and not any(block.closed for block in fences.blocks(text)[-1:]):
             raise Unusable("Your reply was cut off.")
         prose = fences.prose(text) if fences.blocks(text) or _NOTE.search(text) else ""
         notes: dict[str, list[str]] = {}
         for name, said in _NOTE.findall(prose):
-            if said.strip("`*_. ").lower() not in ("", "none", "nothing"):
+            if not _is_nothing(said):
                 notes.setdefault(name, []).append(said.strip())
         assumed = [said.partition(" | ") for said in notes.get("ASSUMED", ())]
         reasoning = _NOTE.sub("", prose).strip()
@@ -111,6 +114,7 @@ class Programmer:
             origin=origin,
             reasoning=reasoning,
             explanation=_two_sentences(notes.get("SUMMARY", [""])[0]),
+            advice=advice if len(advice) <= LONGEST_ADVICE and advice and not reply.cut_off else None,
             cause=_two_sentences(notes.get("CAUSE", [reasoning])[0]) if self.spec.goal == "fix" else None,
             assumptions=tuple(sentence.strip() for sentence, _, _ in assumed[:3]),
             guesses=tuple(call.strip("` ") for _, _, call in assumed[:3] if call),
@@ -137,6 +141,26 @@ class Programmer:
         except Unusable as problem:
             raise Unusable(str(problem), problem.fallback and having(cast(Files, problem.fallback))) from None
         return having(files)
+
+
+def _without_advice(text: str) -> tuple[str, str]:
+    """The advice's fenced blocks are no part of the program. A note that strays into it is."""
+    blocks = fences.blocks(text)
+    starts = (
+        found
+        for found in _ADVICE.finditer(text, blocks[0].end if blocks else 0)
+        if not any(block.start <= found.start() < block.end for block in blocks)
+    )
+    if (start := next(starts, None)) is None:
+        return text, ""
+    rest = text[start.end() :]
+    notes = [note[0] for note in _NOTE.finditer(rest)]
+    advice = _NOTE.sub("", rest).strip()
+    return "\n".join([text[: start.start()], *notes]), "" if _is_nothing(advice) else advice
+
+
+def _is_nothing(said: str) -> bool:
+    return said.strip("`*_. ").lower() in ("", "none", "nothing")
 
 
 def _two_sentences(text: str) -> str | None:

@@ -18,19 +18,28 @@ class Answer(NamedTuple):
 
 def answer_of(result: Result, page: Page) -> Answer:
     message = result.message or ""
-    samples = {_key(sample.code): sample for sample in result.samples}
     before = _printed(result, page)
     after = [*showing_blocks(result.showing, page), *_caveats(result), *transcribed_blocks(result)]
-    body: list[Block] = []
-    for block in blocks_of(message, page.width):
-        body.append(block)
-        if isinstance(block, Code) and (sample := samples.get(_key(block.code))):
-            body += _outcome(sample, result, page)
+    body = _with_outcomes(message, result, page)
     outputs = [
         block for sample in result.samples if sample.output for block in _outcome(sample, result, page)
     ]
     parts = [*_as_markdown(before), message.strip(), *_as_markdown([*outputs, *after])]
     return Answer([*before, *body, *after], "\n\n".join(parts) + "\n")
+
+
+def advice_blocks(result: Result, page: Page) -> list[Block]:
+    return _with_outcomes(result.advice or "", result, page)
+
+
+def _with_outcomes(markdown: str, result: Result, page: Page) -> list[Block]:
+    samples = {_key(sample.code): sample for sample in result.samples}
+    body: list[Block] = []
+    for block in blocks_of(markdown, page.width):
+        body.append(block)
+        if isinstance(block, Code) and (sample := samples.get(_key(block.code))):
+            body += _outcome(sample, result, page)
+    return body
 
 
 def answer_headline(result: Result) -> str:
@@ -71,7 +80,7 @@ def _syntax(samples: Sequence[Sample]) -> str:
     if "failed" in statuses:
         return "The code has a syntax error."
     if "parsed" not in statuses:
-        return "The code's syntax was not checked."
+        return ""
     return (
         "The code's syntax was checked." if len(statuses) == 1 else "Some of the code had its syntax checked."
     )
@@ -95,10 +104,8 @@ def _outcome(sample: Sample, result: Result, page: Page) -> list[Block]:
         case "failed":
             label = "It has an error" if result.was_not_run else "I ran it, and it failed"
             return output_blocks(label, sample.output, page) or _note(f"{label}.")
-        case _ if result.was_not_run or not (
-            _ran(result) or result.output is not None
-        ):  # the headline says it for all of them
-            return []
+        case _ if result.was_not_run or not (_ran(result) or result.output is not None or result.code):
+            return []  # the headline says it for all of them
         case "parsed":
             return _note("Only the syntax of this was checked.")
         case _:

@@ -1,20 +1,23 @@
-"""A long answer in one message: what does not fit goes along as a file."""
+"""A long reply in one message: what does not fit goes along as a file."""
 
+import re
 from bisect import bisect_left
 from collections.abc import Callable, Iterator
+from itertools import chain, groupby
 from itertools import count as numbers
-from itertools import groupby
 
+from agentcoder.agents.languages import fences
 from agentcoder.bot.delivery.card import Block, Buttons, Card, Code, Text
 from agentcoder.bot.delivery.prose import Paragraph, Prose, Span
 from agentcoder.bot.delivery.wording import count
+from agentcoder.bot.text import normalised
 
 WHOLE = "answer.md"
 LONG_CODE = 1200  # characters; shorter code is shown whole or not at all
-PREVIEW = 400
 MOST_CODE_FILES = 4
 LONGEST_MESSAGE = 15_000  # characters; no platform shows more
 
+_PLAIN_NAME = re.compile(r"\A[A-Za-z0-9][A-Za-z0-9_.-]{0,60}\Z")
 _ENDINGS = {
     "python": "py",
     "python3": "py",
@@ -48,12 +51,14 @@ Fits = Callable[[Card], bool]
 
 def fitted(card: Card, fits: Fits) -> Card:
     """Long code gives way first, and then the end of the text."""
-    if not card.markdown or fits(card):
+    if not (card.markdown or card.files) or fits(card):
         return card
     lengths = range(LONG_CODE, LONGEST_MESSAGE, 100)
-    shortest = _with_previews(card, lengths[0])
+    shortest = _with_code_attached(card, lengths[0])
     if fits(shortest):
-        return _largest(lengths, lambda longest: _with_previews(card, longest), fits)
+        return _largest(lengths, lambda longest: _with_code_attached(card, longest), fits)
+    if not card.markdown:
+        return shortest
     return _largest(range(0, LONGEST_MESSAGE, 50), lambda size: _start_of(shortest, size), fits)
 
 
@@ -62,27 +67,33 @@ def _largest(sizes: range, make: Callable[[int], Card], fits: Fits) -> Card:
     return make(sizes[too_large - 1])
 
 
-def _with_previews(card: Card, longest: int) -> Card:
-    """Code that is cut cannot be pasted, so a little of it is enough."""
+def _with_code_attached(card: Card, longest: int) -> Card:
+    """Code that is cut cannot be pasted, so none of it is shown."""
     blocks: list[Block] = []
-    files = {**card.files, WHOLE: card.markdown}
+    files = card.files | ({WHOLE: card.markdown} if card.markdown else {})
+    paths = {block.code.strip(): block.path for block in fences.blocks(normalised(card.markdown))}
     for block in card.blocks:
-        if not isinstance(block, Code) or len(block.code) <= longest:
-            blocks.append(block)
-            continue
-        name = WHOLE if len(files) > MOST_CODE_FILES else _free_name(block.language, files)
-        files.setdefault(name, block.code)
-        start = block.code[:PREVIEW].rpartition("\n")[0] or block.code[:PREVIEW]
-        lines = count(len(block.code.splitlines()), "line")
-        note = f"That is only the start. The whole of it ({lines}) is in {name}."
-        blocks += [Code(code=start, language=block.language), Text(text=note)]
+        if isinstance(block, Code) and len(block.code) > longest:
+            code = block.code.strip()
+            name = next((name for name, text in files.items() if normalised(text).strip() == code), None)
+            if name is None and card.markdown:
+                has_room = len(files) <= MOST_CODE_FILES
+                name = _free_name(paths.get(code, ""), block.language, files) if has_room else WHOLE
+                files.setdefault(name, block.code)
+            if name:
+                lines = count(len(block.code.splitlines()), "line")
+                blocks.append(Text(text=f"The code ({lines}) is in the attached `{name}`."))
+                continue
+        blocks.append(block)
     return card.model_copy(update={"blocks": tuple(blocks), "files": files})
 
 
-def _free_name(language: str, taken: dict[str, str]) -> str:
+def _free_name(path: str, language: str, taken: dict[str, str]) -> str:
+    """The one that the answer gives it, if that is plain."""
+    own = _PLAIN_NAME.findall(path.rpartition("/")[2])
     ending = _ending(language)
-    names = (f"answer{f'_{n}' if n > 1 else ''}{ending}" for n in numbers(1))
-    return next(name for name in names if name not in taken)
+    usual = (f"answer{f'_{n}' if n > 1 else ''}{ending}" for n in numbers(1))
+    return next(name for name in chain(own, usual) if name not in taken)
 
 
 def _ending(language: str) -> str:

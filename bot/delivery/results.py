@@ -2,9 +2,10 @@
 
 from collections.abc import Iterator
 
+from agentcoder.agents.files import lines_of
 from agentcoder.agents.result import Failure, Question, Result, Verdict
 from agentcoder.agents.spec import GoalName
-from agentcoder.bot.delivery.answers import answer_headline, answer_of, not_run_note
+from agentcoder.bot.delivery.answers import advice_blocks, answer_headline, answer_of, not_run_note
 from agentcoder.bot.delivery.card import Action, Block, Button, Buttons, Card, Code, Step, Text
 from agentcoder.bot.delivery.edits import code_blocks, has_short_diff, what_changed
 from agentcoder.bot.delivery.hints import hint_blocks
@@ -43,6 +44,7 @@ from agentcoder.bot.store.tasks import TERMINAL, Task
 from agentcoder.bot.text import normalised
 
 FAILURES_SHOWN = 3
+SNIPPET = 8  # lines; a diff of so few would only repeat them
 _LABELS = ("Also changed", "Note")  # how the engine opens a line that is no assumption
 NEVER_RAN_WIDTH = 80  # in a headline
 OPTION_WIDTH = 30  # what a button shows whole on a phone
@@ -154,6 +156,7 @@ def _code_blocks(result: Result, page: Page) -> Iterator[Block]:
     yield from _deliverable(result)
     yield from showing_blocks(result.showing, page)
     yield from _grounds(result)
+    yield from advice_blocks(result, page)
 
 
 def _question(question: Question, task_id: str) -> Iterator[Block]:
@@ -208,7 +211,7 @@ def _deliverable(result: Result) -> Iterator[Block]:
         yield from code_blocks(result, excerpts=fixing)
         if result.diff == "":
             yield Text(text="The code is unchanged.", quiet=True)
-        elif has_short_diff(result):
+        elif has_short_diff(result) and len(lines_of(result.code or "")) > SNIPPET:
             yield from what_changed(result, context=False)
 
 
@@ -218,7 +221,9 @@ def _grounds(result: Result) -> Iterator[Block]:
         seen = plain_failure(reproduced).rstrip(".")
         before = f"I ran your code: {seen}." if seen else "I ran your code, and it failed a test."
         line = f"{before} With this edit, {line[:1].lower()}{line[1:]}" if line else before
-    elif (example := plainly(result.example or "")) and not (result.failures or result.showing):
+    elif (example := plainly(result.example or "")) and not (
+        result.failures or result.showing or result.samples
+    ):
         yield Step(tone="neutral", label="Example", text=clip(example))
     yield from (Text(text=said) for said in (line, own_tests_line(result), patch_line(result)) if said)
     if result.not_run and len(parts := listed(result.not_run)) > NEVER_RAN_WIDTH:

@@ -132,9 +132,17 @@ def test_long_code_goes_as_a_file_and_the_words_around_it_stay():
     assert files == {name: data.decode() for name, data in sent.items()}
     assert files == {"answer.rs": code, "answer.md": f"Before.\n```rust\n{code}```\nAfter.\n"}
     for text in (screen.text(body), read(shown)):
-        assert text.endswith(
-            ";\nThat is only the start. The whole of it (900 lines) is in answer.rs.\nAfter."
+        assert text.replace("`", "").endswith(
+            "Before.\nThe code (900 lines) is in the attached answer.rs.\nAfter."
         )
+
+
+@pytest.mark.parametrize(
+    ("path", "name"), [("main.tf", "main.tf"), ("../lib/main.dart", "main.dart"), ("answer.md", "answer.hcl")]
+)
+def test_attached_code_has_the_name_that_the_answer_gives_it(path, name):
+    code = "".join(f"line_{number} = {number}\n" for number in range(900))
+    assert payload(answer(f"```hcl {path}\n{code}```"))[1][name] == code.encode()
 
 
 def test_long_text_ends_between_paragraphs_and_keeps_its_small_print():

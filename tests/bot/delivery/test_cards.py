@@ -4,7 +4,7 @@ from hypothesis import strategies as st
 
 from agentcoder.agents.events import Compared, Delayed, Reviewed, Written
 from agentcoder.agents.request import Request
-from agentcoder.agents.result import Agreement, Failure, Mutants, Question, Result, SetAside, Verdict
+from agentcoder.agents.result import Agreement, Failure, Mutants, Question, Result, Sample, SetAside, Verdict
 from agentcoder.agents.spec import Example, GoalName
 from agentcoder.bot.delivery.card import Code
 from agentcoder.bot.delivery.details import details_card
@@ -27,7 +27,7 @@ from tests.bot.delivery.samples import (
     task,
 )
 
-OLD, NEW, DIFF = "a\nb\nc\n", "a\nB\nc\n", "-b\n+B"
+OLD, NEW, DIFF = "a\nb\n" + "c\n" * 7, "a\nB\n" + "c\n" * 7, "-b\n+B"
 LONG = "".join(f"line {number}\n" for number in range(1, 41))
 CAUSE = "It should be `B`."
 
@@ -135,6 +135,21 @@ def test_a_fix_shows_the_file_that_changed_and_not_the_main_one():
     assert shown(edit(GoalName.FIX, old, new))[2:4] == ["pkg/money.py:", NEW]
 
 
+def test_a_few_lines_are_not_repeated_as_a_diff():
+    assert "What changed:" not in shown(edit(GoalName.FIX, "a\nb\n", "a\nB\n"))
+
+
+def test_each_example_in_the_advice_says_whether_it_ran():
+    samples = (Sample(code="print(1)", status="ran", output="1\n"), Sample(code="f()", status="parsed"))
+    advice = "Call it:\n```python\nprint(1)\n```\n```python\nf()\n```"
+    for ran in (samples, samples[1:]):
+        face = "\n".join(shown(result(Verdict.VERIFIED, advice=advice, samples=ran)))
+        assert "f()\n\nOnly the syntax of this was checked." in face
+        assert ("I ran it, and it printed:\n1" in face) == (ran is samples)
+    hinted = result_card(task(result(Verdict.VERIFIED, advice=advice, samples=samples), hints=True))
+    assert "Call it" not in "\n".join(lines(hinted))
+
+
 def test_a_fix_that_still_fails_claims_no_pass():
     failed = edit(
         GoalName.FIX, OLD, NEW, Verdict.UNVERIFIED, failures=(FAILURE,), measured={"reproduced": FAILURE}
@@ -167,7 +182,7 @@ def test_code_that_could_not_be_run_gets_no_cross_anywhere():
     events = (UNDERSTOOD, round_ended(1, FAILURE))
     cards = [result_card(ended), progress_card(Progress(ended, events)), details_card(ended, events)]
     assert lines(cards[0])[:3] == ["Not run · batches", ended.result.explanation, CODE]
-    assert lines(cards[0])[-2] == "It imports discord. The code's syntax was not checked."
+    assert lines(cards[0])[-2] == "It imports discord."
     assert "".join(lines(cards[0])).count("imports discord") == 1
     assert "bad" not in [getattr(part, "tone", "") for card in cards for part in (card, *card.blocks)]
 

@@ -121,10 +121,7 @@ def test_long_code_gives_way_to_the_verdict_and_points_to_its_file():
     evidence = Text(text="11 tests pass.")
     body, files = payload(Card(headline="Verified", blocks=(Code(code=code), evidence), files={"a.py": code}))
     assert files == {"a.py": code.encode()}
-    assert screen.code(body)[0].startswith(code[:3000])
-    assert screen.text(body).endswith(
-        "11 tests pass.\nThis preview is not the exact code: take the attached file."
-    )
+    assert screen.text(body).endswith("The code (400 lines) is in the attached `a.py`.\n11 tests pass.")
 
 
 def test_what_does_not_fit_is_attached_and_the_latest_steps_and_the_button_stay():

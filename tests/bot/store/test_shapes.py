@@ -14,14 +14,14 @@ from agentcoder.bot.store.upgrades import FORMAT
 SHAPES = {
     2: {
         "Channel": "18f573a9bd29",
-        "Draft": "dbe2a27cae74",
+        "Draft": "881e50eda88d",
         "Event": "013db1f2e2b3",
         "Options": "ff7f58c543ad",
         "Reply": "8984e8d449bf",
-        "Request": "66881ad379b4",
-        "Result": "70efe509abff",
-        "Saved": "39d2a89a9148",
-        "snippet.json": "9728098d6a2a",
+        "Request": "79eb17d56aa2",
+        "Result": "86be854f65c5",
+        "Saved": "65e90b9aedaa",
+        "snippet.json": "94bc4e326351",
     },
 }
 ADVICE = (

@@ -26,6 +26,7 @@ def values_of(nodes: Iterable[Node], language: Language) -> list[object] | None:
         return None
 
 
+@lru_cache(maxsize=256)  # asked for every test and example
 def callee(interface: Interface, language: Language) -> str:
     """How the entry point is called. Puzzle sites wrap one function in a class."""
     units = (unit for unit in language.units(interface.declaration) if unit.name == interface.name)

@@ -234,10 +234,11 @@ class Language(ABC):
     def units(self, code: str) -> Sequence[Unit]:
         return tuple(self._units_in(self.parse(code)))
 
-    def members(self, unit: Unit) -> list[Unit]:
+    @lru_cache(maxsize=512)  # noqa: B019
+    def members(self, unit: Unit) -> Sequence[Unit]:
         """Those of a class."""
         body = self.class_body(unit)
-        return self._units_in(body) if body else []
+        return tuple(self._units_in(body)) if body else ()
 
     def _units_in(self, parent: Node) -> list[Unit]:
         units, above, taken = [], list[Node](), -1

@@ -1,5 +1,6 @@
 """What a request's screenshots and links held, and how that joins the request and its result."""
 
+import asyncio
 from dataclasses import dataclass, field
 
 from agentcoder.agents.languages.fences import blocks
@@ -34,11 +35,11 @@ class Taken:
     def size(self) -> int:
         return sum(len(text.encode()) for text in self._texts)
 
-    def instead(self, request: Request, options: Options) -> Result | None:
+    async def instead(self, request: Request, options: Options) -> Result | None:
         """Where unread screenshots are all there is to work on, ask first. An overheard one may be a joke."""
         if not self.unseen or self._texts or request.attachments or request.overheard:
             return None
-        if blocks(request.text) or pastes_in(request.text):
+        if blocks(request.text) or await asyncio.to_thread(pastes_in, request.text):
             return None
         message = (
             f"I cannot read {listed(self.unseen)}: my model takes no images, or could not open this one. "

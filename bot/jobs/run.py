@@ -127,7 +127,7 @@ class Runner:
                     taken = taken or await self._engine.intake.take(
                         sent, options, self._engine.model, checkpoints
                     )
-                    instead = taken.unseen and await asyncio.to_thread(taken.instead, request, options)
+                    instead = await taken.instead(request, options)
                     result = instead or await solve_apart(
                         taken.added_to(request),
                         taken.left_of(options),

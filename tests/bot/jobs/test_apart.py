@@ -9,17 +9,22 @@ from contextlib import asynccontextmanager
 import pytest
 
 from agentcoder.agents.budget import Budget
+from agentcoder.agents.languages import LANGUAGES
+from agentcoder.agents.languages.calls import calls_in
 from agentcoder.agents.languages.language import Language
+from agentcoder.agents.languages.suites import cases_in
 from agentcoder.agents.reading import Reader
 from agentcoder.agents.request import Options, Request
 from agentcoder.agents.roles.asking import Asker
 from agentcoder.bot.jobs.apart import solve_apart
 from tests.bot.jobs.models import Answering, NoSandbox
-from tests.bot.large import doctested_functions, documented_class
+from tests.bot.large import doctested_functions, documented_class, repeated
 from tests.bot.processes import until
 from tests.bot.running import running_bot
 from tests.scripted import REQUEST, ScriptedModel, fenced, reading, right_at_once
 from tests.servers.slack import SlackServer
+
+PYTHON = LANGUAGES["python"]
 
 
 async def test_others_are_answered_while_a_message_is_being_parsed(home, monkeypatch):
@@ -85,13 +90,18 @@ async def test_a_stop_reaches_the_sandbox_and_its_session_is_closed_first(sandbo
     await until(lambda: all(thread.name != "engine" for thread in threading.enumerate()))
 
 
-@pytest.mark.parametrize("shape", [documented_class, doctested_functions])
-async def test_reading_takes_steps_in_proportion_to_the_message(shape):
+@pytest.mark.parametrize(
+    ("shape", "call"), [(documented_class, "Big().get_#N"), (doctested_functions, "add_#N")]
+)
+async def test_reading_takes_steps_in_proportion_to_the_message(shape, call):
     async def calls(size):
         asker = Asker(ScriptedModel(read=[reading("fix")]), Budget(Options()), 0)
         with cProfile.Profile() as profile:
-            await Reader(asker, Request(text=fenced(shape(size))), {"python": ()}).read()
+            brief = (await Reader(asker, Request(text=fenced(shape(size))), {"python": ()}).read()).brief
+            tests = repeated(size // 5, f"assert {call}(0) == #N\n")
+            cases = cases_in(tests, brief.interface, PYTHON)
+            assert len([calls_in(case, brief.interface, PYTHON) for case in cases]) >= size // 200
         return pstats.Stats(profile).total_calls
 
-    await calls(200)  # which compiles the prompt
+    await calls(300)  # which compiles the prompt
     assert await calls(16_000) < 4.5 * await calls(4000)

@@ -4,6 +4,8 @@ import pytest
 
 from agentcoder.agents.request import Request, Target
 from tests.agents.projects.shop import CART, INTERFACE, MENDED, SHOP
+from tests.agents.projects.test_other_languages import GO, node_project
+from tests.sandbox.backends import require
 from tests.scripted import ScriptedModel, fenced, reading
 
 PATH = "src/shop/cart.py"
@@ -59,3 +61,37 @@ async def test_tests_of_another_method_verify_nothing(run):
 async def test_a_function_that_has_gone_is_named(run):
     result = await run(checking("Cart.gone"), FILES, model := judge())
     assert "no longer defines Cart.gone" in result.message and not model.prompts
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize(
+    ("language", "texts", "path", "witness", "tests"),
+    [
+        (
+            "typescript",
+            node_project("ts"),
+            "src/price.ts",
+            "export function price(net: number): number {\n  return 2 + net;\n}",
+            'test("five", () => {\n  assert.equal(price(5), 7);\n});',
+        ),
+        (
+            "go",
+            GO,
+            "till/price.go",
+            "package till\n\nfunc Price(net int) int {\n\treturn 2 + net\n}",
+            'func TestFive(t *testing.T) {\n\tif Price(5) != 7 {\n\t\tt.Error("no fee")\n\t}\n}',
+        ),
+    ],
+    ids=["typescript", "go"],
+)
+async def test_a_function_is_checked_in_other_languages(run, sandbox, language, texts, path, witness, tests):
+    await require(sandbox, language)
+    name = "Price" if language == "go" else "price"
+    model = ScriptedModel(
+        read=[reading("review", language=language)],
+        write=[fenced(witness, language)],
+        design=[fenced(tests, language)],
+    )
+    request = Request(text="It adds a fee of 2.", goal="review", target=Target(path=path, name=name))
+    result = await run(request, texts, model)
+    assert (result.verdict, result.patch) == ("verified", None) and result.evidence.agreement.independent

@@ -23,6 +23,7 @@ _MOST_PACKAGES = 12
 class Obstacle:
     reason: str  # for the asker, with the remedy
     missing: tuple[str, ...] = ()  # packages
+    is_in_code: bool = False  # loading it failed, which says more than a look at its syntax
 
 
 def lacking(packages: Sequence[str], language: Language) -> Obstacle:

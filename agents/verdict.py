@@ -101,12 +101,13 @@ def without_running(task: Task, proposal: Proposal, obstacle: Obstacle) -> Resul
     sample = Sample(code=code, status="unchecked" if task.language.parse(code).has_error else "parsed")
     return _delivery(task, proposal, list(dict.fromkeys(proposal.cases))).model_copy(
         update={
+            "cause": proposal.program.cause if proposal.program.files != task.spec.given else None,
             "message": obstacle.reason,
             "obstacle": obstacle.reason,
             "missing": obstacle.missing,
             "not_run": (THE_CODE,),
-            "samples": (sample,),
             "advice": proposal.program.advice,
+            "samples": () if obstacle.is_in_code else (sample,),
             "set_aside": (),
         }
     )
@@ -185,7 +186,7 @@ def _obstacle(task: Task, files: Files, outcomes: Outcomes) -> Obstacle | None:
         return Obstacle(reason)
     rests = GOALS[task.spec.goal].programmer == "rests"
     if rests and outcomes and not any(one.loaded for one in outcomes.values()):
-        return Obstacle(f"Your code {next(iter(outcomes.values())).message}")
+        return Obstacle(f"Your code {next(iter(outcomes.values())).message}", is_in_code=True)
     return None
 
 

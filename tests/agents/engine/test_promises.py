@@ -71,6 +71,12 @@ async def test_a_function_that_no_test_calls_is_named_where_lines_are_not_measur
     assert (result.verdict, result.not_run) == ("partial", ("triple, which no test reached",))
 
 
+async def test_code_that_does_not_load_is_not_said_to_fail_on_an_input(run):
+    result = await run(review(documented(MEAN_OF_TWO), "oops oops", text="The median."), judge())
+    assert (result.verdict, result.cause, result.samples) == ("unverified", None, ())
+    assert "SyntaxError" in result.obstacle
+
+
 async def test_a_refusal_explains_the_smallest_failure(run):
     tests = (
         "def test_a():\n    assert median([1, 2, 3, 6]) == 2.5\n\n"

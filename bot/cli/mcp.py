@@ -9,8 +9,11 @@ def mcp(workspace: Workspace = None) -> None:
     Its tools write code, verify code and search the library. The client starts this command itself.
     """
     import asyncio
+    import signal
 
     from agentcoder.bot.cli.terminal.shelf import reader_of
+    from agentcoder.bot.cli.terminal.signals import unless_signalled
     from agentcoder.bot.mcp.server import serve
 
-    asyncio.run(serve(reader_of(workspace)))
+    # The SDK's wait for a line of stdin cannot be cancelled, so Ctrl-C too must end the process.
+    asyncio.run(unless_signalled(serve(reader_of(workspace)), signal.SIGINT))

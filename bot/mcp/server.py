@@ -1,5 +1,6 @@
 """The server, on the official SDK, which also keeps all else that the process prints off stdout."""
 
+import asyncio
 from importlib.metadata import version
 from inspect import getdoc
 
@@ -19,10 +20,10 @@ _INSTRUCTIONS = (
 
 
 async def serve(reader: Reader) -> None:
-    """Until the client closes stdin, which stops every task that is under way."""
+    """Until the client closes stdin, or this is cancelled. Either stops every task that is under way."""
     engine = WarmEngine()
     try:
-        await server_on(engine, reader).run_stdio_async()
+        await asyncio.shield(server_on(engine, reader).run_stdio_async())
     finally:
         await engine.close()
 

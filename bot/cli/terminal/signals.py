@@ -10,10 +10,10 @@ T = TypeVar("T")
 _ENDINGS = [number for number in signal.Signals if number.name in ("SIGTERM", "SIGHUP")]
 
 
-async def unless_signalled(work: Awaitable[T]) -> T:
+async def unless_signalled(work: Awaitable[T], *also: signal.Signals) -> T:
     """The signal cancels the work, and ends the process once that has cleaned up. `nohup` is respected."""
     task, loop = asyncio.ensure_future(work), asyncio.get_running_loop()
-    heeded = [number for number in _ENDINGS if signal.getsignal(number) is signal.SIG_DFL]
+    heeded = [number for number in _ENDINGS if signal.getsignal(number) is signal.SIG_DFL] + [*also]
     received: list[int] = []
 
     def cancel(number: int, frame: object) -> None:

@@ -6,6 +6,7 @@ import threading
 from mcp import Client
 
 from agentcoder.bot.cli.terminal.shelf import reader_of
+from agentcoder.bot.mcp import calls
 from agentcoder.bot.mcp.engine import WarmEngine
 from agentcoder.bot.mcp.server import server_on
 from agentcoder.sandbox import factory
@@ -23,6 +24,7 @@ async def test_the_client_is_served_while_the_engine_starts_and_hears_why_it_fai
     async def note(number, total, message):
         said.append(message)
 
+    monkeypatch.setattr(calls, "HEARTBEAT_SECONDS", 0.05)
     monkeypatch.setattr(factory, "_choose", slow_backend)
     engine = WarmEngine()
     try:
@@ -31,7 +33,7 @@ async def test_the_client_is_served_while_the_engine_starts_and_hears_why_it_fai
             call = asyncio.create_task(
                 client.call_tool("write_code", {"request": "f"}, progress_callback=note)
             )
-            await until(lambda: said)
+            await until(lambda: "Still working." in said)
             found = await client.call_tool("search_snippets", {"query": "anything"})
             assert found.structured_content == {"snippets": []} and said[0].startswith("Starting")
             assert not call.done()

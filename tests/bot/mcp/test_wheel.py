@@ -3,6 +3,7 @@
 import asyncio
 import json
 import os
+import signal
 import subprocess
 import sys
 from pathlib import Path
@@ -65,6 +66,11 @@ async def refused(client, tool, **arguments):
     return result.content[0].text
 
 
+async def verdicts():
+    async with open_store(load_settings().database) as store:
+        return await store.read(lambda session: set(session.exec(select(Task.verdict))))
+
+
 async def test_a_client_lists_the_tools_calls_each_and_cancels_one(command, tmp_path, monkeypatch):
     async with ModelServer(right_at_once()) as server, Client(command("mcp", **server.env)) as client:
         tools = {tool.name: tool for tool in (await client.list_tools()).tools}
@@ -94,9 +100,7 @@ async def test_a_client_lists_the_tools_calls_each_and_cancels_one(command, tmp_
         await held.called.wait()
         call.cancel()
         await held.cut_off.wait()
-        async with open_store(load_settings().database) as store:
-            verdicts = await store.read(lambda session: set(session.exec(select(Task.verdict))))
-        assert verdicts == {"verified", "stopped"}
+        assert await verdicts() == {"verified", "stopped"}
 
         server.model = judge()
         files = {"half.py": "def half(n):\n    return n // 2\n"}
@@ -124,3 +128,26 @@ async def test_a_fault_in_the_settings_reaches_the_client_and_its_fix_needs_no_r
         Path(".env").unlink()  # noqa: ASYNC240
         server.fail("quota")
         assert "quota" in await refused(client, "write_code", request=REQUEST)
+
+
+async def test_ctrl_c_stops_the_task_though_stdin_stays_open(command):
+    hello = {"protocolVersion": "2025-06-18", "capabilities": {}, "clientInfo": {"name": "a", "version": "1"}}
+    messages = (
+        {"id": 1, "method": "initialize", "params": hello},
+        {"method": "notifications/initialized"},
+        {
+            "id": 2,
+            "method": "tools/call",
+            "params": {"name": "write_code", "arguments": {"request": REQUEST}},
+        },
+    )
+    async with ModelServer(held := Model(held=True)) as server:
+        mcp, pipe = command("mcp", **server.env), subprocess.PIPE
+        process = await asyncio.create_subprocess_exec(
+            mcp.command, "mcp", env=mcp.env, stdin=pipe, stdout=pipe
+        )
+        for message in messages:
+            process.stdin.write(json.dumps({"jsonrpc": "2.0", **message}).encode() + b"\n")
+        await held.called.wait()
+        process.send_signal(signal.SIGINT)
+        assert (await process.wait(), await verdicts()) == (-signal.SIGINT, {"stopped"})

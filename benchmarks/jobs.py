@@ -169,11 +169,12 @@ async def history(options):
             )
 
 
-async def idle(options):
-    def cpu_seconds(process):
-        fields = _proc(process, "stat").rpartition(")")[2].split()
-        return (int(fields[11]) + int(fields[12])) / os.sysconf("SC_CLK_TCK")
+def cpu_seconds(process):
+    fields = _proc(process, "stat").rpartition(")")[2].split()
+    return (int(fields[11]) + int(fields[12])) / os.sysconf("SC_CLK_TCK")
 
+
+async def idle(options):
     with Postgres(durable=True) as postgres:
         for kind, url in (("sqlite", None), ("postgresql", postgres.emptied())):
             async with (

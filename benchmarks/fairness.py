@@ -15,15 +15,11 @@ from itertools import cycle
 from statistics import median
 
 from benchmarks.jobs import REST_SECONDS, converse
-from benchmarks.rig import SteadyModel, running
-from tests.bot.large import doctested_functions, documented_class
-from tests.scripted import REQUEST, fenced, reading, text_of
+from benchmarks.rig import BurdenedModel, running, slow_users
 from tests.servers.slack import SlackServer
 
 MODEL_SECONDS = 1.0
 MOST_SLOWDOWN, LONGEST_BLOCK = 3, 0.25
-ENDLESS = {"It sleeps.": "time.sleep(9999)", "It spins.": "sum(iter(int, 1))"}
-LARGE = "Is this right?"
 
 # Has the bot log how late its event loop was for a tick.
 TICKER = """
@@ -43,24 +39,8 @@ asyncio.BaseEventLoop.run_forever = run_forever
 """
 
 
-class Model(SteadyModel):
-    """Every program for a request that says so is endless, and no two are the same."""
-
-    async def complete(self, prompt):
-        reply, text, key = await super().complete(prompt), text_of(prompt), prompt.key
-        endless = next((line for words, line in ENDLESS.items() if words in text), None)
-        if endless and key.purpose in ("write", "repair"):
-            code = f"import time\n\ndef batches(items, size):\n    return [{endless}, {str(key)!r}]"
-            return reply.model_copy(update={"text": fenced(code)})
-        if LARGE in text and key.purpose == "read":
-            return reply.model_copy(update={"text": reading("review")})
-        return reply
-
-
 async def measure(alone):
-    large = [f"{LARGE}\n{fenced(code(99_000))}" for code in (documented_class, doctested_functions)]
-    crowd = {f"{words} {n}": [f"{REQUEST}\n{words}"] for words in ENDLESS for n in (1, 2)} | {LARGE: large}
-    took = defaultdict(list)
+    crowd, took, model = slow_users(), defaultdict(list), BurdenedModel(MODEL_SECONDS)
 
     async def seconds(*request, **how):
         [(asked, _, ended)] = await converse(slack, 1, *request, **how)
@@ -74,7 +54,7 @@ async def measure(alone):
         for request in cycle(crowd[name]):
             took[name].append(await seconds(request, "erified", user=f"heavy{number}"))
 
-    async with SlackServer() as slack, running(Model(MODEL_SECONDS), [slack], prelude=TICKER) as (serve,):
+    async with SlackServer() as slack, running(model, [slack], prelude=TICKER) as (serve,):
         _, *lone = [await bystand() for _ in range(1 + alone)]  # the first imports what it needs
         began, among = time.time(), []
         async with asyncio.TaskGroup() as group:

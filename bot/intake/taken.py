@@ -39,7 +39,8 @@ class Taken:
         """Where unread screenshots are all there is to work on, ask first. An overheard one may be a joke."""
         if not self.unseen or self._texts or request.attachments or request.overheard:
             return None
-        if blocks(request.text) or await asyncio.to_thread(pastes_in, request.text):
+        pastes = await asyncio.to_thread(pastes_in, request.text)
+        if pastes or blocks(request.text):
             return None
         message = (
             f"I cannot read {listed(self.unseen)}: my model takes no images, or could not open this one. "

@@ -239,7 +239,7 @@ def report_on(storm, tasks):
         "resumed": sum(task.run > 1 for task in tasks.values()),
         "most_interruptions": max(task.interruptions for task in tasks.values()),
         "stalls_noticed": sum(
-            line.get("cause") == "Stalled" for process in storm.processes for line in process.lines
+            line["message"] == "reply stalled" for process in storm.processes for line in process.lines
         ),
         "taken_for_dead": storm.taken_for_dead,
     }

@@ -80,7 +80,7 @@ async def running(model, chats, *, workers=0, beat=None, prelude="", serve=None,
 
 def is_final(post):
     return bool(
-        re.search(r"Verified|verified|Answer ·|question ·|Error|Stopped", post.text.partition("\n")[0])
+        re.search(r"[Vv]erified|Answer|Not run|question ·|Error|Stopped", post.text.partition("\n")[0])
     )
 
 

@@ -117,7 +117,7 @@ class Docker:
         except (DockerException, StoreError) as error:
             failed = _failed_step(error)
             if sys.platform != "linux":
-                raise failed or error from None
+                raise failed or error from error.__cause__
         try:
             recipe.check_host()
         except SandboxError as lacking:

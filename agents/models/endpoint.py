@@ -121,6 +121,7 @@ class Endpoint:
                     return Reply(text="")
                 error, asked_pause = complaint.explain(self._config, model), complaint.pause
             except Stalled:
+                log.warning("reply stalled")
                 raise
             except ModelError as failure:
                 error = failure

@@ -2,7 +2,6 @@
 
 from collections.abc import Iterator
 
-from agentcoder.agents.files import lines_of
 from agentcoder.agents.result import Failure, Question, Result, Verdict
 from agentcoder.agents.spec import GoalName
 from agentcoder.bot.delivery.answers import advice_blocks, answer_headline, answer_of, not_run_note
@@ -44,7 +43,6 @@ from agentcoder.bot.store.tasks import TERMINAL, Task
 from agentcoder.bot.text import normalised
 
 FAILURES_SHOWN = 3
-SNIPPET = 8  # lines; a diff of so few would only repeat them
 _LABELS = ("Also changed", "Note")  # how the engine opens a line that is no assumption
 NEVER_RAN_WIDTH = 80  # in a headline
 OPTION_WIDTH = 30  # what a button shows whole on a phone
@@ -211,7 +209,7 @@ def _deliverable(result: Result) -> Iterator[Block]:
         yield from code_blocks(result, excerpts=fixing)
         if result.diff == "":
             yield Text(text="The code is unchanged.", quiet=True)
-        elif has_short_diff(result) and len(lines_of(result.code or "")) > SNIPPET:
+        elif has_short_diff(result):
             yield from what_changed(result, context=False)
 
 

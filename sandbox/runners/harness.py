@@ -182,7 +182,8 @@ def fail_to_load(reporter: Reporter, error: object, package: object = None) -> N
 
 
 def _tidy(result: Json, printed: str, kind: str) -> Json:
-    if result.get("raised") and (limit := limit_in(result.get("message") or result.get("shown", ""))):
+    said = result.get("message") or result.get("shown", "")
+    if result.get("raised") and (limit := result.get("limit") or limit_in(said)):
         result |= {"status": "limit", "limit": limit}
     result |= {key: _text(result[key], size) for key, size in SIZES.items() if result.get(key) is not None}
     result |= {key: bounded(result[key]) for key in ("value", "arguments") if key in result}

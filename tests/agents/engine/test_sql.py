@@ -203,7 +203,7 @@ async def test_a_review_accuses_only_with_grounds_and_changes_nothing(run):
     model = model_for("review", NESTED, review=[rulings(finding="settled", grounds="every customer")])
     result = await run(f"{ASKED} Is this right?\n{sql(INNER)}", model)
     assert (result.verdict, result.code) == ("unverified", INNER)
-    assert "assert [] == [('Ann', 0)]" in result.failures[0].message
+    assert "got [], expected [('Ann', 0)]" in result.failures[0].message
     assert never_saw_the_query(model)
 
 

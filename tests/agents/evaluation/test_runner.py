@@ -21,7 +21,7 @@ class Logged:
 
     def __init__(self, name, sandbox, log):
         self.name, self.sandbox, self.log = name, sandbox, log
-        self.packages = sandbox.packages
+        self.packages, self.languages, self.ready = sandbox.packages, sandbox.languages, sandbox.ready
         self.real = None
 
     @asynccontextmanager

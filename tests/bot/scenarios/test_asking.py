@@ -103,7 +103,7 @@ async def test_attachments_keep_their_bytes_however_they_were_saved(chat, start)
     files = [file for task in await tasks_of(bot) for file in task.request.attachments]
     assert [file.text.encode(file.encoding) for file in files] == saved
 
-    binary = await chat.mention("what does this do?", files={"error.zip": b"PK\x03\x04\0\0"})
+    binary = await chat.mention("what does this do?", files={"core.bin": b"\x7fELF\x02\0\0"})
     refusal = await chat.card("binary file", under=binary)
     assert len(await tasks_of(bot)) == 4
     await chat.click(refusal, "Go on without it")

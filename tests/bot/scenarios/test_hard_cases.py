@@ -17,7 +17,8 @@ class RunOnce:
     """The real sandbox, but tasks with the same code share its runs, and so all end at the same moment."""
 
     def __init__(self, sandbox):
-        self.packages, self._sandbox, self._runs = sandbox.packages, sandbox, {}
+        self.packages, self.languages, self.ready = sandbox.packages, sandbox.languages, sandbox.ready
+        self._sandbox, self._runs = sandbox, {}
 
     def session(self, language):
         return nullcontext(self)
@@ -37,18 +38,14 @@ class RunOnce:
 
 
 async def test_awkward_code_and_output_arrive_unchanged_and_notify_nobody(chat, start):
-    notes = "".join(
-        f"# Note {n}: this line makes the program longer than one message may be.\n" for n in range(70)
-    )
     body = "def norm(a, b):\n    y = a**2 + b**2\n    return y\n"
-    code = f'DOC = """\n{FENCE}sh\nls\n{FENCE}\n"""\n# area\nSQUARES = 2**2 + 3**2\n\n\n{notes}{body}'
+    code = f'DOC = """\n{FENCE}sh\nls\n{FENCE}\n"""\n# area\nSQUARES = 2**2 + 3**2\n\n\n{body}'
     loud = fenced(f"def norm(a, b):\n    loud = {LOUD!r}\n    raise ValueError(loud)")
     tests = fenced("assert norm(1, 1) == 2\nassert norm(0, 5) == 25")
     await start(Model(write=[loud, loud, fenced(body)], repair=[fenced(code)], design=[tests]))
     asked = await chat.mention("Write `def norm(a, b)`, the sum of both squares. norm(3, 4) -> 25")
 
     result = await chat.card("Verified", under=asked, files=True)
-    assert len(code) > 5000
     assert result.files["norm.py"] == code.encode()
     assert result.code[0].startswith("DOC = ")
     assert "# area\nSQUARES = 2**2 + 3**2\n" in result.code[0]

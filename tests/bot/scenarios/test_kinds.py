@@ -251,5 +251,5 @@ async def test_another_language_is_answered_and_marked_as_not_run(chat, start):
     code = "fun twice(n: Int) = 2 * n"
     await start(ScriptedModel(read=[reading("answer", language="kotlin", answer=fenced(code, "kotlin"))]))
     asked = await chat.mention("Write a Kotlin function that doubles a number")
-    reply = await chat.card("Answer", under=asked)
+    reply = await chat.card("Not run", under=asked)
     assert (reply.files, [block.strip() for block in reply.code]) == ({}, [code])

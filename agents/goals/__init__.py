@@ -51,7 +51,8 @@ GOALS: dict[GoalName, Goal] = {
         needs=_EQUIVALENT,
     ),
     GoalName.OPTIMISE: Goal(
-        "Make it faster. Its results, their order, its errors and side effects must stay exactly the same.",
+        "Make it faster or leaner, as asked. Its results, their order, its errors and side effects must stay "
+        "exactly the same.",
         programmer="edits",
         reference="original",
         leader=closest_edit,

@@ -87,7 +87,9 @@ async def reaches_branches(inquiry: Inquiry, standing: Standing, findings: Findi
     ):
         dark = [f"{path}:{n} never ran: {text}" for path, n, text in missed[:10]]
         dark += [f"{path}:{n} always went the same way: {text}" for path, n, text in untaken[:10]]
-        return Gap(inputs="\n".join(["Its inputs leave these parts of the code unreached:", *dark]))
+        return Gap(
+            inputs="\n".join(["Its inputs miss these parts of the code. Make it reach them too:", *dark])
+        )
     if missed:
         numbers = ", ".join(str(n) for _, n, _ in missed[:8])
         findings.not_run.append(

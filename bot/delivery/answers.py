@@ -28,8 +28,14 @@ def answer_of(result: Result, page: Page) -> Answer:
     return Answer([*before, *body, *after], "\n\n".join(parts) + "\n")
 
 
-def advice_blocks(result: Result, page: Page) -> list[Block]:
-    return _with_outcomes(result.advice or "", result, page)
+def advice_of(result: Result, page: Page) -> tuple[list[Block], list[Block]]:
+    """The delivered code with an example and its output, where the advice opens with that, and the rest."""
+    blocks = _with_outcomes(result.advice or "", result, page)
+    whole = result.samples[0] if result.samples else None
+    if not (whole and whole.status == "ran" and result.code and whole.code.startswith(result.code.strip())):
+        return [], blocks
+    size = 1 + len(_outcome(whole, result, page))
+    return blocks[:size], blocks[size:]
 
 
 def _with_outcomes(markdown: str, result: Result, page: Page) -> list[Block]:

@@ -18,6 +18,7 @@ from agentcoder.bot.delivery.wording import (
     duration,
     failure_line,
     first_few,
+    running_tests,
     speed,
 )
 from agentcoder.bot.store.tasks import Task
@@ -41,6 +42,8 @@ def details_card(task: Task, events: Sequence[Event]) -> Card:
         )
     language = result.language or ""
     blocks: list[Block] = [*_measurements(result), *_disputes(result, events)]
+    if command := running_tests(result):
+        blocks.append(Text(text=command))
     if result.work and result.work.reasoning.strip() and not task.hints:
         blocks += [
             Text(text="The programmer's reasoning", quiet=True),

@@ -75,14 +75,22 @@ def _with_code_attached(card: Card, longest: int) -> Card:
     for block in card.blocks:
         if isinstance(block, Code) and len(block.code) > longest:
             code = block.code.strip()
-            name = next((name for name, text in files.items() if normalised(text).strip() == code), None)
+            texts = {name: normalised(text).strip() for name, text in files.items()}
+            starts = [name for name, text in texts.items() if text and code.startswith(text)]
+            name = max(starts, key=lambda name: len(texts[name]), default=None)
+            example = code.removeprefix(texts[name]).strip("\n") if name else ""
             if name is None and card.markdown:
                 has_room = len(files) <= MOST_CODE_FILES
                 name = _free_name(paths.get(code, ""), block.language, files) if has_room else WHOLE
                 files.setdefault(name, block.code)
             if name:
-                lines = count(len(block.code.splitlines()), "line")
+                lines = count(len(code.removesuffix(example).strip().splitlines()), "line")
                 blocks.append(Text(text=f"The code ({lines}) is in the attached `{name}`."))
+                if example:
+                    blocks += [
+                        Text(text="At its end:", quiet=True),
+                        Code(code=example, language=block.language),
+                    ]
                 continue
         blocks.append(block)
     return card.model_copy(update={"blocks": tuple(blocks), "files": files})

@@ -35,7 +35,13 @@ def names_its_input(failure: Failure) -> bool:
 
 
 def plain_failure(failure: Failure) -> str:
-    """A message that opens with the test itself, and not with a call, goes on in its framework's words."""
+    rest = failure.message.removeprefix(in_a_line(failure.test))
+    has_values = rest.startswith((" got ", " ran out"))
+    return evident_failure(failure) or (clip(plainly(f"a test{rest}")) if has_values else "")
+
+
+def evident_failure(failure: Failure) -> str:
+    """A call with what it gave, or a crash. Any other message means something only beside its test."""
     rest = failure.message.removeprefix(in_a_line(failure.test))
     if rest == failure.message:
         return clip(plainly(failure.message))
@@ -43,7 +49,7 @@ def plain_failure(failure: Failure) -> str:
         return clip(plainly(f"it raised {crash[1]}"))
     if (placed := _PLACED.match(rest)) and not _in_tests(placed[1]):
         return clip(plainly(placed[1]))
-    return clip(plainly(f"a test{rest}")) if rest.startswith((" got ", " ran out")) else ""
+    return ""
 
 
 def _in_tests(place: str) -> bool:

@@ -2,13 +2,14 @@
 
 from collections.abc import Iterator
 
+from agentcoder.agents.files import lines_of
 from agentcoder.agents.result import Failure, Question, Result, Verdict
 from agentcoder.agents.spec import GoalName
-from agentcoder.bot.delivery.answers import advice_blocks, answer_headline, answer_of, not_run_note
+from agentcoder.bot.delivery.answers import advice_of, answer_headline, answer_of, not_run_note
 from agentcoder.bot.delivery.card import Action, Block, Button, Buttons, Card, Code, Step, Text
 from agentcoder.bot.delivery.edits import code_blocks, has_short_diff, what_changed
 from agentcoder.bot.delivery.hints import hint_blocks
-from agentcoder.bot.delivery.plainly import plain_failure, plainly, reworded
+from agentcoder.bot.delivery.plainly import evident_failure, plain_failure, plainly, reworded
 from agentcoder.bot.delivery.prices import FREE, Prices
 from agentcoder.bot.delivery.projects import (
     change_blocks,
@@ -36,6 +37,7 @@ from agentcoder.bot.delivery.wording import (
     never_ran,
     only_checks,
     passes,
+    running_tests,
     speed,
     tone_of,
 )
@@ -43,6 +45,7 @@ from agentcoder.bot.store.tasks import TERMINAL, Task
 from agentcoder.bot.text import normalised
 
 FAILURES_SHOWN = 3
+SNIPPET = 10  # lines; a diff of so few would only repeat them
 _LABELS = ("Also changed", "Note")  # how the engine opens a line that is no assumption
 NEVER_RAN_WIDTH = 80  # in a headline
 OPTION_WIDTH = 30  # what a button shows whole on a phone
@@ -90,13 +93,15 @@ def result_card(task: Task, prices: Prices = FREE, *, reveal: bool = False) -> C
     ]
     if buttons := tuple(_buttons(task, result, hidden=hidden)):
         blocks.append(Buttons(buttons=buttons))
+    wants_tests = not hidden and (task.platform == TERMINAL or only_checks(result.goal) or result.project)
+    command = running_tests(result) if wants_tests else None
     return Card(
         headline=_hint_headline(result) if hidden else headline(result),
         tone=tone_of(result),
         blocks=tuple(blocks),
         files=files,
         pictures=result.showing.pictures if result.showing and not hidden else (),
-        footer="\n".join(filter(None, (None if hidden else _command(result), cost(result.usage, prices)))),
+        footer="\n".join(filter(None, (command, cost(result.usage, prices)))),
         markdown=markdown,
     )
 
@@ -117,10 +122,6 @@ def headline(result: Result) -> str:
 def _hint_headline(result: Result) -> str:
     """The asker's own code is not fixed yet."""
     return dotted(headline(result).removesuffix(" · fixed"), "hint first")
-
-
-def _command(result: Result) -> str | None:
-    return f"Run the tests with `{result.command}`" if result.command and result.tests else None
 
 
 def _outcome(result: Result) -> str | None:
@@ -151,10 +152,12 @@ def _code_blocks(result: Result, page: Page) -> Iterator[Block]:
     if why := result.cause or (None if result.failures or result.question else result.explanation):
         yield Text(text=why)
     yield from _doubts(result)
-    yield from _deliverable(result)
-    yield from showing_blocks(result.showing, page)
+    program, advice = advice_of(result, page)
+    yield from program or _deliverable(result)
+    if (showing := result.showing) and (showing.source or showing.table or not program):
+        yield from showing_blocks(showing, page)
     yield from _grounds(result)
-    yield from advice_blocks(result, page)
+    yield from advice
 
 
 def _question(question: Question, task_id: str) -> Iterator[Block]:
@@ -209,15 +212,15 @@ def _deliverable(result: Result) -> Iterator[Block]:
         yield from code_blocks(result, excerpts=fixing)
         if result.diff == "":
             yield Text(text="The code is unchanged.", quiet=True)
-        elif has_short_diff(result):
+        elif has_short_diff(result) and len(lines_of(result.code or "")) > SNIPPET:
             yield from what_changed(result, context=False)
 
 
 def _grounds(result: Result) -> Iterator[Block]:
     line, reproduced = evidence_line(result), result.evidence.reproduced
     if reproduced:
-        seen = plain_failure(reproduced).rstrip(".")
-        before = f"I ran your code: {seen}." if seen else "I ran your code, and it failed a test."
+        seen = evident_failure(reproduced).rstrip(".")
+        before = f"I ran your code: {seen}." if seen else "I ran your code, and saw it go wrong."
         line = f"{before} With this edit, {line[:1].lower()}{line[1:]}" if line else before
     elif (example := plainly(result.example or "")) and not (
         result.failures or result.showing or result.samples

@@ -40,6 +40,8 @@ def dotted(*parts: str | None) -> str:
 
 def listed(items: Iterable[str]) -> str:
     *others, last = items
+    if any("," in item for item in others):
+        return "; ".join([*others, last])
     return f"{', '.join(others)} and {last}" if others else last
 
 
@@ -73,6 +75,10 @@ def passes(result: Result) -> bool:
 
 def never_ran(result: Result, limit: int = 80) -> str:
     return f"never ran: {clip(listed(result.not_run), limit)}" if result.not_run else ""
+
+
+def running_tests(result: Result) -> str | None:
+    return f"Run the tests with `{result.command}`" if result.command and result.tests else None
 
 
 def only_checks(goal: GoalName | None) -> bool:

@@ -149,6 +149,12 @@ async def test_gcov_says_which_lines_ran(session):
     assert (await box.reach(bundle, ["f(1)", "f(0)", "f("]))["subject.c"].missed == (5,)
 
 
+async def test_the_clean_up_after_an_exception_is_no_line_of_the_code(session):
+    code = "#include <vector>\nstd::vector<int> f() {\n std::vector<int> v;\n v.push_back(1);\n return v;\n}"
+    reach = await (await session("cpp")).reach(cpp.files(code, ""), ["f()"])
+    assert [(it.ran, it.missed) for it in reach.values()] == [((2, 3, 4, 5), ())]
+
+
 async def test_a_job_is_compiled_once_and_no_run_can_change_the_program(session):
     code = """#include <stdio.h>\n#include <stdlib.h>\n#include <unistd.h>
         void when(void) { puts(__TIME__); sleep(1); system("rm -rf /tmp/.runner/out"); abort(); }"""

@@ -17,8 +17,10 @@ def reach(job: Job, branches: bool) -> Json:
         name = in_bundle(file["file"])
         if name not in job.files or name == job.test_file != job.code_file:
             continue
+        closing = {n for n, text in enumerate(job.files[name].split("\n"), 1) if text.strip() in ("}", "};")}
         for line in file["lines"]:  # once for each instance of a template
-            number = line["line_number"]
+            if (number := line["line_number"]) in closing:
+                continue  # only the compiler's own clean-up, as after an exception
             ran[name][number] = ran[name].get(number, False) or line["count"] > 0
             if branches and line["count"] and not all(branch["count"] for branch in line["branches"]):
                 untaken[name].add(number)

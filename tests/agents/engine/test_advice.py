@@ -26,6 +26,13 @@ async def test_an_example_goes_on_from_the_delivered_code(run):
     assert "print" not in result.code
 
 
+async def test_an_example_that_opens_the_advice_makes_one_program_with_the_code(run):
+    result = await run(REQUEST, advising(f"\n{fenced('print(batches([1, 2, 3], 2))')}\nIt slices."))
+    [whole] = result.samples
+    assert whole.code == f"{result.code}\n\nprint(batches([1, 2, 3], 2))" and "print" not in result.code
+    assert whole.output == "[[1, 2], [3]]\n" and result.advice.endswith("It slices.")
+
+
 async def test_advice_whose_example_fails_is_not_given(run):
     result = await run(REQUEST, advising(f"Try:\n{fenced('print(batches([1], 1)[5])')}"))
     assert (result.verdict, result.advice, result.samples) == ("verified", None, ())

@@ -38,7 +38,7 @@ def needs(program, *probe):
         pytest.skip(f"missing: a current {program}")
 
 
-def test_a_fix_is_a_diff_and_the_user_s_file_stays(ask):
+def test_a_fix_is_shown_and_the_user_s_file_stays(ask):
     Path("out").mkdir()
     Path("out/largest.py").write_text(BUGGY)
     ran = ask(
@@ -50,7 +50,7 @@ def test_a_fix_is_a_diff_and_the_user_s_file_stays(ask):
         **LARGEST,
     )
     assert (ran.code, ran.out.splitlines()[0]) == (0, "✓ Verified · largest · fixed")
-    assert "\n-    best_so_far = 0\n+    best_so_far = numbers[0]\n" in ran.out
+    assert FIXED in ran.out
     assert "Kept your own out/largest.py" in ran.err
     assert [path.read_text() for path in Path("out").rglob("largest.py")] == [BUGGY, FIXED]
     assert run_delivered(PYTEST).returncode == 0

@@ -6,8 +6,9 @@ from agentcoder.agents.events import Compared, Delayed, Reviewed, Written
 from agentcoder.agents.request import Request
 from agentcoder.agents.result import Agreement, Failure, Mutants, Question, Result, Sample, SetAside, Verdict
 from agentcoder.agents.spec import Example, GoalName
-from agentcoder.bot.delivery.card import Code
+from agentcoder.bot.delivery.card import Card, Code
 from agentcoder.bot.delivery.details import details_card
+from agentcoder.bot.delivery.fitting import fitted
 from agentcoder.bot.delivery.prices import Prices
 from agentcoder.bot.delivery.progress import progress_card
 from agentcoder.bot.delivery.results import result_card
@@ -27,7 +28,7 @@ from tests.bot.delivery.samples import (
     task,
 )
 
-OLD, NEW, DIFF = "a\nb\n" + "c\n" * 7, "a\nB\n" + "c\n" * 7, "-b\n+B"
+OLD, NEW, DIFF = "a\nb\n" + "c\n" * 9, "a\nB\n" + "c\n" * 9, "-b\n+B"
 LONG = "".join(f"line {number}\n" for number in range(1, 41))
 CAUSE = "It should be `B`."
 
@@ -427,6 +428,29 @@ def test_what_could_not_be_read_is_said_on_every_card(verdict):
         (Prices(output=0.1), "under $0.001"),
     ],
 )
-def test_the_small_print_has_the_command_and_the_price(prices, money):
-    card = result_card(task(result(command="pytest")), prices)
+def test_the_small_print_has_the_price_and_the_command_for_who_asked_for_tests(prices, money):
+    card = result_card(task(result(goal=GoalName.TEST, command="pytest")), prices)
     assert card.footer == f"Run the tests with `pytest`\n14 s · 2.1k tokens · {money}"
+
+
+def test_new_code_is_shown_once_with_its_example_and_gives_way_to_its_file_alone():
+    whole = f"{CODE.strip()}\n\n\nprint(batches([1], 2))"
+    sample = Sample(code=whole, status="ran", output="[[1]]\n")
+    card = result_card(task(result(advice=f"```python\n{whole}\n```\nIt slices.", samples=(sample,))))
+    assert [block.code.strip() for block in card.blocks if isinstance(block, Code)] == [whole, "[[1]]"]
+    assert lines(card)[-3].startswith("Your example and 3 tests pass.") and lines(card)[-2] == "It slices."
+
+    long = "x = 1\n" * 300
+    card = Card(headline="", blocks=(Code(code=f"{long}\nprint(x)"),), files={"a.py": long})
+    assert lines(fitted(card, lambda one: len("".join(lines(one))) < 1000))[1:] == [
+        "The code (300 lines) is in the attached `a.py`.",
+        "At its end:",
+        "print(x)",
+    ]
+
+
+def test_parts_that_hold_commas_are_listed_apart():
+    parts = ("line 6, which no input reached", "a timing")
+    assert shown(result(Verdict.PARTIAL, not_run=parts))[0].endswith(
+        "line 6, which no input reached; a timing"
+    )

@@ -56,10 +56,11 @@ async def test_a_fix_gives_the_reason_then_the_code_and_keeps_the_tests_words_ba
     card = await chat.card("fixed", under=asked, files=True)
     assert card.text.split("\n")[1] == CAUSE
     assert "x = sorted(items)" in card.code[0]
-    assert "I ran your code: a test got 'None', expected '[1, 2, 3]'." in card.text
+    assert "I ran your code, and saw it go wrong. With this edit, 1 test passes." in card.text
     for post in chat.posts(asked):
-        assert not any(word in post.text for word in ("run_script", "assert", "test_basic"))
-    assert "run_script" in (await chat.click(card, "How it was checked")).text
+        assert not any(word in post.text for word in ("run_script", "assert", "test_basic", "pytest"))
+    details = await chat.click(card, "How it was checked")
+    assert "run_script" in details.text and "`python -m pytest test_order.py`" in details.text
 
 
 @pytest.mark.slow

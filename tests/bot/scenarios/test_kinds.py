@@ -64,7 +64,7 @@ assert largest([-3, -1]) == -1
 }
 
 
-async def test_fix_shows_the_cause_the_code_the_smallest_change_and_what_ran(ask):
+async def test_fix_shows_the_cause_the_code_and_what_ran(ask):
     text = f"Fix this, it should give the largest number:\n{fenced(BUGGY)}"
     result, statuses = await ask(text, ScriptedModel(read=[reading("fix")], **LARGEST), unseen="best_so_far")
     assert re.search(
@@ -72,8 +72,7 @@ async def test_fix_shows_the_cause_the_code_the_smallest_change_and_what_ran(ask
         result.text,
         re.DOTALL,
     )
-    changed = [line for line in result.code[1].splitlines() if line[0] in "+-"]
-    assert changed == ["-    best_so_far = 0", "+    best_so_far = numbers[0]"]
+    assert result.code == (FIXED.strip(),)
     assert (result.files["largest.py"].decode(), statuses) == (FIXED, {"passed"})
 
 

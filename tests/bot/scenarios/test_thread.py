@@ -30,7 +30,7 @@ async def test_a_reply_changes_the_code_and_keeps_the_examples_and_tests(chat, s
     bot.model = model = Model(read=[reading("change")], write=[GUARDED, ALSO_GUARDED], design=[change])
     await chat.reply(asked, "make it give an empty list when the size is below 1")
     second = await chat.card("Verified", under=asked, after=first, files=True)
-    assert "+    if size < 1:" in second.code[1]
+    assert "    if size < 1:" in second.code[0]
     tests = second.files["test_batches.py"].decode()
     assert [call for call in ("([1, 2, 3], 2)", "([5, 6, 7], 1)", "([1], 0)") if call not in tests] == []
     assert model.asked("design") and "range(0, len(" not in "".join(model.asked("design", "review"))

@@ -43,7 +43,12 @@ async def conclude(task: Task, proposal: Proposal, *, measure: bool) -> Result:
     void = await task.executor.void(files, [case for case in cases if passed(outcomes[case])])
     evidential = {case: one for case, one in outcomes.items() if passed(one) and case not in void}
     failures, doubt = feedback.failures(outcomes), proposal.doubt or await checker_doubt(task, files)
-    if not failures and not doubt and not await _really_tested(task, proposal, files, evidential):
+    if not (
+        failures
+        or doubt
+        or await _really_tested(task, proposal, files, evidential)
+        or await _fixed_without_input(task, files, evidential, void)
+    ):
         doubt = NO_REAL_TEST
     own = Kept()
     if task.own_tests:  # new tests that fail here would only fail there again
@@ -207,6 +212,16 @@ async def _really_tested(task: Task, proposal: Proposal, files: Files, outcomes:
         return True
     # No test names a result, and `len(f(x)) >= 0` fails on hollow code too. So some mutant must be caught.
     return await can_fail(task, files, {case: outcomes[case] for case in own})
+
+
+async def _fixed_without_input(task: Task, files: Files, evidential: Outcomes, void: Sequence[Case]) -> bool:
+    """The example gives such a script's only result. A blind test can do no more than see the fault go."""
+    is_script = task.spec.goal == "fix" and task.spec.brief.interface.shape == "script"
+    if not is_script or task.language.reads_input.search(files.code):
+        return False
+    blind = [case for case in void if case.kind != "example"]
+    has_example = any(case.kind == "example" for case in evidential)
+    return has_example and bool(blind and feedback.failing(await task.executor.test(task.spec.given, blind)))
 
 
 def _names_a_result(task: Task, case: Case) -> bool:

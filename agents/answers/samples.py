@@ -13,7 +13,7 @@ from agentcoder.agents.result import Sample
 from agentcoder.sandbox.protocol import Display, Picture
 
 MOST_RUNS = 6
-_NO_PROGRAM = (*DATA, *NOTES, "text", "plaintext", "output", "console", "diff")
+_NO_PROGRAM = (*DATA, *NOTES, "text", "plaintext", "output", "console", "diff", "gitignore", "env", "conf")
 _OUT_OF_REACH = {effects.NETWORK: "the network", effects.WINDOW: "a window"}
 
 
@@ -42,7 +42,7 @@ class Samples:
     workshop: Workshop
     wish: Answer
     data: dict[str, str]  # the asker's files
-    _runs: dict[str, Display] = field(default_factory=dict)
+    _runs: dict[Files, Display] = field(default_factory=dict)
 
     async def of(self, text: str, after: tuple[Language, str] | None = None) -> Tried:
         """`after` is code that stands above the first block."""
@@ -68,6 +68,8 @@ class Samples:
             if sample.status == "failed" and self.wish.not_run:
                 sample, obstacle = Sample(code=block.code, status="parsed"), _needs(*self.wish.not_run)
             tried = replace(tried, samples=(*tried.samples, sample), obstacle=tried.obstacle or obstacle)
+            if language and language.name == "python" and block.path.removesuffix(".py").isidentifier():
+                self.data |= {block.path: f"{block.code}\n"}  # a later block may import it
         return tried
 
     async def _obstacle(self, block: fences.Block, language: Language | None) -> Obstacle | None:
@@ -86,11 +88,11 @@ class Samples:
         """None for what is no whole program, or waits for input."""
         if language.reads_input.search(code):
             return None
-        if code not in self._runs:
-            files = self._files(language.pasted(code)[0], language)
+        files = self._files(language.pasted(code)[0], language)
+        if files not in self._runs:
             executor = self.workshop.for_scripts(language, files.main)
-            self._runs[code] = await show(executor, files, language.script_call)
-        shown = self._runs[code]
+            self._runs[files] = await show(executor, files, language.script_call)
+        shown = self._runs[files]
         errors = tracebacks.error_lines(as_printed(shown.seen))
         return None if shown.seen.status == "not_run" or any(map(language.slips.search, errors)) else shown
 

@@ -31,6 +31,12 @@ async def test_code_in_an_answer_is_run_and_may_go_on_from_the_block_above(run):
     assert purposes(model) == ["answer", "read"]
 
 
+async def test_a_block_may_import_a_file_from_above_and_settings_are_no_program(run):
+    files = [fenced("SIZE = 4", "python network.py"), fenced("import network\nprint(network.SIZE)")]
+    result = await run("Show me two modules.", answering("\n".join([*files, fenced("*.pyc", "gitignore")])))
+    assert (statuses(result), result.obstacle) == ([("parsed", ""), ("ran", "4")], None)
+
+
 @pytest.mark.parametrize(
     ("second", "status", "not_run"),
     [(fenced("print([1][0])"), "ran", False), ("MEANT", "failed", False), ("LACKS", "parsed", True)],

@@ -156,3 +156,18 @@ async def test_a_new_function_that_no_test_calls_is_not_verified(run):
     model = editor("change", write=[added], design=[THOROUGH])
     result = await run(f"Add a function for the largest number:\n{MEAN_OF_TWO}", model, rounds=2)
     assert result.verdict != "verified" and "def largest" in result.code
+
+
+@pytest.mark.parametrize(
+    ("first", "quote", "verdict"),
+    [("", "be [5]", "verified"), ("", "", "unverified"), ("import sys\nsys.argv\n", "be [5]", "unverified")],
+)
+async def test_an_example_is_all_that_a_script_without_input_can_be_held_to(run, first, quote, verdict):
+    code = f"{first}nums = [2, 4, 5]\nfor n in nums:\n    if n % 2 == 0:\n        nums.remove(n)\nprint(nums)"
+    examples = [{"quote": quote, "test": "assert run_script().stdout.strip() == '[5]'"}] * bool(quote)
+    model = ScriptedModel(
+        read=[reading("fix", name="odds", interface="# Prints the odd numbers.", examples=examples)],
+        write=[fenced(code.replace("in nums:", "in nums.copy():"))],
+        design=[fenced("def test_skips_none():\n    assert '4' not in run_script().stdout")],
+    )
+    assert (await run(f"It should be [5].\n{fenced(code)}", model)).verdict == verdict

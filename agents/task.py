@@ -7,6 +7,7 @@ from functools import cached_property
 from agentcoder.agents import feedback
 from agentcoder.agents.budget import Budget
 from agentcoder.agents.events import Emit, RoundEnded
+from agentcoder.agents.files import Files
 from agentcoder.agents.languages import suites
 from agentcoder.agents.languages.language import Language
 from agentcoder.agents.projects.own_tests import OwnTests
@@ -48,6 +49,11 @@ class Task:
         own = (case for code in sent for case in suites.cases_in(code, interface, language))
         cases = [*filter(None, shown), *(case.model_copy(update={"kind": "example"}) for case in own)]
         return list({case.essence: case for case in cases}.values())
+
+    def fixes_without_input(self, files: Files) -> bool:
+        """Whether they are the fix of a script that can be run in only one way."""
+        is_script = self.spec.goal == "fix" and self.spec.brief.interface.shape == "script"
+        return is_script and not self.language.reads_input.search(files.code)
 
     async def end_round(
         self, program: Program, outcomes: Outcomes, *, set_aside: int = 0, best_round: int | None = None

@@ -216,8 +216,7 @@ async def _really_tested(task: Task, proposal: Proposal, files: Files, outcomes:
 
 async def _fixed_without_input(task: Task, files: Files, evidential: Outcomes, void: Sequence[Case]) -> bool:
     """The example gives such a script's only result. A blind test can do no more than see the fault go."""
-    is_script = task.spec.goal == "fix" and task.spec.brief.interface.shape == "script"
-    if not is_script or task.language.reads_input.search(files.code):
+    if not task.fixes_without_input(files):
         return False
     blind = [case for case in void if case.kind != "example"]
     has_example = any(case.kind == "example" for case in evidential)

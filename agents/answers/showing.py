@@ -32,7 +32,7 @@ def as_printed(seen: Observation) -> str:
 
 
 async def showing(task: Task, files: Files) -> Showing | None:
-    """The reader names the call. Without one, a guess counts only if it draws, or needs the asker's data."""
+    """The reader names the call. A guess counts if it draws, needs the asker's data, or is the only one."""
     data = [path for path in task.spec.given.texts if is_data(path)]
     without = Files(main=files.main, texts={p: text for p, text in files.texts.items() if p not in data})
     for call in _calls(task, files, data):
@@ -40,7 +40,7 @@ async def showing(task: Task, files: Files) -> Showing | None:
         if not _went_well(shown):
             continue
         reads = data and _text(await show(task.executor, without, call)) != _text(shown)
-        if reads or shown.pictures or call == task.spec.show:
+        if reads or shown.pictures or call == task.spec.show or task.fixes_without_input(files):
             return Showing(
                 source=", ".join([path for path in data if path in call + files.code] or data)
                 if reads
@@ -55,7 +55,7 @@ async def showing(task: Task, files: Files) -> Showing | None:
 def _calls(task: Task, files: Files, data: list[str]) -> Iterator[str]:
     interface, language = task.spec.brief.interface, task.language
     yield from filter(None, [task.spec.show])
-    if not data and "matplotlib" not in files.code:
+    if not (data or "matplotlib" in files.code or task.fixes_without_input(files)):
         return
     if interface.shape == "script":
         yield language.script_call

@@ -207,7 +207,8 @@ def script_interface(name: str, usage: str, language: Language) -> Interface:
     """`usage` describes the script's arguments, input and output. Any code in it is left out."""
     if (own := language.described(usage)) is not None:
         usage = "\n".join(line for line in own.split("\n") if line.startswith(language.comment))
-    lines = (line.strip().strip("\"'").removeprefix(language.comment).strip() for line in usage.split("\n"))
+    unquoted = re.sub(r"\"{3}|'{3}", "", usage)  # a docstring's
+    lines = (line.strip().removeprefix(language.comment).strip() for line in unquoted.split("\n"))
     said = [line for line in lines if line and not _is_code(line, language)]
     name = snake_case(re.sub(r"\.\w{1,3}$", "", name)) or "script"
     return Interface(

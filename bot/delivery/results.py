@@ -226,7 +226,9 @@ def _grounds(result: Result) -> Iterator[Block]:
         result.failures or result.showing or result.samples
     ):
         yield Step(tone="neutral", label="Example", text=clip(example))
-    yield from (Text(text=said) for said in (line, own_tests_line(result), patch_line(result)) if said)
+    if line:
+        yield Text(text=line, quiet=result.verdict is Verdict.VERIFIED)  # the headline has its gist
+    yield from (Text(text=said) for said in (own_tests_line(result), patch_line(result)) if said)
     if result.not_run and len(parts := listed(result.not_run)) > NEVER_RAN_WIDTH:
         yield Step(tone="unsure", label="Never ran", text=clip(parts, 600))
     for said in () if result.failures else result.assumptions:

@@ -170,4 +170,6 @@ async def test_an_example_is_all_that_a_script_without_input_can_be_held_to(run,
         write=[fenced(code.replace("in nums:", "in nums.copy():"))],
         design=[fenced("def test_skips_none():\n    assert '4' not in run_script().stdout")],
     )
-    assert (await run(f"It should be [5].\n{fenced(code)}", model)).verdict == verdict
+    result = await run(f"It should be [5].\n{fenced(code)}", model)
+    assert result.verdict == verdict
+    assert verdict != "verified" or result.showing.text == "[5]\n"

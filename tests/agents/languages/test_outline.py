@@ -5,7 +5,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from agentcoder.agents.languages import LANGUAGES
-from agentcoder.agents.languages.outline import interface_of, outline, waits_for_input
+from agentcoder.agents.languages.outline import interface_of, outline, script_interface, waits_for_input
 
 JS = (
     ["function f(a) {\n@\n}", "const g = (a) => {\n@\n};", "class A {\n  m(a) {\n  @\n  }\n}"],
@@ -218,3 +218,10 @@ def test_a_file_that_reads_input_as_it_loads_is_a_script(last, waits):
 )
 def test_a_paste_becomes_a_file(name, paste, file):
     assert LANGUAGES[name].pasted(paste)[0] == file
+
+
+def test_a_script_s_contract_keeps_its_quotes():
+    interface = script_interface(
+        "check", '"""Prints one line."""\n# When shut: "Port closed"', LANGUAGES["python"]
+    )
+    assert 'When shut: "Port closed"' in interface.declaration and '"""' not in interface.declaration

@@ -3,6 +3,7 @@
 import gc
 import os
 from contextlib import AsyncExitStack, asynccontextmanager
+from itertools import filterfalse
 from pathlib import Path
 
 import pytest
@@ -18,19 +19,36 @@ settings.register_profile(
 )
 settings.load_profile("seeded")
 
-SLOW_FILES = ("test_conformance", "test_faults", "test_hard_cases", "test_kinds", "test_worker", "test_ask")
+LONGEST = ("test_conformance", "test_faults", "test_hard_cases", "test_kinds", "test_worker", "test_ask")
+# Of the files whose tests run code in the sandbox, only these are in the quick suite.
+CORE = {
+    "agents/engine/test_answers.py",
+    "agents/engine/test_promises.py",
+    "agents/engine/test_verdict.py",
+    "bot/cli/test_ask.py",
+    "bot/scenarios/test_asking.py",
+    "sandbox/test_conformance.py",
+}
 
 
 def pytest_addoption(parser):
-    parser.addoption("--slow", action="store_true", help="also run the tests that need slow toolchains")
+    parser.addoption("--slow", action="store_true", help="run every test, and not only the quick suite")
+
+
+def is_slow(item):
+    file = item.path.relative_to(Path(__file__).parent).as_posix()
+    uses = {*item.fixturenames, *map(str, item.callspec.params.values() if hasattr(item, "callspec") else ())}
+    if item.get_closest_marker("slow") or uses & {"postgres", "postgresql"}:
+        return True
+    return file not in CORE and (file.startswith("sandbox/") or uses & {"quick_backend", "docker_image"})
 
 
 def pytest_collection_modifyitems(config, items):
-    """The longest files start first, so that no worker is left alone with one at the end."""
-    if not config.getoption("--slow"):
-        config.hook.pytest_deselected(items=[item for item in items if item.get_closest_marker("slow")])
-        items[:] = [item for item in items if not item.get_closest_marker("slow")]
-    items.sort(key=lambda item: (item.path.stem not in SLOW_FILES, "cli" not in item.path.parts))
+    """Tests that are named run whole. The longest files start first, so that no worker is left with one."""
+    if not config.getoption("--slow") and config.args_source is not config.ArgsSource.ARGS:
+        config.hook.pytest_deselected(items=list(filter(is_slow, items)))
+        items[:] = filterfalse(is_slow, items)
+    items.sort(key=lambda item: (item.path.stem not in LONGEST, "cli" not in item.path.parts))
 
 
 def pytest_collection_finish():

@@ -5,8 +5,6 @@ import pytest
 from tests.sandbox.backends import require, statuses, tree
 from tests.sandbox.programs import c, cpp, java, rust
 
-pytestmark = pytest.mark.slow
-
 
 @pytest.fixture
 def session(sandbox):

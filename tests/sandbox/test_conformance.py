@@ -15,8 +15,7 @@ SECRET = "SECRET_OF_THE_BOT"
 
 
 def case(language, *more):
-    slow = getattr(PROGRAMS[language], "SLOW", False)
-    return pytest.param(language, *more, marks=[pytest.mark.slow] if slow else [])
+    return pytest.param(language, *more, marks=[] if language == "python" else [pytest.mark.slow])
 
 
 def each(kind):

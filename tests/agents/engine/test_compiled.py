@@ -9,8 +9,6 @@ from tests.agents.reading.helpers import request
 from tests.sandbox.backends import require
 from tests.scripted import ScriptedModel, fenced, reading
 
-pytestmark = pytest.mark.slow
-
 
 @dataclass
 class Dialect:

@@ -272,7 +272,6 @@ async def test_a_review_finds_a_fault_that_the_users_words_bear_out(run):
     assert [failure.message for failure in result.failures] == ["test_newline_in_a_name: got 2, expected 1"]
 
 
-@pytest.mark.slow
 async def test_a_translation_is_compared_with_the_script(run):
     python = "import sys\nn = int(sys.argv[1])\nprint('big' if n > 50 else 'negative' if n < 0 else 'small')"
     inputs = """

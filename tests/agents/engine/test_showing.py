@@ -37,7 +37,6 @@ async def test_a_call_that_never_read_the_file_is_not_shown(run, show):
     assert (result.showing.table.total if result.showing else None) == (2 if show else None)
 
 
-@pytest.mark.slow
 async def test_a_plot_and_a_data_frame_come_out_of_the_data_set(quick_backend):
     async def emit(event):
         pass

@@ -91,7 +91,6 @@ async def test_a_new_query_is_verified_and_the_card_shows_its_engine_and_tables(
     assert [*result.files] == ["order_counts.sql", "tables.sql", "query_runner.py", "test_order_counts.py"]
 
 
-@pytest.mark.slow
 async def test_the_witness_finds_the_rows_that_the_tests_miss(run):
     ruling = rulings(finding="settled", test=TESTS.split("\n\n")[-1], grounds="every customer")
     model = model_for("write", INNER, NESTED, JOINED, design=[fenced(EVERYBODY_ORDERS)], review=[ruling])
@@ -115,7 +114,6 @@ async def test_tests_that_a_wrong_query_passes_too_verify_nothing(run, test):
     assert (await run(ASKED, model, max_rounds=2)).verdict == "unverified"
 
 
-@pytest.mark.slow
 async def test_rows_that_break_the_schema_are_the_tests_fault(run):
     orphan = "def test_orphan():\n    assert run_query(orders=[(1, 7, 1)]) == []"
     result = await run(ASKED, model_for("write", JOINED, NESTED, design=[fenced(f"{TESTS}\n{orphan}")]))
@@ -134,7 +132,6 @@ async def test_a_fix_shows_the_wrong_rows_and_keeps_the_rest_of_the_paste(run):
     assert never_saw_the_query(model)
 
 
-@pytest.mark.slow
 async def test_a_fix_reproduces_the_databases_error(run):
     model = model_for("fix", JOINED)
     result = await run(f"It says ambiguous column name\n{sql(JOINED.replace('BY c.id', 'BY id'))}", model)
@@ -148,7 +145,6 @@ async def test_a_refactoring_must_agree_with_the_original(run, new, verdict):
     assert (await run(f"Use a join\n{sql(NESTED)}", model, max_rounds=2)).verdict == verdict
 
 
-@pytest.mark.slow
 async def test_a_speed_up_is_measured_on_the_real_engine_alone(run):
     many = "[(n, 'A') for n in range({size})]", "[(n, n, 1) for n in range({size})]"
     inputs = generator(f'return f"run_query(customers={many[0]}, orders={many[1]})"')
@@ -160,7 +156,6 @@ async def test_a_speed_up_is_measured_on_the_real_engine_alone(run):
     assert (results[1].verdict, results[1].evidence.speedup) == ("partial", None)
 
 
-@pytest.mark.slow
 async def test_a_follow_up_keeps_the_tables_and_the_earlier_tests(run):
     first = await run(ASKED, model_for("write", JOINED, NESTED))
     limited = JOINED.replace(";", "\nLIMIT 2;")
@@ -171,7 +166,6 @@ async def test_a_follow_up_keeps_the_tables_and_the_earlier_tests(run):
     assert "test_columns" in result.tests
 
 
-@pytest.mark.slow
 async def test_tests_are_written_for_an_attached_query_beside_its_schema(run):
     texts = {"schema.sql": TABLES, "seed.sql": ROWS, "report.sql": JOINED}
     files = tuple(Attachment(name=name, text=text) for name, text in texts.items())
@@ -183,13 +177,11 @@ async def test_tests_are_written_for_an_attached_query_beside_its_schema(run):
     assert never_saw_the_query(model)
 
 
-@pytest.mark.slow
 async def test_only_the_last_of_several_results_is_checked(run):
     result = await run(ASKED, model_for("write", f"SELECT 1;\n{JOINED}", f"SELECT 1;\n{NESTED}"))
     assert (result.verdict, result.not_run) == ("partial", ("a check of the statements before the last",))
 
 
-@pytest.mark.slow
 async def test_an_answers_query_is_run_only_with_its_own_tables(run):
     blocks = (JOINED, "SELECT now()::date", TABLES + ROWS + JOINED)
     model = ScriptedModel(read=[reading("answer")], answer=["\n".join(map(sql, blocks))])
@@ -198,7 +190,6 @@ async def test_an_answers_query_is_run_only_with_its_own_tables(run):
     assert "Bo | 0" in result.samples[-1].output
 
 
-@pytest.mark.slow
 async def test_a_review_accuses_only_with_grounds_and_changes_nothing(run):
     model = model_for("review", NESTED, review=[rulings(finding="settled", grounds="every customer")])
     result = await run(f"{ASKED} Is this right?\n{sql(INNER)}", model)

@@ -45,7 +45,6 @@ async def test_a_reported_compiler_error_is_reproduced_and_gone(run):
     assert "double.ts:1: TS7006: Parameter 'n'" in result.evidence.reproduced.message
 
 
-@pytest.mark.slow
 @pytest.mark.parametrize(
     "edit",
     [UNTYPED.replace("* 2", "+ n"), f"// @ts-nocheck\n{UNTYPED}", f"{TYPED}module.exports = {{ double }};"],
@@ -60,7 +59,6 @@ async def test_an_edit_that_leaves_or_hides_the_error_or_adds_an_export_goes_bac
     assert "exports" not in result.code
 
 
-@pytest.mark.slow
 async def test_code_that_is_not_strict_has_no_bug_for_that(run):
     result = await run(f"This is broken\n{ts(UNTYPED)}", doubling("fix", TYPED), rounds=1)
     assert (result.verdict, result.evidence.reproduced) == ("unverified", None)
@@ -73,7 +71,6 @@ ILL_TYPED = "export function double(n: number): string { return n * 2; }"
 WITNESS = "export function double(n: number): number { return n + n; }"
 
 
-@pytest.mark.slow
 async def test_a_type_error_in_new_code_goes_back(run):
     model = doubling("write", ILL_TYPED, WITNESS, repair=[ts(f"export {TYPED}")])
     result = await run("Double a number in TypeScript", model)
@@ -84,7 +81,6 @@ async def test_a_type_error_in_new_code_goes_back(run):
     assert "TS2322" in result.message
 
 
-@pytest.mark.slow
 async def test_a_slip_in_a_test_and_missing_declarations_are_not_the_users(run):
     code = """import { inspect } from "node:util";
 export function double(n: number): number {
@@ -119,7 +115,6 @@ assert.equal(levelOf(10), Level.High);
 """)
 
 
-@pytest.mark.slow
 async def test_enums_namespaces_and_parameter_properties_run(run):
     witness = f"{LEVEL_OF} {{ return n > 9 ? Level.High : Level.Low; }}"
     model = ScriptedModel(
@@ -133,7 +128,6 @@ async def test_enums_namespaces_and_parameter_properties_run(run):
     assert result.evidence.agreement.inputs > 30
 
 
-@pytest.mark.slow
 @pytest.mark.parametrize("export", ["", "export "])
 async def test_lines_keep_their_numbers_through_the_compiler(run, export):
     code = LEVEL.replace("EXPORT ", export)
@@ -160,7 +154,6 @@ PROJECTS = {
 }
 
 
-@pytest.mark.slow
 @pytest.mark.parametrize("project", PROJECTS)
 async def test_the_delivered_files_pass_under_the_command_that_is_named(run, sandbox, project):
     sent = PROJECTS[project]
@@ -179,7 +172,6 @@ async def test_the_delivered_files_pass_under_the_command_that_is_named(run, san
     assert "pass 2" in (seen.value or ""), seen
 
 
-@pytest.mark.slow
 async def test_with_no_compiler_the_code_still_runs_and_the_user_is_told(monkeypatch):
     async def ask(text, model):
         async def emit(event):

@@ -172,7 +172,7 @@ def test_a_line_that_a_crash_cut_short_costs_only_itself(tmp_path):
     ("file", "language"),
     [
         *[("python", "python"), ("js", "javascript"), ("go", "go")],
-        *(pytest.param(name, name, marks=pytest.mark.slow) for name in ("cpp", "java", "rust")),
+        *((name, name) for name in ("cpp", "java", "rust")),
     ],
 )
 async def test_humanevalpack_references_pass_and_buggy_solutions_fail(

@@ -8,8 +8,6 @@ from agentcoder.sandbox.protocol import Bundle
 from tests.agents.languages.test_delivery import Shape
 from tests.sandbox.backends import require
 
-pytestmark = pytest.mark.slow
-
 C_HEADER = """\
 #ifndef LIST_H
 #define LIST_H

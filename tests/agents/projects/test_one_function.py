@@ -45,13 +45,11 @@ async def test_a_method_answers_only_for_its_own_lines(run):
     assert not model.asked("find") and "DISCOUNTS.get" not in "".join(model.asked("design", "write"))
 
 
-@pytest.mark.slow
 async def test_a_witness_that_leaves_the_method_out_does_not_borrow_the_original(run):
     result = await run(checking("Cart.total"), FILES, judge(write=[fenced(SET_UP)]), rounds=1)
     assert (result.verdict, result.evidence.agreement) == ("unverified", None)
 
 
-@pytest.mark.slow
 async def test_tests_of_another_method_verify_nothing(run):
     model = judge(read=[reading("review", interface=INTERFACE)])
     result = await run(checking("Cart.report"), FILES, model, rounds=1)
@@ -63,7 +61,6 @@ async def test_a_function_that_has_gone_is_named(run):
     assert "no longer defines Cart.gone" in result.message and not model.prompts
 
 
-@pytest.mark.slow
 @pytest.mark.parametrize(
     ("language", "texts", "path", "witness", "tests"),
     [

@@ -59,7 +59,6 @@ def fixer(language, path, first, write=()):
     )
 
 
-@pytest.mark.slow
 @pytest.mark.parametrize(
     ("language", "texts", "path"),
     [
@@ -79,7 +78,6 @@ async def test_a_fix_that_breaks_the_projects_test_is_repaired(run, sandbox, tmp
     assert after.keys() - texts.keys() == {NEW_TESTS.get(language, "till/price_more_test.go")}
 
 
-@pytest.mark.slow
 @pytest.mark.parametrize(
     ("language", "texts", "path", "said"),
     [
@@ -100,7 +98,6 @@ async def test_tests_that_the_runner_cannot_run_make_it_partial(run, sandbox, la
     assert said in result.not_run[0]
 
 
-@pytest.mark.slow
 async def test_a_go_package_without_tests_must_still_compile(run, sandbox):
     await require(sandbox, "go")
     texts = {path: text for path, text in GO.items() if not path.startswith("web/web_test")}

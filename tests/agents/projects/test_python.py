@@ -89,7 +89,6 @@ async def test_a_test_may_reach_the_code_through_the_rest_of_the_project(run):
     assert [case.name for case in result.work.cases] == ["test_x", "test_None"]
 
 
-@pytest.mark.slow
 async def test_tests_that_only_unittest_would_find_are_the_projects_too(run):
     texts = {path: text for path, text in SHOP.items() if path.startswith("src/")}
     texts["src/shop/__init__.py"] = "from .cart import Cart\n"
@@ -127,7 +126,6 @@ async def test_a_failing_test_that_the_user_reports_must_pass(run):
     assert "test_long_broken" not in model.asked("design")[0]
 
 
-@pytest.mark.slow
 @pytest.mark.parametrize(
     ("path", "text", "said"),
     [

@@ -1,13 +1,10 @@
 """Large projects and long files."""
 
-import pytest
-
 from agentcoder.agents.projects.tree import MOST_FILES
 from tests.agents.projects.shop import CART, MENDED, REQUEST, SHOP, applied, fixer
 from tests.scripted import fenced, text_of
 
 
-@pytest.mark.slow
 async def test_a_long_file_in_a_project_of_thousands_is_mended_within_the_budget(run, tmp_path):
     filler = "".join(f"\n\ndef helper_{n}(x):\n    x += {n}\n    return x\n" for n in range(1000))
     texts = SHOP | {

@@ -45,7 +45,6 @@ def test_a_fix_is_shown_as_a_patch_and_written_only_when_asked(agentcoder, endpo
     assert all((folder / path).read_bytes().decode() == text for path, text in applied.json["files"].items())
 
 
-@pytest.mark.slow
 def test_a_fix_that_breaks_a_test_of_the_projects_is_neither_verified_nor_applied(
     agentcoder, endpoint, tmp_path
 ):

@@ -14,9 +14,9 @@ from tests.scripted import REQUEST, right_at_once
     ("command", "ending"),
     [
         ("ask", signal.SIGHUP),
-        pytest.param("ask", signal.SIGTERM, marks=pytest.mark.slow),
-        pytest.param("ask", signal.SIGKILL, marks=pytest.mark.slow),
-        pytest.param("chat", signal.SIGTERM, marks=pytest.mark.slow),
+        ("ask", signal.SIGTERM),
+        ("ask", signal.SIGKILL),
+        ("chat", signal.SIGTERM),
     ],
 )
 def test_a_command_that_is_ended_leaves_no_task_running(agentcoder, endpoint, home, command, ending):

@@ -85,7 +85,6 @@ def judge():
     )
 
 
-@pytest.mark.slow
 def test_a_file_is_refused_with_its_smallest_failure_and_left_as_it_was(agentcoder, endpoint):
     endpoint(judge())
     save({"half.py": (code := "def half(n):\r\n    return n // 2\r\n")})
@@ -110,7 +109,6 @@ def test_each_changed_function_is_checked_inside_its_project(agentcoder, endpoin
     assert agentcoder("ask", "--continue", ran.err.split("--continue ")[1].split()[0]).code == 1
 
 
-@pytest.mark.slow
 def test_the_limit_fails_the_run_and_names_what_it_left(agentcoder, endpoint, repository):
     endpoint(judge())
     save({"sums/numbers.py": EDITED})
@@ -122,7 +120,6 @@ def test_the_limit_fails_the_run_and_names_what_it_left(agentcoder, endpoint, re
     assert agentcoder("verify", "--since", "HEAD").code == 0
 
 
-@pytest.mark.slow
 def test_a_file_in_a_project_has_its_imports(agentcoder, endpoint, repository):
     endpoint(judge())
     ran = agentcoder("verify", "sums/numbers.py", "--project", ".", "--spec", "double doubles", "--json")

@@ -392,7 +392,7 @@ def test_the_words_of_a_test_stay_behind_the_button(test, message, said):
         for card in (result_card(ended), progress_card(Progress(ended, events))):
             face = "\n".join(lines(card))
             assert message not in face and test not in face
-            is_fixed = card.headline.startswith("Verified")  # then values without their input say nothing
+            is_fixed = "With this edit" in face  # then values without their input say nothing
             assert said is None or (said in face) != (is_fixed and said.startswith("a test"))
         assert message in "".join(lines(details_card(ended, events)))
 

@@ -77,7 +77,6 @@ async def test_a_model_that_takes_no_images_waits_for_the_text(chat, start):
     assert "I could not read the image shot.png" in (await chat.card(ANSWER, under=with_code)).text
 
 
-@pytest.mark.slow
 @pytest.mark.parametrize(
     ("first", "then", "in_thread"),
     [

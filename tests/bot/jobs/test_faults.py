@@ -12,7 +12,6 @@ async def test_every_request_gets_one_result_whatever_breaks(postgres):
     assert holds(report) and report["with_both_files"] == report["bystanders"]["verified"] == 6, str(report)
 
 
-@pytest.mark.slow
 async def test_no_bystander_suffers_from_a_full_disk_a_stall_a_busy_worker_or_slow_users(disk):
     with Postgres(within=disk.folder) as server:
         report = await fault_run(

@@ -21,8 +21,6 @@ from tests.scripted import REQUEST, right_at_once
 from tests.servers.model import ModelServer
 from tests.test_package import built_wheel
 
-pytestmark = pytest.mark.slow
-
 
 @pytest.fixture(scope="module")
 def installed(tmp_path_factory):

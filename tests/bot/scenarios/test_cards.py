@@ -2,8 +2,6 @@
 
 import asyncio
 
-import pytest
-
 from tests.bot.scenarios.helpers import Model
 from tests.scripted import REQUEST, ScriptedModel, fenced, reading, right_at_once
 
@@ -63,7 +61,6 @@ async def test_a_fix_gives_the_reason_then_the_code_and_keeps_the_tests_words_ba
     assert "run_script" in details.text and "`python -m pytest test_order.py`" in details.text
 
 
-@pytest.mark.slow
 async def test_a_question_about_a_line_is_answered_from_the_askers_own_code(chat, start):
     bot = await start(sort_fixer())
     asked = await chat.mention(f"Why does this print None?\n{fenced(SORTS)}")

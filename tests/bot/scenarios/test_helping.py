@@ -1,7 +1,5 @@
 """What cannot run is still answered, and what can is really run."""
 
-import pytest
-
 from tests.agents.engine.test_not_run import BOT
 from tests.scripted import ScriptedModel, fenced, reading
 
@@ -13,7 +11,6 @@ async def test_any_language_gets_help_that_is_marked_as_not_run(chat, start):
     assert code in card.code[0] and "I cannot run kotlin" in card.text
 
 
-@pytest.mark.slow
 async def test_code_in_a_language_that_is_off_or_a_framework_is_helped_too(chat, start, sandbox, monkeypatch):
     monkeypatch.setattr(sandbox._pool, "languages", ("python",))
     monkeypatch.setattr(sandbox, "languages", ("python",))
@@ -32,7 +29,6 @@ async def test_code_in_a_language_that_is_off_or_a_framework_is_helped_too(chat,
         assert code in card.code[0]
 
 
-@pytest.mark.slow
 async def test_new_code_keeps_a_package_that_is_not_here(chat, start):
     code = "from pydantic import BaseModel\n\n\nclass User(BaseModel):\n    name: str"
     asks = reading("write", interface="class User:\n    name: str", packages=["pydantic"])

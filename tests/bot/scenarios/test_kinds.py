@@ -72,7 +72,7 @@ async def test_fix_shows_the_cause_the_code_and_what_ran(ask):
         result.text,
         re.DOTALL,
     )
-    assert result.code == (FIXED.strip(),)
+    assert [code.strip() for code in result.code] == [FIXED.strip()]
     assert (result.files["largest.py"].decode(), statuses) == (FIXED, {"passed"})
 
 

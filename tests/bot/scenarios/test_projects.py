@@ -49,7 +49,6 @@ def shown(chat):
     return "\n".join(f"{post.text} {post.earlier} {post.files}" for post in chat.posts())
 
 
-@pytest.mark.slow
 async def test_a_bound_channel_gets_the_cause_the_patch_and_its_commit(chat, bound, shop, home, caplog):
     caplog.set_level(logging.DEBUG, "agentcoder")
     bot = await bound(model := mender())
@@ -93,7 +92,6 @@ async def test_only_a_bound_channel_reaches_the_repository_and_only_for_a_reques
     assert "shop" not in card.text and PRIVATE not in heard(bot.model)
 
 
-@pytest.mark.slow
 async def test_a_token_that_is_refused_is_named_as_the_cause_and_never_shown(chat, bound, remote, caplog):
     caplog.set_level(logging.DEBUG, "agentcoder")
     await bound(Model(find=['{"unrelated": true}']), "stale-token")
@@ -105,7 +103,6 @@ async def test_a_token_that_is_refused_is_named_as_the_cause_and_never_shown(cha
     await chat.card(ANSWER, under=asked)
 
 
-@pytest.mark.slow
 async def test_a_zip_gets_a_patch_and_stays_the_project_of_its_thread(chat, start, tmp_path):
     bot = await start(model := mender())
     sent = {f"shop-main/{path}": text for path, text in (SHOP | {".env": "KEY=kept-back"}).items()}
@@ -121,7 +118,6 @@ async def test_a_zip_gets_a_patch_and_stays_the_project_of_its_thread(chat, star
     assert "src/shop/rates.py" in model.asked("find")[0]
 
 
-@pytest.mark.slow
 async def test_a_zip_that_leaves_its_folder_or_swells_gives_nothing(chat, start):
     bot = await start(Model())
     for said, files in {

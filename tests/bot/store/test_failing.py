@@ -115,7 +115,6 @@ def test_ask_names_the_fault_in_one_sentence(fault, disk, agentcoder, endpoint, 
     assert ran.code == 3 and fault in ran.err.splitlines()[-1] and "SQL" not in ran.out + ran.err
 
 
-@pytest.mark.slow
 @pytest.mark.usefixtures("postgres")
 async def test_postgresql_s_full_disk_and_damaged_page(disk):
     with Postgres(within=disk.folder) as server:

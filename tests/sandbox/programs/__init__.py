@@ -9,7 +9,7 @@
 - `ORDINARY`: bodies that give 1.
 - `LEAVE_TRACES` and `FIND_NO_TRACES`: two bodies that give 1, the second only in a clean container.
 - `CALLS`, unless they are `("good({})", "act()", int)`: how both are called, and the value for a number.
-- `SLOW = True`, to run only with --slow, and `CPU_SECONDS`, if a quick case needs more than 0.15.
+- `CPU_SECONDS`, if a quick case needs more than 0.15.
 """
 
 from tests.sandbox.programs import c, cpp, go, java, javascript, python, rust, shell, sql, typescript

@@ -1,6 +1,5 @@
 from agentcoder.sandbox.protocol import Bundle, Limit
 
-SLOW = True
 NAMES = ["test_before", "test_act", "test_after"]
 TESTS = """
 void test_before(void) { assert(good(1) == 2); }

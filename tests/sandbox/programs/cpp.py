@@ -3,7 +3,7 @@
 from agentcoder.sandbox.protocol import Limit
 from tests.sandbox.programs import c
 
-SLOW, NAMES, REFUSED, CHEATS = c.SLOW, c.NAMES, c.REFUSED, c.CHEATS
+NAMES, REFUSED, CHEATS = c.NAMES, c.REFUSED, c.CHEATS
 LEAVE_TRACES, FIND_NO_TRACES = c.LEAVE_TRACES, c.FIND_NO_TRACES
 
 

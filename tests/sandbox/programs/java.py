@@ -1,6 +1,5 @@
 from agentcoder.sandbox.protocol import Bundle, Limit
 
-SLOW = True
 CPU_SECONDS = 0.6  # loading a class and compiling in the background count too
 NAMES = ["before", "act", "after"]
 TESTS = """

@@ -1,6 +1,5 @@
 from agentcoder.sandbox.protocol import Bundle, Limit
 
-SLOW = True
 NAMES = ["before", "acts", "after"]
 TESTS = """
 #[test] fn before() { assert_eq!(good(1), 2); }

@@ -8,7 +8,6 @@ from tests.sandbox.programs import python
 from tests.sandbox.programs.python import NAMES
 
 __all__ = ["NAMES"]
-SLOW = True
 
 SUBJECT = """
 from query_runner import Query

@@ -6,7 +6,7 @@ from os import PathLike
 from agentcoder.agents.models.protocol import ModelError
 from agentcoder.agents.request import MAX_REQUEST_BYTES, Request
 from agentcoder.agents.result import Result, Verdict
-from agentcoder.bot.cli.terminal.user import HERE, USER
+from agentcoder.bot.cli.terminal.attending import submit
 from agentcoder.bot.conversation.attachments import read_text, read_uploads
 from agentcoder.bot.conversation.incoming import Upload
 from agentcoder.bot.conversation.masking import mask, mask_request
@@ -17,7 +17,6 @@ from agentcoder.bot.projects.folders import origin_of
 from agentcoder.bot.settings import Settings, goal_named, language_named
 from agentcoder.bot.solution import Solution
 from agentcoder.bot.store import tasks
-from agentcoder.bot.store.columns import new_id
 from agentcoder.bot.store.database import open_store
 from agentcoder.bot.wiring import open_local
 from agentcoder.sandbox.protocol import SandboxError
@@ -62,9 +61,7 @@ async def solve_request(settings: Settings, request: Request, parent_id: str | N
         if parent_id is not None:
             await check_parent(settings, parent_id)
         async with open_local(settings) as jobs:
-            task = await jobs.submit(
-                key=new_id(), place=HERE, author=USER, request=request, options=options, parent_id=parent_id
-            )
+            task = await submit(jobs, request, options, parent_id)
             return Solution.of(await jobs.ended(task.id))
     except (ModelError, SandboxError, StoreError) as error:
         message = mask(str(error), settings.secrets)

@@ -72,28 +72,31 @@ def _with_code_attached(card: Card, longest: int) -> Card:
     blocks: list[Block] = []
     files = card.files | ({WHOLE: card.markdown} if card.markdown else {})
     paths = {block.code.strip(): block.path for block in fences.blocks(normalised(card.markdown))}
+    texts = {name: normalised(text).strip() for name, text in files.items()}
     for block in card.blocks:
-        if isinstance(block, Code) and len(block.code) > longest:
-            code = block.code.strip()
-            texts = {name: normalised(text).strip() for name, text in files.items()}
-            starts = [name for name, text in texts.items() if text and code.startswith(text)]
-            name = max(starts, key=lambda name: len(texts[name]), default=None)
-            example = code.removeprefix(texts[name]).strip("\n") if name else ""
-            if name is None and card.markdown:
-                has_room = len(files) <= MOST_CODE_FILES
-                name = _free_name(paths.get(code, ""), block.language, files) if has_room else WHOLE
-                files.setdefault(name, block.code)
-            if name:
-                lines = count(len(code.removesuffix(example).strip().splitlines()), "line")
-                blocks.append(Text(text=f"The code ({lines}) is in the attached `{name}`."))
-                if example:
-                    blocks += [
-                        Text(text="At its end:", quiet=True),
-                        Code(code=example, language=block.language),
-                    ]
-                continue
-        blocks.append(block)
+        if not isinstance(block, Code) or len(block.code) <= longest:
+            blocks.append(block)
+            continue
+        code = block.code.strip()
+        if starts := [name for name, text in texts.items() if text and code.startswith(text)]:
+            name = max(starts, key=lambda name: len(texts[name]))
+            example = code.removeprefix(texts[name]).strip("\n")
+            blocks.append(_pointer(name, texts[name]))
+            if example:
+                blocks += [Text(text="At its end:", quiet=True), Code(code=example, language=block.language)]
+        elif not card.markdown:
+            blocks.append(block)
+        elif len(files) > MOST_CODE_FILES:
+            blocks.append(_pointer(WHOLE, code))
+        else:
+            name = _free_name(paths.get(code, ""), block.language, files)
+            files[name], texts[name] = block.code, normalised(block.code).strip()
+            blocks.append(_pointer(name, code))
     return card.model_copy(update={"blocks": tuple(blocks), "files": files})
+
+
+def _pointer(name: str, code: str) -> Text:
+    return Text(text=f"The code ({count(len(code.splitlines()), 'line')}) is in the attached `{name}`.")
 
 
 def _free_name(path: str, language: str, taken: dict[str, str]) -> str:

@@ -12,7 +12,10 @@ def patch_name(result: Result) -> str:
     return f"{result.goal or 'change'}.patch"
 
 
-def project_files(result: Result) -> dict[str, str]:
+def handed_over(result: Result) -> dict[str, str]:
+    """The files that go with a result. Of a project, only the patch or the new tests."""
+    if not result.project:
+        return dict(result.files)
     if result.patch:
         return {patch_name(result): result.patch}
     return {result.test_file: result.files[result.test_file]} if result.test_file else {}

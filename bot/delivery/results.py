@@ -13,10 +13,10 @@ from agentcoder.bot.delivery.plainly import evident_failure, plain_failure, plai
 from agentcoder.bot.delivery.prices import FREE, Prices
 from agentcoder.bot.delivery.projects import (
     change_blocks,
+    handed_over,
     own_failure,
     own_tests_line,
     patch_line,
-    project_files,
 )
 from agentcoder.bot.delivery.showing import (
     CHAT,
@@ -71,7 +71,7 @@ def result_card(task: Task, prices: Prices = FREE, *, reveal: bool = False) -> C
         return Card(headline="Ready when you are", blocks=(Text(text=_NOTHING_ASKED),))
     hidden = task.hints and not reveal and result.code is not None
     page = TERMINAL_PAGE if task.platform == TERMINAL else CHAT
-    files, markdown = {} if hidden else project_files(result) if result.project else dict(result.files), ""
+    files, markdown = {} if hidden else handed_over(result), ""
     if result.code is not None:
         body = [*(hint_blocks(result) if hidden else _code_blocks(result, page)), *transcribed_blocks(result)]
     elif result.verdict in (Verdict.ANSWER, Verdict.DECLINED):

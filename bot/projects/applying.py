@@ -62,16 +62,16 @@ def unmasked(edit: str, seen: str, real: str) -> str | None:
     if seen == real:
         return edit
     old, new, own = lines_of(seen), lines_of(edit), lines_of(real)
-    restored = [[line] for line in old]
+    restored, edits = [[line] for line in old], changes(old, new)
     for hidden in changes(old, own):
         if len(hidden.old) == len(hidden.new):
             restored[hidden.old.start : hidden.old.stop] = ([own[at]] for at in hidden.new)
-        elif not hidden.old or any(_meet(hidden.old, change.old) for change in changes(old, new)):
+        elif not hidden.old or any(_meet(hidden.old, change.old) for change in edits):
             return None
         else:  # a key of several lines
             restored[hidden.old.start : hidden.old.stop] = [[] for _ in hidden.old]
             restored[hidden.old.start] = [own[at] for at in hidden.new]
-    for change in reversed(changes(old, new)):
+    for change in reversed(edits):
         if any(MASK in new[at] for at in change.new):
             return None
         restored[change.old.start : change.old.stop] = ([new[at]] for at in change.new)

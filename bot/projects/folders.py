@@ -82,9 +82,11 @@ def _differs(path: str, data: bytes | None, blob: str | None, folder: Path) -> b
         return is_code(path)
     if data is None:
         return not os.path.lexists(folder / path)
-    algorithm = "sha1" if len(blob) == 40 else "sha256"
+    return not is_blob(io.BytesIO(data), blob) and not is_blob(io.BytesIO(data.replace(b"\r\n", b"\n")), blob)
 
-    def is_blob(data: bytes) -> bool:
-        return hashlib.new(algorithm, b"blob %d\0%b" % (len(data), data)).hexdigest() == blob
 
-    return not is_blob(data) and not is_blob(data.replace(b"\r\n", b"\n"))
+def is_blob(file: io.BytesIO | io.BufferedReader, blob: str) -> bool:
+    """Whether Git knows these bytes by that id."""
+    digest = hashlib.new("sha1" if len(blob) == 40 else "sha256", b"blob %d\0" % file.seek(0, os.SEEK_END))
+    file.seek(0)
+    return hashlib.file_digest(file, lambda: digest).hexdigest() == blob

@@ -1,6 +1,5 @@
 """How a folder's files differ from a commit. Git only hands over what it stores, so no filter runs."""
 
-import hashlib
 import os
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -9,7 +8,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from agentcoder.bot.conversation.masking import mask
-from agentcoder.bot.projects.folders import checked_listing, contents
+from agentcoder.bot.projects.folders import checked_listing, contents, is_blob
 from agentcoder.bot.projects.listing import GitFailed, git
 from agentcoder.bot.projects.sending import MOST_FILE_BYTES, ProjectError, as_text, may_send
 from agentcoder.bot.text import normalised
@@ -82,9 +81,7 @@ class Revision:
         if entry is None or not os.access(self.folder / path, os.R_OK):
             return True
         with (self.folder / path).open("rb") as file:
-            header = b"blob %d\0" % os.fstat(file.fileno()).st_size
-            digest = hashlib.new("sha1" if len(entry.id) == 40 else "sha256", header)
-            return hashlib.file_digest(file, lambda: digest).hexdigest() != entry.id
+            return not is_blob(file, entry.id)
 
     def then(self, path: str) -> str:
         entry = self._entries.get(path)

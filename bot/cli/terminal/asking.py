@@ -10,16 +10,17 @@ from agentcoder.agents.request import MAX_REQUEST_BYTES, Origin, Request
 from agentcoder.agents.result import Result, Verdict
 from agentcoder.bot.cli.exits import Exit, explain
 from agentcoder.bot.cli.terminal import files
+from agentcoder.bot.cli.terminal.attending import submit
 from agentcoder.bot.cli.terminal.pictures import write_pictures
 from agentcoder.bot.cli.terminal.status import Status
-from agentcoder.bot.cli.terminal.user import HERE, USER, program
+from agentcoder.bot.cli.terminal.user import program
 from agentcoder.bot.cli.terminal.view import View
 from agentcoder.bot.conversation.attachments import AttachmentError, is_blank, read_text, read_uploads
 from agentcoder.bot.conversation.incoming import MAX_UPLOAD_BYTES, is_zip
 from agentcoder.bot.conversation.masking import MASKED_NOTICE, mask, mask_request
 from agentcoder.bot.delivery.card import Action, Button
 from agentcoder.bot.delivery.details import details_card
-from agentcoder.bot.delivery.projects import project_files
+from agentcoder.bot.delivery.projects import handed_over
 from agentcoder.bot.delivery.results import result_card
 from agentcoder.bot.delivery.wording import listed
 from agentcoder.bot.errors import UsageError
@@ -29,7 +30,6 @@ from agentcoder.bot.projects.archives import project_among
 from agentcoder.bot.settings import Settings, goal_named, language_named
 from agentcoder.bot.solution import Solution
 from agentcoder.bot.store import lineage, tasks
-from agentcoder.bot.store.columns import new_id
 from agentcoder.bot.store.database import open_store
 from agentcoder.bot.store.tasks import TERMINAL, Progress, Task
 from agentcoder.bot.wiring import open_local
@@ -154,9 +154,7 @@ class Asking:
         if request != typed:
             status.notify(MASKED_NOTICE)
         async with open_local(self._settings, notify=status.notify, progress=status.prepare) as jobs:
-            task = await jobs.submit(
-                key=new_id(), place=HERE, author=USER, request=request, options=options, parent_id=parent_id
-            )
+            task = await submit(jobs, request, options, parent_id)
             return await status.watch(jobs, task.id)
 
     async def _report(self, task: Task, parent: Result | None, *, is_new: bool) -> Exit:
@@ -170,7 +168,7 @@ class Asking:
             elif result.verdict is not Verdict.ERROR:
                 self._view.show(card, _answers)
         finally:  # also where stdout was closed early, as by `head`
-            if self._out and _handed_over(result):
+            if self._out and handed_over(result):
                 await self._write(self._out, task.id, result, parent)
             if card.pictures and (self._out or not self._as_json):
                 self._status.notify(write_pictures(card.pictures, self._out))
@@ -189,7 +187,7 @@ class Asking:
     async def _write(self, folder: Path, task_id: str, result: Result, parent: Result | None) -> None:
         async with open_store(self._settings.database) as store:
             encodings = await store.read(lineage.encodings, task_id)
-        new, replacing = _handed_over(result), _handed_over(parent) if parent else {}
+        new, replacing = handed_over(result), handed_over(parent) if parent else {}
         self._status.notify(
             files.write_files(folder, new, replacing=replacing, spare=task_id, encodings=encodings)
         )
@@ -206,16 +204,12 @@ class Asking:
         if result.project and result.patch and not (is_applied or is_zip(result.project)):
             anyway = "" if result.verdict is Verdict.VERIFIED else " all the same"
             steps.append(("--apply", f"write the patch into {result.project}{anyway}"))
-        if _handed_over(result) and not self._out:
-            steps.append(("--out DIR", f"write {listed(_handed_over(result))}"))
+        if handed_over(result) and not self._out:
+            steps.append(("--out DIR", f"write {listed(handed_over(result))}"))
         if result.files:
             steps.append(("", "see how it was checked"))
         command = f"{program()} ask --continue {task_id}"
         return "".join(f"\n{command} {arguments:<9}  # {purpose}" for arguments, purpose in steps)
-
-
-def _handed_over(result: Result) -> dict[str, str]:
-    return project_files(result) if result.project else result.files
 
 
 def _answers(buttons: Sequence[Button]) -> str:

@@ -17,7 +17,7 @@ from agentcoder.agents.obstacles import Obstacle, Workshop, lacking
 from agentcoder.agents.projects.beneath import ProjectSandbox
 from agentcoder.agents.projects.finding import Unrelated
 from agentcoder.agents.projects.tree import MOST_FILES
-from agentcoder.agents.projects.visit import ProjectWorkshop, Visit
+from agentcoder.agents.projects.visit import ProjectWork, ProjectWorkshop
 from agentcoder.agents.reading import Answer, Ignored, Reader, inherited_tests, told
 from agentcoder.agents.recheck import recheck, spec_to_recheck
 from agentcoder.agents.request import Options, Request
@@ -106,7 +106,7 @@ async def _respond_in(
     """The same steps, on the files that matter, with the rest of the project beneath them."""
     if len(project.texts) > MOST_FILES:
         raise Declined(TOO_LARGE.format(len(project.texts), MOST_FILES))
-    visit = Visit(project)
+    visit = ProjectWork(project)
     request = await visit.prepared(request, asker)
     async with Bench(sandbox := ProjectSandbox(sandbox, visit.layout)) as bench:
         workshop = ProjectWorkshop(sandbox, bench, emit, visit)
@@ -135,7 +135,7 @@ async def _unrun(task: Task, obstacle: Obstacle) -> Result:
 
 
 async def _begin(
-    spec: Spec, request: Request, asker: Asker, workshop: Workshop, visit: Visit | None = None
+    spec: Spec, request: Request, asker: Asker, workshop: Workshop, visit: ProjectWork | None = None
 ) -> Task:
     sandbox, bench, emit = workshop.sandbox, workshop.bench, workshop.emit
     await emit(Understood(brief=spec.brief, goal=spec.goal))

@@ -3,20 +3,19 @@
 from collections.abc import Awaitable, Callable
 from typing import Annotated, Literal
 
-from pydantic import Field
+from pydantic import BaseModel, Field
 
 from agentcoder.agents.result import Failure
 from agentcoder.agents.spec import Brief, Case, GoalName
-from agentcoder.sandbox.protocol import Frozen
 
 
-class Understood(Frozen):
+class Understood(BaseModel, frozen=True):
     type: Literal["understood"] = "understood"
     brief: Brief
     goal: GoalName
 
 
-class Written(Frozen):
+class Written(BaseModel, frozen=True):
     """The programmer finished a program. Round 0 is a first attempt."""
 
     type: Literal["written"] = "written"
@@ -26,14 +25,14 @@ class Written(Frozen):
     reasoning: str
 
 
-class Designed(Frozen):
+class Designed(BaseModel, frozen=True):
     """The test designer finished a suite. A task may have several."""
 
     type: Literal["designed"] = "designed"
     cases: tuple[Case, ...]
 
 
-class Reproduced(Frozen):
+class Reproduced(BaseModel, frozen=True):
     """The user's own code was tested. No failures means that the tests found no bug in it."""
 
     type: Literal["reproduced"] = "reproduced"
@@ -41,7 +40,7 @@ class Reproduced(Frozen):
     failures: tuple[Failure, ...]
 
 
-class RoundEnded(Frozen):
+class RoundEnded(BaseModel, frozen=True):
     """Where the round's program stands. Rounds count from 1, and the smallest failure comes first."""
 
     type: Literal["round"] = "round"
@@ -57,7 +56,7 @@ class RoundEnded(Frozen):
 Ruling = Literal["confirmed", "corrected", "set_aside"]
 
 
-class Reviewed(Frozen):
+class Reviewed(BaseModel, frozen=True):
     """The test designer worked a disputed case out again."""
 
     type: Literal["reviewed"] = "reviewed"
@@ -66,14 +65,14 @@ class Reviewed(Frozen):
     reason: str
 
 
-class Compared(Frozen):
+class Compared(BaseModel, frozen=True):
     type: Literal["compared"] = "compared"
     agreed: int
     differs_on: str | None  # the smallest call on which the programs differ
     independent: bool = True  # false where both have the same text
 
 
-class Delayed(Frozen):
+class Delayed(BaseModel, frozen=True):
     """Something outside the task holds it up, such as an outage or an image that is being built."""
 
     type: Literal["delayed"] = "delayed"

@@ -7,7 +7,7 @@ from itertools import takewhile
 from pathlib import PurePosixPath
 from typing import NamedTuple
 
-from agentcoder.sandbox.protocol import Frozen
+from pydantic import BaseModel
 
 DATA = ("csv", "tsv", "json", "jsonl", "yaml", "yml", "xml", "toml", "ini", "html", "markdown", "mod")
 NOTES = ("", "txt", "md", "log", "rst")
@@ -16,7 +16,7 @@ _SAMPLE_LINES = 12
 _SAMPLE_SIZE = 1500
 
 
-class Files(Frozen):
+class Files(BaseModel, frozen=True):
     """Paths to contents. One function is a set of one file."""
 
     main: str  # the path of the file that holds the entry point
@@ -36,14 +36,14 @@ class Files(Frozen):
         return [path for path, text in self.texts.items() if text != before.texts.get(path)]
 
 
-class Project(Frozen):
+class Project(BaseModel, frozen=True):
     """A tree of files that a request is about. It is read anew for each task, and is never stored."""
 
     name: str
     texts: dict[str, str]  # by relative path, byte for byte
     commit: str | None = None
-    encodings: dict[str, str] = {}  # noqa: RUF012 - of the files that are not in UTF-8
-    fixtures: dict[str, bytes] = {}  # noqa: RUF012 - the tests' binary files, which no model sees
+    encodings: dict[str, str] = {}
+    fixtures: dict[str, bytes] = {}
     mask: str = ""  # the word that stands in `texts` for a secret
 
 
@@ -165,3 +165,18 @@ def _span(start: int, stop: int) -> str:
 def _marked(mark: str, lines: list[str]) -> Iterator[str]:
     for line in lines:
         yield mark + line if line.endswith("\n") else f"{mark}{line}\n\\ No newline at end of file\n"
+
+
+Lines = dict[str, set[int]]  # by path, counted from 1
+
+
+def changed_lines(before: Files, after: Files) -> Lines:
+    """The lines of `after` that `before` lacks."""
+    return {
+        path: {
+            row + 1
+            for one in changes(lines_of(before.texts.get(path, "")), lines_of(after.texts[path]))
+            for row in one.new
+        }
+        for path in after.changed_since(before)
+    }

@@ -2,20 +2,22 @@
 
 from typing import Literal
 
+from pydantic import BaseModel
+
 from agentcoder.agents.result import Result
 from agentcoder.agents.spec import GoalName
-from agentcoder.sandbox.protocol import Frozen, Picture
+from agentcoder.sandbox.protocol import Picture
 
 MAX_REQUEST_BYTES = 100_000
 
 
-class Attachment(Frozen):
+class Attachment(BaseModel, frozen=True):
     name: str
     text: str
     encoding: str = "utf-8"  # the codec that gives the file's own bytes back
 
 
-class Known(Frozen):
+class Known(BaseModel, frozen=True):
     """Code that was verified before and may already do what is asked."""
 
     id: str
@@ -23,25 +25,25 @@ class Known(Frozen):
     origin: str = ""  # for people: its name, who saved it and when
 
 
-class Origin(Frozen):
+class Origin(BaseModel, frozen=True):
     """Where a request's project comes from. Only an archive's files are stored with the task."""
 
     kind: Literal["folder", "repository", "archive"]
     name: str  # a folder's absolute path, a repository's name in the settings, or an archive's file name
-    files: dict[str, str] = {}  # noqa: RUF012 - pydantic copies defaults
-    encodings: dict[str, str] = {}  # noqa: RUF012 - of those files that are not in UTF-8
+    files: dict[str, str] = {}
+    encodings: dict[str, str] = {}
     commit: str | None = None  # of a repository, once the task has begun on one
     inherited: bool = False  # an archive that came with an earlier request
 
 
-class Target(Frozen):
+class Target(BaseModel, frozen=True):
     """One function of a project."""
 
     path: str
     name: str  # such as `total` or `Cart.add`
 
 
-class Request(Frozen):
+class Request(BaseModel, frozen=True):
     text: str
     attachments: tuple[Attachment, ...] = ()
     screenshots: tuple[Picture, ...] = ()  # they become attachments before the engine reads the request
@@ -68,7 +70,7 @@ class Request(Frozen):
         return self.origin.name if self.origin and self.origin.kind == "repository" else None
 
 
-class Options(Frozen):
+class Options(BaseModel, frozen=True):
     strategy: str = "careful"
     rounds: int = 5
     max_tokens: int = 100_000

@@ -3,9 +3,11 @@
 from enum import StrEnum
 from typing import Literal
 
+from pydantic import BaseModel
+
 from agentcoder.agents.files import Files
 from agentcoder.agents.spec import Case, CaseKind, GoalName, Spec
-from agentcoder.sandbox.protocol import Coverage, Frozen, Picture, Table
+from agentcoder.sandbox.protocol import Coverage, Picture, Table
 
 THE_CODE = "the code"  # all of `not_run`, where none of the code could run
 
@@ -21,18 +23,18 @@ class Verdict(StrEnum):
     ERROR = "error"
 
 
-class Failure(Frozen):
+class Failure(BaseModel, frozen=True):
     test: str  # one line, such as "batches([], 3) == []"
     message: str  # one line, such as "batches([], 3) gave [[]], expected []"
     kind: CaseKind = "basic"
 
 
-class SetAside(Frozen):
+class SetAside(BaseModel, frozen=True):
     test: str
     reason: str
 
 
-class Question(Frozen):
+class Question(BaseModel, frozen=True):
     """A follow-up whose text is one of the options, or its number, answers it."""
 
     text: str
@@ -40,20 +42,20 @@ class Question(Frozen):
     options: tuple[str, ...]  # results, such as "[]" or "raises ValueError"
 
 
-class Agreement(Frozen):
+class Agreement(BaseModel, frozen=True):
     inputs: int  # distinct inputs on which both programs returned the same
     independent: bool  # false where the two programs are the same text
 
 
-class Mutants(Frozen):
+class Mutants(BaseModel, frozen=True):
     caught: int
     total: int
 
 
-class Evidence(Frozen):
+class Evidence(BaseModel, frozen=True):
     """Only what was measured: the rest stays None."""
 
-    passed: dict[CaseKind, int] = {}  # noqa: RUF012 - pydantic copies defaults
+    passed: dict[CaseKind, int] = {}
     agreement: Agreement | None = None
     coverage: Coverage | None = None
     mutants: Mutants | None = None
@@ -64,14 +66,14 @@ class Evidence(Frozen):
     own_tests: int | None = None  # of the project, which passed before the edit and still do
 
 
-class Usage(Frozen):
+class Usage(BaseModel, frozen=True):
     calls: int = 0
     prompt_tokens: int = 0
     completion_tokens: int = 0
     seconds: float = 0.0
 
 
-class Sample(Frozen):
+class Sample(BaseModel, frozen=True):
     """What became of a fenced block of code in an answer."""
 
     code: str  # as it stands in the fence
@@ -79,7 +81,7 @@ class Sample(Frozen):
     output: str = ""  # what it printed, with any error
 
 
-class Showing(Frozen):
+class Showing(BaseModel, frozen=True):
     """What the code made when it was run for the asker: on their data, if they sent any."""
 
     source: str = ""  # the names of the attached files that it read
@@ -88,7 +90,7 @@ class Showing(Frozen):
     pictures: tuple[Picture, ...] = ()
 
 
-class Work(Frozen):
+class Work(BaseModel, frozen=True):
     """What a follow-up starts from."""
 
     spec: Spec
@@ -97,7 +99,7 @@ class Work(Frozen):
     reasoning: str = ""  # the programmer's steps before the delivered code
 
 
-class Result(Frozen):
+class Result(BaseModel, frozen=True):
     verdict: Verdict
     strategy: str = ""
     goal: GoalName | None = None
@@ -105,7 +107,7 @@ class Result(Frozen):
     name: str | None = None
     code: str | None = None
     tests: str | None = None
-    files: dict[str, str] = {}  # noqa: RUF012 - pydantic copies defaults
+    files: dict[str, str] = {}
     rounds: int = 0
     failures: tuple[Failure, ...] = ()
     not_run: tuple[str, ...] = ()
@@ -127,7 +129,7 @@ class Result(Frozen):
     showing: Showing | None = None
     obstacle: str | None = None  # why the code was not run, and what would let it run
     missing: tuple[str, ...] = ()  # the packages that were wanted, and that the sandbox lacks
-    transcribed: dict[str, str] = {}  # noqa: RUF012 - the text of each screenshot, as it was read
+    transcribed: dict[str, str] = {}
     unread: tuple[str, ...] = ()  # a sentence on each link or screenshot that could not be read
     project: str | None = None  # the name of the one that it is about
     commit: str | None = None  # the one that `patch` applies to

@@ -3,8 +3,9 @@
 from enum import StrEnum
 from typing import Literal
 
+from pydantic import BaseModel
+
 from agentcoder.agents.files import Files
-from agentcoder.sandbox.protocol import Frozen
 
 
 class GoalName(StrEnum):
@@ -21,7 +22,7 @@ class GoalName(StrEnum):
     DECLINE = "decline"
 
 
-class Claim(Frozen):
+class Claim(BaseModel, frozen=True):
     """An input and what it must give, as source text. Exactly one of `expected` and `raises` is set."""
 
     call: str  # statements, if needed, then one expression
@@ -36,7 +37,7 @@ class Claim(Frozen):
         return f"{self.call} {self.result if self.raises else f'returns {self.expected}'}"
 
 
-class Example(Frozen):
+class Example(BaseModel, frozen=True):
     """Something that the user showed, in their words and as statements that check it."""
 
     quote: str
@@ -46,7 +47,7 @@ class Example(Frozen):
         return self.quote
 
 
-class Interface(Frozen):
+class Interface(BaseModel, frozen=True):
     """What programmer and test designer must agree on, since they work apart."""
 
     shape: Literal["function", "class", "script"]
@@ -59,14 +60,14 @@ class Interface(Frozen):
     packages: tuple[str, ...] = ()  # of a project: a test that imports from one reaches the code that way
 
 
-class Brief(Frozen):
+class Brief(BaseModel, frozen=True):
     """All that the test designer is told. It holds no implementation."""
 
     intent: str
     language: str
     interface: Interface
     path: str = ""  # of the file that defines the interface
-    files: dict[str, str] = {}  # noqa: RUF012 - the outline of each source file, and the start of each other
+    files: dict[str, str] = {}
     examples: tuple[Example | Claim, ...] = ()
     assumptions: tuple[str, ...] = ()
     not_run: tuple[str, ...] = ()  # parts that the sandbox cannot run, such as a window
@@ -77,7 +78,7 @@ class Brief(Frozen):
         return "\n".join((self.intent, self.interface.declaration, *self.files.values(), *self.assumptions))
 
 
-class Spec(Frozen):
+class Spec(BaseModel, frozen=True):
     """One reading of the whole conversation."""
 
     goal: GoalName
@@ -87,7 +88,7 @@ class Spec(Frozen):
     error: str | None = None  # the type of the error that the user reports
     show: str = ""  # a call whose result the user wants to see
     packages: tuple[str, ...] = ()  # that the code needs, as the reader saw it
-    theirs: dict[str, str] = {}  # noqa: RUF012 - the user's code as they last sent it
+    theirs: dict[str, str] = {}
     specified: bool = True  # false where no message says what the given code should do
     target: str = ""  # the one function of the main file that a review is about, such as `Cart.add`
 
@@ -95,7 +96,7 @@ class Spec(Frozen):
 CaseKind = Literal["example", "basic", "edge", "large", "recorded"]
 
 
-class Case(Frozen):
+class Case(BaseModel, frozen=True):
     """One test, which can be run, set aside or delivered without the others."""
 
     name: str

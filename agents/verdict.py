@@ -4,10 +4,10 @@ from collections import Counter
 from collections.abc import Sequence
 
 from agentcoder.agents import feedback
-from agentcoder.agents.evidence.focus import Lines, focus
+from agentcoder.agents.evidence.focus import focus
 from agentcoder.agents.evidence.mutants import can_fail, count_mutants
 from agentcoder.agents.evidence.remarks import checker_doubt
-from agentcoder.agents.files import Files, diff, patch
+from agentcoder.agents.files import Files, Lines, diff, patch
 from agentcoder.agents.goals import GOALS
 from agentcoder.agents.languages import effects, suites
 from agentcoder.agents.languages.outline import is_unfinished

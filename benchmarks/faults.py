@@ -22,11 +22,11 @@ from dataclasses import dataclass
 from sqlalchemy import false, func
 from sqlmodel import select
 
-from agentcoder.bot.errors import StoreError
+from agentcoder.bot.core.errors import StoreError
 from agentcoder.bot.jobs.heartbeat import MISSED_BEATS
 from agentcoder.bot.jobs.worker import BEAT_SECONDS
 from agentcoder.bot.store.database import open_store
-from agentcoder.bot.store.tasks import Task
+from agentcoder.bot.store.tasks import TaskRow
 from benchmarks.rig import QUESTION, BurdenedModel, is_final, running, slow_users
 from tests.bot.processes import until
 from tests.scripted import REQUEST
@@ -102,11 +102,11 @@ class Storm:
                             return
 
     async def undelivered_at_most(self, most):
-        undelivered = select(func.count()).where(Task.delivered == false())
+        undelivered = select(func.count()).where(TaskRow.delivered == false())
         return await self.store.read(lambda session: session.scalar(undelivered)) <= most
 
     async def tasks(self):
-        rows = select(Task.message_id, Task.verdict, Task.run, Task.interruptions)
+        rows = select(TaskRow.message_id, TaskRow.verdict, TaskRow.run, TaskRow.interruptions)
         return {row.message_id: row for row in await self.store.read(lambda s: s.exec(rows).all())}
 
     async def all_stored(self, or_told=False):

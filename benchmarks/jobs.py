@@ -22,7 +22,7 @@ from statistics import median
 
 import docker
 
-from agentcoder.bot.place import Place
+from agentcoder.bot.core.place import Place
 from agentcoder.bot.store.database import open_store
 from agentcoder.sandbox.docker import LABEL
 from benchmarks.rig import QUESTION, SteadyModel, is_final, running

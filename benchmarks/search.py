@@ -23,16 +23,16 @@ from pathlib import Path
 from sqlalchemy import insert, text
 
 from agentcoder.agents.result import Result, Verdict
+from agentcoder.bot.core.place import Person, Place
 from agentcoder.bot.library.keeping import new_snippet
-from agentcoder.bot.library.reader import Reader
+from agentcoder.bot.library.patron import Patron
 from agentcoder.bot.library.search import search
-from agentcoder.bot.place import Person, Place
 from agentcoder.bot.store.columns import now
 from agentcoder.bot.store.database import open_store
 from agentcoder.bot.store.snippets import Saved, Snippet
 from tests.servers.postgres import Postgres, binaries
 
-READER = Reader(Place(platform="slack", workspace="T1", channel="C1"), Person(id="U1"))
+READER = Patron(Place(platform="slack", workspace="T1", channel="C1"), Person(id="U1"))
 BATCH = 2000
 
 

@@ -5,7 +5,7 @@ from os import PathLike
 from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
-    from agentcoder.bot.solution import Solution
+    from agentcoder.bot.local.solution import Solution
 
 __all__ = ["solve"]
 
@@ -31,8 +31,8 @@ async def solve(
     # Every command imports this package, and most need none of the following.
     import asyncio
 
-    from agentcoder.bot.calling import make_request, solve_request
-    from agentcoder.bot.settings import load_settings
+    from agentcoder.bot.core.settings import load_settings
+    from agentcoder.bot.local.calling import make_request, solve_request
 
     settings = load_settings(strategy=strategy, rounds=rounds)
     request = await asyncio.to_thread(make_request, settings, text, files or {}, language, goal, project)

@@ -11,7 +11,7 @@ from agentcoder.sandbox.protocol import SandboxError
 RETRY_SECONDS = 600  # by then the admin may have installed the toolchain
 
 
-class Build:
+class ImageBuild:
     def __init__(self, backend: Backend, recipe: Recipe, notify: Notify) -> None:
         loop = asyncio.get_running_loop()
         self._notify = notify

@@ -11,9 +11,11 @@ from importlib.util import MAGIC_NUMBER
 from pathlib import Path
 from typing import Protocol
 
+from pydantic import BaseModel
+
 from agentcoder.sandbox.images.recipe import Recipe
 from agentcoder.sandbox.policy import Limits
-from agentcoder.sandbox.protocol import Frozen, SandboxError
+from agentcoder.sandbox.protocol import SandboxError
 
 Notify = Callable[[str], None]
 
@@ -68,7 +70,7 @@ class Backend(Protocol):
     def close(self) -> None: ...
 
 
-class Observed(Frozen):
+class Observed(BaseModel, frozen=True):
     """What the supervisor finds to be true of its container."""
 
     root: bool

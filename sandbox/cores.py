@@ -15,7 +15,7 @@ def usable_cores() -> int:
     return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
 
 
-class Turns:
+class CoreTurns:
     """Runs start in order, one for each core. One that outlasts its turn goes on beside the next.
 
     If it sleeps it then costs nobody, and if it computes the kernel gives it an equal share.

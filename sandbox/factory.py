@@ -9,17 +9,17 @@ from pathlib import Path
 from typing import Literal
 
 from platformdirs import user_cache_path
-from pydantic import Field
+from pydantic import BaseModel, Field
 
 from agentcoder.sandbox.container import Backend, Notify
 from agentcoder.sandbox.images import RECIPES
 from agentcoder.sandbox.images.recipe import Recipe
 from agentcoder.sandbox.policy import Limits
 from agentcoder.sandbox.pool import Pool
-from agentcoder.sandbox.protocol import Bundle, Frozen, SandboxError
+from agentcoder.sandbox.protocol import Bundle, SandboxError
 
 
-class SandboxConfig(Frozen):
+class SandboxConfig(BaseModel, frozen=True):
     backend: Literal["auto", "docker", "bubblewrap"] = "auto"
     fallback: bool = True  # whether `auto` may use bubblewrap where Docker cannot be reached
     packages: tuple[str, ...] = ()  # pip requirements; "data" stands for the ready set

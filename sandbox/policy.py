@@ -3,7 +3,7 @@
 from pathlib import Path
 from typing import Any
 
-from agentcoder.sandbox.protocol import Frozen
+from pydantic import BaseModel
 
 MB = 1024 * 1024
 NOBODY = 65534
@@ -25,7 +25,7 @@ ENVIRONMENT = {
 }
 
 
-class Limits(Frozen):
+class Limits(BaseModel, frozen=True):
     cpu_seconds: float = 5.0  # for each test or call, unless the caller sets another
     build_seconds: float = 60.0  # of CPU, to compile a job's files
     memory: int = 1024 * MB

@@ -7,9 +7,9 @@ from concurrent.futures import ThreadPoolExecutor
 from contextlib import asynccontextmanager
 from typing import Any, TypeVar
 
-from agentcoder.sandbox.build import Build
+from agentcoder.sandbox.build import ImageBuild
 from agentcoder.sandbox.container import Backend, Container, Died, Notify
-from agentcoder.sandbox.cores import Turns, usable_cores
+from agentcoder.sandbox.cores import CoreTurns, usable_cores
 from agentcoder.sandbox.images.recipe import Recipe
 from agentcoder.sandbox.policy import Limits
 from agentcoder.sandbox.protocol import MissingToolchain, SandboxError, Session, Tell
@@ -40,7 +40,7 @@ class Pool:
         self._recipe = recipe
         self._notify = notify
         self.warm = warm
-        self._builds: dict[str, Build] = {}
+        self._builds: dict[str, ImageBuild] = {}
         self._spares: dict[str, deque[asyncio.Task[Container]]] = defaultdict(deque)
         self._alive: set[Container] = set()
         self._chores: set[asyncio.Task[None]] = set()
@@ -48,7 +48,7 @@ class Pool:
         self._places = asyncio.Semaphore(containers)
         self.waiting = 0  # sessions, for a place
         self._starting = asyncio.Semaphore(cores)
-        self._turns = Turns(cores)
+        self._turns = CoreTurns(cores)
         # Its own threads, so that a long run never holds up the rest of the bot's blocking calls.
         self._threads = ThreadPoolExecutor(containers + 3 * cores, "sandbox")
 
@@ -139,9 +139,9 @@ class Pool:
         if language != "python":  # every language's inputs are generated in Python
             self._require_on(language)
 
-    def _build(self, language: str) -> Build:
+    def _build(self, language: str) -> ImageBuild:
         if language not in self._builds or self._builds[language].worth_retrying():
-            self._builds[language] = Build(self._backend, self._recipe(language), self._notify)
+            self._builds[language] = ImageBuild(self._backend, self._recipe(language), self._notify)
         return self._builds[language]
 
     async def _start(self, language: str) -> Container:

@@ -22,11 +22,7 @@ class MissingToolchain(SandboxError):
     """The language is switched off, or neither its official image nor this machine has it."""
 
 
-class Frozen(BaseModel):
-    model_config = ConfigDict(frozen=True)
-
-
-class Picture(Frozen):
+class Picture(BaseModel, frozen=True):
     """An image file. Its bytes are untrusted, and are never decoded outside the sandbox."""
 
     model_config = ConfigDict(ser_json_bytes="base64", val_json_bytes="base64")
@@ -36,7 +32,7 @@ class Picture(Frozen):
     data: bytes = Field(repr=False)
 
 
-class Bundle(Frozen):
+class Bundle(BaseModel, frozen=True):
     """A tree of files in an empty work folder, by relative paths such as `pkg/money.py`."""
 
     files: dict[str, str]
@@ -55,7 +51,7 @@ class Limit(StrEnum):
     CRASH = "crash"
 
 
-class Outcome(Frozen):
+class Outcome(BaseModel, frozen=True):
     """How one test ended. Only `passed` is a pass: a skip, an exit or a limit is not."""
 
     name: str
@@ -74,7 +70,7 @@ class Outcome(Frozen):
         return self.status == "limit" and self.limit in (Limit.CPU, Limit.WALL)
 
 
-class Coverage(Frozen):
+class Coverage(BaseModel, frozen=True):
     """How much of the code file the tests ran."""
 
     lines_run: int
@@ -83,7 +79,7 @@ class Coverage(Frozen):
     branches: int | None = None
 
 
-class Reach(Frozen):
+class Reach(BaseModel, frozen=True):
     """The executable lines of one file. What ran only in another process counts as missed."""
 
     ran: tuple[int, ...]
@@ -91,7 +87,7 @@ class Reach(Frozen):
     untaken: tuple[int, ...] = ()  # lines that ran, but have a branch that was never taken
 
 
-class Report(Frozen):
+class Report(BaseModel, frozen=True):
     """One outcome for each test asked for, in that order."""
 
     outcomes: tuple[Outcome, ...]
@@ -101,7 +97,7 @@ class Report(Frozen):
     reach: dict[str, Reach] = {}  # with `coverage`, for each source file but the test file
 
 
-class Observation(Frozen):
+class Observation(BaseModel, frozen=True):
     """What one call did.
 
     `value` and `arguments` can be compared across runs and languages. Null, booleans, numbers and
@@ -137,7 +133,7 @@ class Observation(Frozen):
     cpu_seconds: float = 0.0  # without the set-up statements
 
 
-class Table(Frozen):
+class Table(BaseModel, frozen=True):
     """The start of a table that the code gave."""
 
     columns: tuple[str, ...]  # empty where it has no header
@@ -145,7 +141,7 @@ class Table(Frozen):
     total: int  # rows in all
 
 
-class Display(Frozen):
+class Display(BaseModel, frozen=True):
     """A call that is made for people to look at. Only Python gives pictures and tables."""
 
     seen: Observation

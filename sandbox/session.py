@@ -9,7 +9,7 @@ from contextlib import suppress
 from pathlib import PurePosixPath
 from typing import Any
 
-from pydantic import Field, ValidationError
+from pydantic import BaseModel, Field, ValidationError
 
 from agentcoder.sandbox import clock
 from agentcoder.sandbox.policy import MB, Limits
@@ -17,7 +17,6 @@ from agentcoder.sandbox.protocol import (
     Bundle,
     Coverage,
     Display,
-    Frozen,
     Limit,
     Observation,
     Outcome,
@@ -40,13 +39,13 @@ LARGEST_TABLE = 20_000  # characters of JSON
 _SIGNATURES = {"png": b"\x89PNG\r\n\x1a\n", "jpeg": b"\xff\xd8\xff", "gif": b"GIF8"}
 
 
-class LoadFailure(Frozen):
+class LoadFailure(BaseModel, frozen=True):
     error: str
     package: str | None = None
     limit: Limit | None = None
 
 
-class Reply(Frozen):
+class RunnerReply(BaseModel, frozen=True):
     results: tuple[dict[str, Any], ...] = ()
     load_failure: LoadFailure | None = None
     coverage: Coverage | None = None
@@ -123,7 +122,7 @@ class ContainerSession:
 
     async def _run(
         self, kind: str, bundle: Bundle, cases: Sequence[str], seconds: float, **options: object
-    ) -> Reply:
+    ) -> RunnerReply:
         job = {"kind": kind, **dict(bundle), "cases": list(cases), "cpu_seconds": seconds, **options}
         async with self._turn:
             timed = clock.current.get()
@@ -132,7 +131,7 @@ class ContainerSession:
                 raise clock.OutOfTime
             request = json.dumps(job | {"allowance": timed and timed.allowance}).encode()
             if problem := _unfit(bundle, kind, len(request), self._limits):
-                return Reply(load_failure=LoadFailure(error=problem))
+                return RunnerReply(load_failure=LoadFailure(error=problem))
             reply = read_reply(await self._exchange(request))
             if timed:
                 timed.record(left, reply.worked)
@@ -164,14 +163,14 @@ def _is_plain(path: str) -> bool:
     return all(part not in ("", ".", "..") and len(part.encode()) <= 255 for part in path.split("/"))
 
 
-def read_reply(data: bytes) -> Reply:
+def read_reply(data: bytes) -> RunnerReply:
     try:
-        return Reply.model_validate_json(data)
+        return RunnerReply.model_validate_json(data)
     except ValidationError:
-        return Reply(load_failure=LoadFailure(error=GARBLED, limit=Limit.CRASH))
+        return RunnerReply(load_failure=LoadFailure(error=GARBLED, limit=Limit.CRASH))
 
 
-def read_report(reply: Reply, names: Sequence[str]) -> Report:
+def read_report(reply: RunnerReply, names: Sequence[str]) -> Report:
     outcomes = [_outcome(name, result) for name, result in zip(names, reply.results, strict=False)]
     rest: dict[str, Any] = {"status": "not_run"}
     packages = [result.get("missing_package") for result in reply.results]
@@ -190,13 +189,13 @@ def read_report(reply: Reply, names: Sequence[str]) -> Report:
     )
 
 
-def read_observations(reply: Reply, count: int) -> list[Observation]:
+def read_observations(reply: RunnerReply, count: int) -> list[Observation]:
     observations = [_observation(result) for result in reply.results[:count]]
     rest = Observation(status="not_run", shown=reply.load_failure.error if reply.load_failure else "")
     return observations + [rest] * (count - len(observations))
 
 
-def read_display(reply: Reply) -> Display:
+def read_display(reply: RunnerReply) -> Display:
     """The runner keeps to these limits too, but the code shares its process."""
     [seen], made = read_observations(reply, 1), next(iter(reply.results), {})
     table, pictures = None, []

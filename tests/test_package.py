@@ -6,6 +6,7 @@ import subprocess
 import sys
 import tomllib
 import zipfile
+from collections import Counter
 from pathlib import Path
 
 from packaging.requirements import Requirement
@@ -54,6 +55,12 @@ def test_every_dependency_is_pinned_to_a_version_that_it_allows():
     extras = [line for extra in project["optional-dependencies"].values() for line in extra]
     for requirement in map(Requirement, [*project["dependencies"], *extras]):
         assert pins[canonicalize_name(requirement.name)] in requirement.specifier
+
+
+def test_no_two_classes_share_a_name():
+    sources = (path.read_text() for name in PACKAGES for path in (ROOT / name).rglob("*.py"))
+    names = Counter(name for source in sources for name in re.findall(r"(?m)^class ([A-Z]\w*)", source))
+    assert [name for name, count in names.items() if count > 1] == []
 
 
 def test_help_loads_no_heavy_library():

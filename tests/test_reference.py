@@ -13,8 +13,8 @@ from agentcoder.agents.result import Evidence, Verdict
 from agentcoder.agents.strategies import STRATEGIES
 from agentcoder.bot import solve
 from agentcoder.bot.cli.app import app
-from agentcoder.bot.settings import FIELDS, Settings
-from agentcoder.bot.solution import Solution
+from agentcoder.bot.core.settings import FIELDS, Settings
+from agentcoder.bot.local.solution import Solution
 
 ROOT = Path(__file__).resolve().parents[1]
 REFERENCE = (ROOT / "docs" / "reference.md").read_text(encoding="utf-8")

@@ -17,8 +17,8 @@ from agentcoder.agents.result import Evidence
 from agentcoder.bot import solve
 from agentcoder.bot.cli.app import app
 from agentcoder.bot.cli.exits import Exit
-from agentcoder.bot.settings import FIELDS, language_named, parse_settings
-from agentcoder.bot.solution import Solution
+from agentcoder.bot.core.settings import FIELDS, language_named, parse_settings
+from agentcoder.bot.local.solution import Solution
 
 RELEASED = json.loads(Path(__file__).with_name("released_surface.json").read_text(encoding="utf-8"))
 PRINTED = {"result": Solution, "evidence": Evidence, "eval": Summary, "eval record": Record}

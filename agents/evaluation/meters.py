@@ -7,7 +7,7 @@ class BudgetSpent(Exception):
     """The run has used its tokens."""
 
 
-class Meter:
+class MeteredModel:
     """Counts calls and tokens, and makes no call once `budget` tokens are spent."""
 
     def __init__(self, model: Model, budget: int | None = None) -> None:

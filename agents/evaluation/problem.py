@@ -5,7 +5,7 @@ from collections.abc import Callable
 from pydantic.dataclasses import dataclass
 
 from agentcoder.agents.languages import LANGUAGES
-from agentcoder.agents.models.replay import Samples
+from agentcoder.agents.models.replay import RecordedSamples
 from agentcoder.agents.request import Attachment, Request
 from agentcoder.agents.spec import GoalName
 from agentcoder.sandbox.protocol import Bundle
@@ -27,7 +27,7 @@ class Problem:
     reference: str | None = None
     buggy: str | None = None
     cpu_seconds: float = 30.0  # for each hidden test
-    to_review: Samples | None = None  # where one of these programs is reviewed, and none is written
+    to_review: RecordedSamples | None = None  # where one of these programs is reviewed, and none is written
 
     def reviewed(self, seed: int) -> str | None:
         return self.to_review.shuffled(seed)[0] if self.to_review else None

@@ -2,9 +2,10 @@
 
 from typing import Literal, NamedTuple
 
+from pydantic import BaseModel
+
 from agentcoder.agents.evaluation.scorer import TestQuality
 from agentcoder.agents.result import Verdict
-from agentcoder.sandbox.protocol import Frozen
 
 
 class Trial(NamedTuple):
@@ -13,7 +14,7 @@ class Trial(NamedTuple):
     seed: int
 
 
-class Record(Frozen):
+class Record(BaseModel, frozen=True):
     format: Literal[1] = 1
     task_id: str
     strategy: str

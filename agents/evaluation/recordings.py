@@ -6,20 +6,19 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Literal
 
-from pydantic import ValidationError
+from pydantic import BaseModel, ValidationError
 
 from agentcoder.agents.evaluation.files import append, appended, read_rows
 from agentcoder.agents.evaluation.problem import EvaluationError
 from agentcoder.agents.evaluation.record import Trial
 from agentcoder.agents.models.journal import Journal
 from agentcoder.agents.models.protocol import Model, ModelError, Prompt, Reply
-from agentcoder.agents.models.replay import Replay, Samples
-from agentcoder.sandbox.protocol import Frozen
+from agentcoder.agents.models.replay import RecordedSamples, Replay
 
 Models = Callable[[Trial], Model]
 
 
-class Entry(Frozen):
+class RecordedCall(BaseModel, frozen=True):
     """One call of a live run."""
 
     format: Literal[1, 2] = 2  # format 1 answers the prompts of release 0.1.0
@@ -47,12 +46,12 @@ def read_recording(path: Path) -> Recording:
     rows = read_rows(path)
     try:
         if "digest" in rows[0]:
-            entries = [Entry.model_validate(row) for row in rows]
+            entries = [RecordedCall.model_validate(row) for row in rows]
             replies = {(entry.trial, entry.key): entry.reply for entry in entries}
             older = {entry.trial for entry in entries if entry.format == 1}
             tasks = frozenset(entry.task_id for entry in entries)
             return Recording(tasks, lambda trial: _Repeat(trial, replies, outdated=trial in older))
-        samples = {row.task_id: row for row in map(Samples.model_validate, rows)}
+        samples = {row.task_id: row for row in map(RecordedSamples.model_validate, rows)}
     except ValidationError:
         raise EvaluationError(
             f"{path} is no recording: give a file from --record, or one with task_id, programs and suites."
@@ -60,10 +59,12 @@ def read_recording(path: Path) -> Recording:
     return Recording(frozenset(samples), lambda trial: Replay(samples[trial.task_id], trial.seed))
 
 
-def read_programs(path: Path) -> dict[str, Samples]:
+def read_programs(path: Path) -> dict[str, RecordedSamples]:
     """By task, of the tasks that have any."""
     try:
-        return {row.task_id: row for row in map(Samples.model_validate, read_rows(path)) if row.programs}
+        return {
+            row.task_id: row for row in map(RecordedSamples.model_validate, read_rows(path)) if row.programs
+        }
     except ValidationError:
         raise EvaluationError(
             f"{path} holds no programs to review: give --programs a file with task_id and programs."
@@ -76,7 +77,7 @@ class Tape:
     def __init__(self, path: Path, model_name: str) -> None:
         self._path = path
         self._model_name = model_name
-        entries = appended(path, Entry)
+        entries = appended(path, RecordedCall)
         if path.exists() and path.stat().st_size and {entry.model for entry in entries} != {model_name}:
             raise EvaluationError(
                 f"{path} exists and is no recording of {model_name}: record to another file."
@@ -91,7 +92,7 @@ class Tape:
         return self._replies.get((trial, key, digest))
 
     async def add(self, trial: Trial, key: str, digest: str, reply: Reply) -> None:
-        entry = Entry(model=self._model_name, **trial._asdict(), key=key, digest=digest, reply=reply)
+        entry = RecordedCall(model=self._model_name, **trial._asdict(), key=key, digest=digest, reply=reply)
         async with self._writing:
             await asyncio.to_thread(append, self._path, entry)
 

@@ -9,7 +9,7 @@ from dataclasses import dataclass, field
 from agentcoder.agents.concurrency import together
 from agentcoder.agents.engine import solve
 from agentcoder.agents.evaluation import scorer
-from agentcoder.agents.evaluation.meters import BudgetSpent, Meter
+from agentcoder.agents.evaluation.meters import BudgetSpent, MeteredModel
 from agentcoder.agents.evaluation.problem import Problem
 from agentcoder.agents.evaluation.record import Record, Trial
 from agentcoder.agents.evaluation.recordings import Models
@@ -42,7 +42,7 @@ class _Answer:
 
 
 @dataclass
-class Runner:
+class Experimenter:
     experiment: Experiment
     models: Models
     sandbox: Sandbox
@@ -76,7 +76,7 @@ class Runner:
     async def _answer(self, problem: Problem, trial: Trial, sandbox: Sandbox) -> _Answer | None:
         chosen = {"strategy": trial.strategy, "seed": trial.seed, "measure": False}
         options = self.experiment.options.model_copy(update=chosen)
-        meter, started = Meter(self.models(trial)), time.monotonic()
+        meter, started = MeteredModel(self.models(trial)), time.monotonic()
         events: list[Event] = []
 
         async def emit(event: Event) -> None:

@@ -2,15 +2,17 @@
 
 from collections.abc import Callable, Iterator, Sequence
 
+from pydantic import BaseModel
+
 from agentcoder.agents.concurrency import together
 from agentcoder.agents.evaluation.problem import Problem
 from agentcoder.agents.files import Files
 from agentcoder.agents.languages import LANGUAGES, suites
 from agentcoder.agents.spec import Brief, Case
-from agentcoder.sandbox.protocol import Frozen, Sandbox, Session
+from agentcoder.sandbox.protocol import Sandbox, Session
 
 
-class TestQuality(Frozen):
+class TestQuality(BaseModel, frozen=True):
     """How the generated tests fare on the reference solution."""
 
     tests: int

@@ -6,14 +6,15 @@ from math import sqrt
 from statistics import fmean
 from typing import Literal
 
+from pydantic import BaseModel
+
 from agentcoder.agents.evaluation.record import Record
 from agentcoder.agents.result import Verdict
-from agentcoder.sandbox.protocol import Frozen
 
 Z = 1.96  # 95%
 
 
-class Summary(Frozen):
+class Summary(BaseModel, frozen=True):
     """Runs in which the model or the sandbox failed are counted in `errors`, and nowhere else."""
 
     format: Literal[1] = 1

@@ -1,13 +1,11 @@
 """The lines that a task answers for. The rest of a user's files is not held against it."""
 
-from agentcoder.agents.files import Files, changes, lines_of
-from agentcoder.agents.functions import functions_in
+from agentcoder.agents.files import Files, Lines, changed_lines
+from agentcoder.agents.languages.functions import functions_in
 from agentcoder.agents.languages.outline import is_main_guard
 from agentcoder.agents.languages.syntax import DEFINITIONS, needed_by, rows
 from agentcoder.agents.roles.executor import Executor
 from agentcoder.agents.task import Task
-
-Lines = dict[str, set[int]]  # by path, counted from 1
 
 
 def focus(task: Task, files: Files) -> Lines:
@@ -31,15 +29,3 @@ def subject_lines(executor: Executor, files: Files, *, whole: bool = False) -> L
         if unit.role in (*DEFINITIONS, "other") and (interface.shape == "script" or not is_main_guard(unit)):
             lines.setdefault(units[unit], set()).update(row + 1 for row in rows(unit.node))
     return lines
-
-
-def changed_lines(before: Files, after: Files) -> Lines:
-    """The lines of `after` that `before` lacks."""
-    return {
-        path: {
-            row + 1
-            for one in changes(lines_of(before.texts.get(path, "")), lines_of(after.texts[path]))
-            for row in one.new
-        }
-        for path in after.changed_since(before)
-    }

@@ -3,8 +3,7 @@
 from collections import Counter
 from collections.abc import Sequence
 
-from agentcoder.agents.evidence.focus import changed_lines
-from agentcoder.agents.files import Files
+from agentcoder.agents.files import Files, changed_lines
 from agentcoder.agents.languages.checker import Remark, remarks_in
 from agentcoder.agents.task import Task
 

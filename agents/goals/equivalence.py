@@ -2,7 +2,7 @@
 
 from agentcoder.agents import feedback
 from agentcoder.agents.evidence.consensus import Standing
-from agentcoder.agents.evidence.focus import changed_lines, subject_lines
+from agentcoder.agents.evidence.focus import subject_lines
 from agentcoder.agents.evidence.inquiry import Inquiry
 from agentcoder.agents.evidence.original import (
     against_original,
@@ -11,7 +11,7 @@ from agentcoder.agents.evidence.original import (
     original_results,
 )
 from agentcoder.agents.evidence.speed import busy_input, speedup
-from agentcoder.agents.files import lines_of
+from agentcoder.agents.files import changed_lines, lines_of
 from agentcoder.agents.goals.goal import Gap
 from agentcoder.agents.languages.outline import is_main_guard
 from agentcoder.agents.languages.syntax import rows

@@ -3,8 +3,8 @@
 from agentcoder.agents.evidence.consensus import Standing
 from agentcoder.agents.evidence.inquiry import Inquiry
 from agentcoder.agents.files import is_data
-from agentcoder.agents.functions import Function, functions_in
 from agentcoder.agents.goals.goal import Gap
+from agentcoder.agents.languages.functions import Function, functions_in
 from agentcoder.agents.languages.syntax import COMMENTS, is_docstring, text, walk, words
 from agentcoder.agents.projects.tree import is_test, subject_of
 from agentcoder.agents.task import Findings, Task

@@ -23,7 +23,7 @@ _WORDS = {"true": True, "false": False, "null": None, "NULL": None, "nullptr": N
 _LONGEST_NUMBER = 400
 
 
-class Form(NamedTuple):
+class Notation(NamedTuple):
     """How the values of a type are written."""
 
     pattern: str  # of the type; its group is the type of the items
@@ -41,7 +41,7 @@ class Compiled(Language):
     is_compiled = True
     keeps_imports = True
     trusts_margins = False
-    forms: Sequence[Form]
+    forms: Sequence[Notation]
 
     @abstractmethod
     def type_of(self, declaration: Node | None) -> str:
@@ -100,7 +100,7 @@ class Compiled(Language):
     def in_full(self, kind: str) -> str:
         return kind
 
-    def _inner(self, value: object, form: Form, kind: str) -> str:
+    def _inner(self, value: object, form: Notation, kind: str) -> str:
         match form.holds, value:
             case "option", _:
                 return self._source_of(value, kind)

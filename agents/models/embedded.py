@@ -13,8 +13,8 @@ from typing import Self
 from pydantic import SecretStr
 
 from agentcoder.agents.models import weights
+from agentcoder.agents.models.config import FEW_CORES, ModelConfig, Preparing, Progress
 from agentcoder.agents.models.endpoint import Endpoint
-from agentcoder.agents.models.factory import FEW_CORES, ModelConfig, Preparing, Progress
 from agentcoder.agents.models.protocol import ModelError, Prompt, Reply
 from agentcoder.sandbox.cores import usable_cores
 

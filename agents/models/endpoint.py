@@ -12,10 +12,10 @@ from typing import Any, Self
 import httpx2
 import openai
 
-from agentcoder.agents.models.factory import ModelConfig
+from agentcoder.agents.models.config import ModelConfig
 from agentcoder.agents.models.failures import Complaint, not_an_api, unreachable
 from agentcoder.agents.models.protocol import CallKey, Compact, ModelError, Prompt, Reply, Role, Stalled, Turn
-from agentcoder.agents.models.replies import CHARACTERS_PER_TOKEN, Draft, estimated_prompt_tokens
+from agentcoder.agents.models.replies import CHARACTERS_PER_TOKEN, PartialReply, estimated_prompt_tokens
 from agentcoder.sandbox.protocol import Picture
 
 CALL_HEADER = "X-Agentcoder-Call"  # names the call in a gateway's logs
@@ -157,7 +157,7 @@ class Endpoint:
             raise
 
     async def _ask(self, key: CallKey, call: Compact, body: dict[str, Any]) -> Reply:
-        draft = Draft()
+        draft = PartialReply()
         create = self._client.chat.completions.with_streaming_response.create
         # Without a stream, and while llama.cpp reads a prompt on a CPU, silence says nothing.
         watched = "stream" in body and not self._embedded
@@ -178,7 +178,9 @@ class Endpoint:
             )
         return reply
 
-    async def _drain(self, stream: openai.AsyncStream[openai.BaseModel], draft: Draft, watched: bool) -> None:
+    async def _drain(
+        self, stream: openai.AsyncStream[openai.BaseModel], draft: PartialReply, watched: bool
+    ) -> None:
         """Once the text has begun only more of it counts, since a gateway keeps a dead stream alive."""
         most = max(MAX_REPLY_CHARACTERS, (self._config.reply_tokens or 0) * 2 * CHARACTERS_PER_TOKEN)
         async with asyncio.timeout(None) as silence:
@@ -192,7 +194,7 @@ class Endpoint:
                     silence.reschedule(asyncio.get_running_loop().time() + self._config.stall_seconds)
 
     @contextmanager
-    def _noticing_stalls(self, draft: Draft) -> Iterator[None]:
+    def _noticing_stalls(self, draft: PartialReply) -> Iterator[None]:
         waited = self._start_seconds
         try:
             yield

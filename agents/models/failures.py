@@ -3,7 +3,7 @@
 import re
 from dataclasses import dataclass
 
-from agentcoder.agents.models.factory import ModelConfig
+from agentcoder.agents.models.config import ModelConfig
 from agentcoder.agents.models.protocol import ModelError
 
 _MAX_QUOTE = 200

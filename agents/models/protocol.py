@@ -2,7 +2,9 @@
 
 from typing import Any, Literal, Protocol
 
-from agentcoder.sandbox.protocol import Frozen, Picture
+from pydantic import BaseModel
+
+from agentcoder.sandbox.protocol import Picture
 
 Role = Literal["reader", "programmer", "tester"]
 Purpose = Literal[
@@ -42,7 +44,7 @@ class Unusable(Exception):
         self.fallback = fallback
 
 
-class CallKey(Frozen):
+class CallKey(BaseModel, frozen=True):
     """Names a call within its task, the same way on every run of that task."""
 
     role: Role
@@ -55,12 +57,12 @@ class CallKey(Frozen):
         return f"{self.role}/{self.purpose}/{self.candidate}/{self.round}/{self.attempt}"
 
 
-class Turn(Frozen):
+class Turn(BaseModel, frozen=True):
     role: Literal["system", "user", "assistant"]
     content: str
 
 
-class Compact(Frozen):
+class Compact(BaseModel, frozen=True):
     """The same call for a small model: shorter, and steered in ways that hosted models refuse."""
 
     turns: tuple[Turn, ...]
@@ -71,7 +73,7 @@ class Compact(Frozen):
     temperature: float | None = None
 
 
-class Prompt(Frozen):
+class Prompt(BaseModel, frozen=True):
     key: CallKey
     turns: tuple[Turn, ...]
     json_schema: dict[str, Any] | None = None  # a wish: some endpoints ignore it
@@ -81,7 +83,7 @@ class Prompt(Frozen):
     compact: Compact | None = None  # None where the call is beyond a small model, which then says nothing
 
 
-class Reply(Frozen):
+class Reply(BaseModel, frozen=True):
     text: str  # without reasoning tags
     cut_off: bool = False
     refused: bool = False

@@ -4,14 +4,15 @@ import random
 import re
 from collections.abc import Sequence
 
+from pydantic import BaseModel
+
 from agentcoder.agents.models.protocol import CallKey, Prompt, Reply
-from agentcoder.sandbox.protocol import Frozen
 
 # A recording cannot think about anything new.
 _FIXED = {"reflect": "The program may be wrong."}
 
 
-class Samples(Frozen):
+class RecordedSamples(BaseModel, frozen=True):
     """What was recorded for one task."""
 
     task_id: str
@@ -26,7 +27,7 @@ class Samples(Frozen):
 class Replay:
     """Serves one run of one task. A repair is another program. An empty reply means that none is left."""
 
-    def __init__(self, samples: Samples, seed: int) -> None:
+    def __init__(self, samples: RecordedSamples, seed: int) -> None:
         suites = [_one_file(suite, number) for number, suite in enumerate(samples.suites)]
         self._programs = _Deck(samples.shuffled(seed))
         self._suites = _Deck(_shuffled(suites, f"{seed}/{samples.task_id}/suites"))

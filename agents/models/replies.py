@@ -61,7 +61,7 @@ class _Piece(BaseModel):
     usage: _Usage | None = None
 
 
-class Draft:
+class PartialReply:
     """A reply while it arrives."""
 
     def __init__(self) -> None:

@@ -13,7 +13,7 @@ from pathlib import Path
 import xllamacpp
 
 from agentcoder.agents.models import weights
-from agentcoder.agents.models.factory import FEW_CORES, Preparing
+from agentcoder.agents.models.config import FEW_CORES, Preparing
 from agentcoder.agents.models.protocol import ModelError
 from agentcoder.sandbox.cores import usable_cores
 

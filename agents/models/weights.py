@@ -11,7 +11,7 @@ from typing import Any
 from filelock import FileLock
 from platformdirs import user_cache_path
 
-from agentcoder.agents.models.factory import Preparing, Progress
+from agentcoder.agents.models.config import Preparing, Progress
 from agentcoder.agents.models.protocol import ModelError
 
 DEFAULTS = ("Qwen/Qwen2.5-Coder-1.5B-Instruct-GGUF", "HuggingFaceTB/SmolLM2-1.7B-Instruct")

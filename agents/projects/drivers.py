@@ -12,7 +12,7 @@ from agentcoder.sandbox.protocol import Bundle, Limit, Observation, Session
 _LONGEST_REPORT = 64 << 20  # bytes, unpacked
 
 
-class Report(BaseModel):
+class SuiteReport(BaseModel):
     status: int
     events: list[tuple[str, str, list[str]]]  # a test's name, what became of it, and what was said
     output: str
@@ -31,14 +31,14 @@ class Report(BaseModel):
 
 
 @dataclass(frozen=True)
-class Driver:
+class SuiteDriver:
     path: str
     source: str  # it defines `run` and `page(number)`, which gives a part of the packed report
     pages: int
 
     async def report(
         self, session: Session, files: dict[str, str], call: str, seconds: float
-    ) -> Report | str:
+    ) -> SuiteReport | str:
         """Or else the problem, as for a `Run`."""
         bundle = Bundle(files=files | {self.path: self.source}, code_file=self.path, test_file="")
         calls = [call, *(f"page({number})" for number in range(self.pages))]
@@ -47,7 +47,7 @@ class Driver:
             return _stopped(ran, seconds)
         try:
             data = base64.b64decode("".join(str(page.value) for page in pages))
-            return Report.model_validate_json(zlib.decompressobj().decompress(data, _LONGEST_REPORT))
+            return SuiteReport.model_validate_json(zlib.decompressobj().decompress(data, _LONGEST_REPORT))
         except (ValueError, zlib.error):
             return "which gave a report that is too long or garbled"
 

@@ -10,7 +10,7 @@ from agentcoder.agents.files import Files
 from agentcoder.agents.languages.go.layout import package_of
 from agentcoder.agents.languages.language import Language, Suite
 from agentcoder.agents.languages.naming import free_path
-from agentcoder.agents.projects.layout import Layout, Run, with_bundle
+from agentcoder.agents.projects.layout import Layout, SuiteRun, with_bundle
 from agentcoder.agents.projects.tree import Texts, folder_of, folders_of, inside
 from agentcoder.agents.roles.executor import Bench
 from agentcoder.agents.spec import Brief, Interface
@@ -45,7 +45,7 @@ class GoLayout(Layout):
         files = self._needed_by(folder_of(bundle.code_file), bundle.files)
         return bundle.model_copy(update={"files": files})
 
-    async def run_tests(self, bench: Bench, changed: Texts, seconds: float) -> Run:
+    async def run_tests(self, bench: Bench, changed: Texts, seconds: float) -> SuiteRun:
         """Of the packages that an edit can reach. One that has no tests must still compile."""
         session, spent = await bench.session(self.plain.name), 0.0
         passed, builds, failures = set(), set(), {}
@@ -53,7 +53,7 @@ class GoLayout(Layout):
             file, names = bundle.test_file, _TEST.findall(bundle.files[bundle.test_file])
             report = await session.test(bundle, names, cpu_seconds=max(seconds - spent, 1))
             if (spent := spent + sum(one.cpu_seconds for one in report.outcomes)) > seconds:
-                return Run(problem=f"which did not finish within {seconds:.0f} seconds, in {file}")
+                return SuiteRun(problem=f"which did not finish within {seconds:.0f} seconds, in {file}")
             if not (is_real := file in self.texts or file in changed):
                 builds.add(file := inside(folder_of(file), "*.go"))
             if report.load_error:
@@ -67,7 +67,7 @@ class GoLayout(Layout):
         unbuilt = {name: said for name, said in failures.items() if "::" not in name}
         missing = tuple(sorted(set(_NO_PACKAGE.findall("\n".join(unbuilt.values())))))
         left_out = tuple(self._left_out(unbuilt))
-        return Run(
+        return SuiteRun(
             frozenset(passed), failures, "", left_out, missing, seconds=spent, builds=frozenset(builds)
         )
 

@@ -14,7 +14,7 @@ from agentcoder.sandbox.protocol import Bundle
 
 
 @dataclass(frozen=True)
-class Run:
+class SuiteRun:
     """One run of a project's own tests. A test's name starts with the path of its file."""
 
     passed: frozenset[str] = frozenset()
@@ -52,9 +52,9 @@ class Layout:
     async def obstacle(self, workshop: Workshop, files: Files) -> Obstacle | None:
         return None
 
-    async def run_tests(self, bench: Bench, changed: Texts, seconds: float) -> Run:
+    async def run_tests(self, bench: Bench, changed: Texts, seconds: float) -> SuiteRun:
         """With `changed` laid over the project."""
-        return Run(problem=f"which I cannot run in {self.plain.title}")
+        return SuiteRun(problem=f"which I cannot run in {self.plain.title}")
 
 
 def with_bundle(plain: Language, bundle: Callable[[Files, Interface, Suite | None], Bundle]) -> Language:

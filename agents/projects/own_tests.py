@@ -5,7 +5,7 @@ from dataclasses import dataclass, field, replace
 
 from agentcoder.agents.feedback import shortened
 from agentcoder.agents.languages.fences import fenced
-from agentcoder.agents.projects.layout import Layout, Run
+from agentcoder.agents.projects.layout import Layout, SuiteRun
 from agentcoder.agents.projects.tree import Texts, is_test
 from agentcoder.agents.result import Failure
 from agentcoder.agents.roles.executor import Bench
@@ -56,7 +56,7 @@ class OwnTests:
     layout: Layout
     must_pass: tuple[str, ...] = ()  # names of failing tests that the user wants mended
     carried: Texts = field(default_factory=dict)  # new test files of earlier results
-    _before: list[Run] = field(default_factory=list)
+    _before: list[SuiteRun] = field(default_factory=list)
     _kept: dict[object, Kept] = field(default_factory=dict)
 
     async def after(self, texts: Texts) -> Kept:
@@ -111,31 +111,31 @@ class OwnTests:
             return replace(kept, broken=misfits, doubt=doubt, not_run=())
         return kept
 
-    async def _original(self, number: int) -> Run:
+    async def _original(self, number: int) -> SuiteRun:
         while len(self._before) <= number:
             self._before.append(await self.layout.run_tests(self.bench, {}, SUITE_SECONDS))
         return self._before[number]
 
-    def _asked(self, before: Run) -> set[str]:
+    def _asked(self, before: SuiteRun) -> set[str]:
         patterns = [re.compile(rf"(?<!\w){re.escape(name)}(?!\w)") for name in self.must_pass if name]
         return {name for name in before.failures if any(pattern.search(name) for pattern in patterns)}
 
 
-def _lost(held: frozenset[str], before: Run, after: Run) -> set[str]:
+def _lost(held: frozenset[str], before: SuiteRun, after: SuiteRun) -> set[str]:
     """A file that did not load stands for its tests, whose names were not known."""
     rewritten = {name for name, old in before.examples.items() if {*old} - {*after.examples.get(name, ())}}
     gone = {name for name in held - after.passed if name in before.passed or not _now_loads(name, after)}
     return gone | (rewritten & held)
 
 
-def _now_loads(path: str, run: Run) -> bool:
+def _now_loads(path: str, run: SuiteRun) -> bool:
     def has_tests(names: frozenset[str] | dict[str, str]) -> bool:
         return any(name.startswith(f"{path}::") for name in names)
 
     return has_tests(run.passed) and not has_tests(run.failures)
 
 
-def _reason(name: str, run: Run) -> str:
+def _reason(name: str, run: SuiteRun) -> str:
     if name in run.passed:
         return _REWRITTEN
     return run.failures.get(name) or run.failures.get(name.partition("::")[0]) or "it no longer runs"

@@ -5,11 +5,10 @@ from dataclasses import dataclass, field
 from functools import cache
 
 from agentcoder.agents import languages
-from agentcoder.agents.evidence.focus import changed_lines
 from agentcoder.agents.feedback import shortened
-from agentcoder.agents.files import Files, Project, lines_of, patch
-from agentcoder.agents.functions import functions_in, without_bodies
+from agentcoder.agents.files import Files, Project, changed_lines, lines_of, patch
 from agentcoder.agents.languages import LANGUAGES
+from agentcoder.agents.languages.functions import functions_in, without_bodies
 from agentcoder.agents.languages.language import Language
 from agentcoder.agents.languages.outline import outline
 from agentcoder.agents.languages.syntax import words
@@ -44,7 +43,7 @@ _LAYOUTS: dict[str, type[Layout]] = {
 
 
 @dataclass
-class Visit:
+class ProjectWork:
     project: Project
     _found: Found = field(default_factory=lambda: Found({}))
     _whole: dict[str, str] = field(default_factory=dict)  # the task's files, as it starts from them
@@ -273,7 +272,7 @@ class Visit:
 
 @dataclass
 class ProjectWorkshop(Workshop):
-    visit: Visit
+    visit: ProjectWork
 
     async def missing(self, language: Language, files: Files, named: Iterable[str] = ()) -> tuple[str, ...]:
         layout = self.visit.layout(language.name)

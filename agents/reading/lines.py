@@ -27,20 +27,20 @@ _LONG_QUOTE = re.compile(r"\"\"\"|'''|^\s*/\*|\*/\s*$")
 _AFTER_A_SENTENCE = re.compile(r"(?<=[:?.] )(?:async )?(?:def|function|func) [\w$]+ ?\(")
 
 
-class Run(NamedTuple):
+class Stretch(NamedTuple):
     start: int
     end: int
     statements: int  # the lines that are surely code
 
 
-def runs_of_code(text: str) -> Iterator[Run]:
+def runs_of_code(text: str) -> Iterator[Stretch]:
     """From a line of code to the last one before a sentence, with the comments around them."""
     lines = [part for line in text.split("\n") for part in _parts(line + "\n")]
     offsets = [0, *accumulate(map(len, lines))]
     kinds = "".join(_kinds([_NUMBER.sub("", line).rstrip() for line in lines]))
     for run in _RUN.finditer(kinds):
         if run[1]:
-            yield Run(offsets[run.start()], offsets[run.end()] - 1, run[1].count(_CODE))
+            yield Stretch(offsets[run.start()], offsets[run.end()] - 1, run[1].count(_CODE))
 
 
 def statements_in(code: str, language: Language) -> int:

@@ -136,7 +136,7 @@ def _named(paste: Paste, path: str) -> Paste:
 
 def _unfenced(text: str, offset: int, number: int) -> Iterator[tuple[Paste, bool]]:
     position = 0
-    for run in [*lines.runs_of_code(tracebacks.masked(text, "?")), lines.Run(len(text), len(text), 0)]:
+    for run in [*lines.runs_of_code(tracebacks.masked(text, "?")), lines.Stretch(len(text), len(text), 0)]:
         for inline in _BACKTICKS.finditer(text, position, run.start):
             paste = Paste(
                 number, offset + inline.start(), offset + inline.end(), inline[1], _guessed(inline[1])

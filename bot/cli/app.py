@@ -11,7 +11,7 @@ from agentcoder.bot.cli.chat import chat
 from agentcoder.bot.cli.data import data
 from agentcoder.bot.cli.doctor import doctor
 from agentcoder.bot.cli.eval import evaluate
-from agentcoder.bot.cli.exits import explain
+from agentcoder.bot.cli.exits import exit_for
 from agentcoder.bot.cli.mcp import mcp
 from agentcoder.bot.cli.sandbox import sandbox
 from agentcoder.bot.cli.serve import serve
@@ -20,6 +20,7 @@ from agentcoder.bot.cli.snippets import snippets
 from agentcoder.bot.cli.terminal.inert import inert
 from agentcoder.bot.cli.verify import verify
 from agentcoder.bot.cli.worker import worker
+from agentcoder.bot.core.errors import explain
 
 app = typer.Typer(
     help="Ask for code. Get it back with its tests and a verdict you can trust.",
@@ -56,6 +57,6 @@ def main() -> None:
     try:
         app(prog_name="agentcoder")
     except Exception as error:
-        sentence, code = explain(error)
+        sentence, code = explain(error), exit_for(error)
         print(inert(sentence), file=sys.stderr)
         sys.exit(code)

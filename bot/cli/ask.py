@@ -78,9 +78,9 @@ def ask(
 
     from agentcoder.bot.cli.terminal.asking import Asking, read_request
     from agentcoder.bot.cli.terminal.signals import unless_signalled
+    from agentcoder.bot.core.settings import load_settings
     from agentcoder.bot.projects.folders import origin_of
     from agentcoder.bot.projects.settings import own_settings
-    from agentcoder.bot.settings import load_settings
 
     settings = (load_settings if project is None else own_settings)(strategy=strategy, rounds=rounds)
     earlier = None if earlier is None else earlier.strip().lower()

@@ -11,6 +11,6 @@ def chat(strategy: Strategy = None, rounds: Rounds = None) -> None:
 
     from agentcoder.bot.cli.terminal.chatting import converse
     from agentcoder.bot.cli.terminal.signals import unless_signalled
-    from agentcoder.bot.settings import load_settings
+    from agentcoder.bot.core.settings import load_settings
 
     raise typer.Exit(asyncio.run(unless_signalled(converse(load_settings(strategy=strategy, rounds=rounds)))))

@@ -1,17 +1,16 @@
 """`agentcoder data`: backing up, moving and erasing what is stored."""
 
-from enum import StrEnum
 from typing import Annotated
 
 import typer
 
+from agentcoder.bot.core.errors import UsageError
+from agentcoder.bot.platforms import PLATFORMS
+
 data = typer.Typer(help="Back up, move or erase stored data.", no_args_is_help=True, rich_markup_mode=None)
 
 
-class Platform(StrEnum):
-    SLACK = "slack"
-    DISCORD = "discord"
-    TERMINAL = "terminal"
+_WHERE = (*PLATFORMS, "terminal")
 
 
 @data.command()
@@ -21,8 +20,8 @@ def copy(
     """Copy the database, even while the bot runs."""
     import asyncio
 
-    from agentcoder.bot.housekeeping import copy_database
-    from agentcoder.bot.settings import load_settings
+    from agentcoder.bot.core.settings import load_settings
+    from agentcoder.bot.service.housekeeping import copy_database
 
     counts = asyncio.run(copy_database(load_settings(), target))
     print(f"Copied {counts['task']} tasks, {sum(counts.values())} rows in all.")
@@ -30,14 +29,16 @@ def copy(
 
 @data.command()
 def erase(
-    platform: Platform,
+    platform: Annotated[str, typer.Argument(help=f"One of: {', '.join(_WHERE)}.")],
     user: Annotated[str, typer.Argument(help="The person's id there, such as U024BE7LH.")],
 ) -> None:
     """Erase all that is stored of one person."""
     import asyncio
 
-    from agentcoder.bot.housekeeping import erase_person
-    from agentcoder.bot.settings import load_settings
+    from agentcoder.bot.core.settings import load_settings
+    from agentcoder.bot.service.housekeeping import erase_person
 
-    erased = asyncio.run(erase_person(load_settings(), platform.value, user.strip().strip("<@!>")))
+    if platform not in _WHERE:
+        raise UsageError(f"There is no platform {platform!r}: choose from {', '.join(_WHERE)}.")
+    erased = asyncio.run(erase_person(load_settings(), platform, user.strip().strip("<@!>")))
     print(f"Tasks erased: {erased}.")

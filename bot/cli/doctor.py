@@ -15,7 +15,7 @@ def doctor() -> None:
     import asyncio
 
     from agentcoder.bot.cli.terminal.checks import check_all, show
-    from agentcoder.bot.settings import load_settings
+    from agentcoder.bot.core.settings import load_settings
 
     settings = load_settings()
     raise typer.Exit(Exit.OK if show(asyncio.run(check_all(settings)), settings) else Exit.ERROR)

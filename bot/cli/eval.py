@@ -7,7 +7,7 @@ from typing import Annotated, Literal
 import typer
 
 from agentcoder.bot.cli.ask import Rounds
-from agentcoder.bot.errors import UsageError
+from agentcoder.bot.core.errors import UsageError
 
 MAX_SEEDS = 1000
 
@@ -70,7 +70,7 @@ def evaluate(
 
     from agentcoder.agents.evaluation.problem import EvaluationError
     from agentcoder.bot.cli.evaluation.running import Evaluation, check_solutions, problems_of
-    from agentcoder.bot.settings import load_settings
+    from agentcoder.bot.core.settings import load_settings
 
     if replay and record:
         raise UsageError("--record saves a live run, so it cannot go with --replay: leave one out.")

@@ -11,9 +11,9 @@ def mcp(workspace: Workspace = None) -> None:
     import asyncio
     import signal
 
-    from agentcoder.bot.cli.terminal.shelf import reader_of
+    from agentcoder.bot.cli.terminal.shelf import patron_of
     from agentcoder.bot.cli.terminal.signals import unless_signalled
-    from agentcoder.bot.mcp.server import serve
+    from agentcoder.bot.platforms.mcp.server import serve
 
     # The SDK's wait for a line of stdin cannot be cancelled, so Ctrl-C too must end the process.
-    asyncio.run(unless_signalled(serve(reader_of(workspace)), signal.SIGINT))
+    asyncio.run(unless_signalled(serve(patron_of(workspace)), signal.SIGINT))

@@ -16,12 +16,12 @@ def build(
     """Build the sandbox images now, so that no request waits."""
     import asyncio
 
-    from agentcoder.bot.cli.terminal.status import Status
-    from agentcoder.bot.settings import language_named, load_settings
+    from agentcoder.bot.cli.terminal.status import StatusLine
+    from agentcoder.bot.core.settings import language_named, load_settings
     from agentcoder.sandbox.factory import build_images
 
     settings = load_settings()
     names = list(dict.fromkeys(map(language_named, languages or [settings.language])))
-    images = asyncio.run(build_images(settings.sandbox_config, Status().notify, names))
+    images = asyncio.run(build_images(settings.sandbox_config, StatusLine().notify, names))
     for name, image in zip(names, images, strict=True):
         print(f"{name}: {image} is ready.")

@@ -5,16 +5,15 @@ def serve() -> None:
     """Answer on each platform that has tokens, and run a worker."""
     import asyncio
 
-    from agentcoder.bot.errors import UsageError
-    from agentcoder.bot.settings import load_settings
+    from agentcoder.bot.core.errors import UsageError
+    from agentcoder.bot.core.settings import load_settings
 
     settings = load_settings()
 
-    from agentcoder.bot import server
+    from agentcoder.bot.platforms import PLATFORMS, connections
+    from agentcoder.bot.service import server
 
-    chats = server.platforms(settings)
-    if not chats:
-        raise UsageError(
-            "No platform has tokens: run `agentcoder setup slack` or `agentcoder setup discord`."
-        )
+    if not (chats := connections(settings)):
+        commands = " or ".join(f"`agentcoder setup {name}`" for name in PLATFORMS)
+        raise UsageError(f"No platform has tokens: run {commands}.")
     asyncio.run(server.serve(settings, chats))

@@ -1,34 +1,17 @@
 """`agentcoder setup`: from nothing to a working `.env`."""
 
-from typing import Annotated
-
 import typer
 
-setup = typer.Typer(
-    help="Create the Slack or Discord app, check it and write ./.env.",
-    no_args_is_help=True,
-    rich_markup_mode=None,
-)
+from agentcoder.bot.platforms import PLATFORMS
+
+setup = typer.Typer(no_args_is_help=True, rich_markup_mode=None)
+for name, platform in PLATFORMS.items():
+    setup.command(name)(platform.set_up)
 
 
-@setup.command()
-def slack(
-    url: Annotated[
-        str | None,
-        typer.Option(
-            "--url", metavar="URL", help="The bot's public address, for HTTP in place of Socket Mode."
-        ),
-    ] = None,
-) -> None:
-    """Create the Slack app, and check its tokens and the model."""
-    from agentcoder.bot.cli.terminal.guide import Guide
+@setup.callback()
+def guided(context: typer.Context) -> None:
+    """Create a platform's app, check it and write ./.env."""
+    from agentcoder.bot.cli.terminal.guide import TerminalGuide
 
-    Guide().slack(url)
-
-
-@setup.command()
-def discord() -> None:
-    """Invite the Discord bot, and check its token and the model."""
-    from agentcoder.bot.cli.terminal.guide import Guide
-
-    Guide().discord()
+    context.obj = TerminalGuide()

@@ -75,6 +75,6 @@ def _run(workspace: str | None, act: "Callable[[Shelf], Awaitable[Exit]]") -> No
     import asyncio
 
     from agentcoder.bot.cli.terminal.shelf import on_shelf
-    from agentcoder.bot.settings import load_settings
+    from agentcoder.bot.core.settings import load_settings
 
     raise typer.Exit(asyncio.run(on_shelf(load_settings(), workspace, act)))

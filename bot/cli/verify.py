@@ -7,9 +7,8 @@ from typing import Annotated
 import typer
 
 from agentcoder.bot.cli.ask import Rounds
-from agentcoder.bot.errors import UsageError
-
-MOST_FUNCTIONS = 20
+from agentcoder.bot.core.errors import UsageError
+from agentcoder.bot.verifying import MOST_FUNCTIONS
 
 
 def verify(
@@ -66,9 +65,9 @@ def verify(
     import asyncio
 
     from agentcoder.bot.cli.terminal.asking import Asking, read_request
-    from agentcoder.bot.cli.terminal.files import expand
     from agentcoder.bot.cli.terminal.signals import unless_signalled
     from agentcoder.bot.cli.terminal.verifying import verify_changes
+    from agentcoder.bot.core.paths import expand
     from agentcoder.bot.projects.folders import origin_of
     from agentcoder.bot.projects.settings import own_settings
     from agentcoder.bot.verifying.changes import find_changes

@@ -5,8 +5,8 @@ def worker() -> None:
     """Run one more worker. It needs PostgreSQL, and no chat tokens."""
     import asyncio
 
-    from agentcoder.bot.errors import UsageError
-    from agentcoder.bot.settings import load_settings
+    from agentcoder.bot.core.errors import UsageError
+    from agentcoder.bot.core.settings import load_settings
 
     settings = load_settings()
     if not settings.shared:
@@ -14,6 +14,6 @@ def worker() -> None:
     if settings.worker_slots == 0:
         raise UsageError("AGENTCODER_WORKER_SLOTS is 0, so this worker would run nothing: raise it.")
 
-    from agentcoder.bot import server
+    from agentcoder.bot.service import server
 
     asyncio.run(server.serve(settings, chats=()))

@@ -4,11 +4,11 @@ from dataclasses import dataclass
 
 from sqlmodel import Session
 
-from agentcoder.bot.conversation.channels import Channel
-from agentcoder.bot.conversation.policy import Policy
 from agentcoder.bot.conversation.refusal import Refusal
-from agentcoder.bot.library.reader import Reader
-from agentcoder.bot.place import Person, Place, Visibility
+from agentcoder.bot.core.channels import Channel
+from agentcoder.bot.core.place import Person, Place, Visibility
+from agentcoder.bot.core.policy import Policy
+from agentcoder.bot.library.patron import Patron
 from agentcoder.bot.store.conversation import channel_at, is_blocked
 
 
@@ -27,8 +27,8 @@ class Visit:
     repository: str | None = None  # the only one that can be read from here
 
     @property
-    def reader(self) -> Reader:
-        return Reader(self.place, self.person, repository=self.repository)
+    def patron(self) -> Patron:
+        return Patron(self.place, self.person, repository=self.repository)
 
     @property
     def alone(self) -> bool:

@@ -5,10 +5,10 @@ from collections.abc import Iterator, Sequence
 from agentcoder.agents.languages import LANGUAGES
 from agentcoder.agents.result import Result
 from agentcoder.bot.conversation.access import Visit
-from agentcoder.bot.conversation.policy import Policy
-from agentcoder.bot.delivery.card import Action, Block, Button, Buttons, Card, Field, Form, Mention, Text
-from agentcoder.bot.place import Visibility
-from agentcoder.bot.store.tasks import TERMINAL, Task
+from agentcoder.bot.core.card import Action, Block, Button, Buttons, Card, Field, Form, Mention, Text
+from agentcoder.bot.core.place import Visibility
+from agentcoder.bot.core.policy import Policy
+from agentcoder.bot.store.tasks import TERMINAL, TaskRow
 
 HOME_TASKS = 8
 CONFIRMED = "confirmed"
@@ -37,7 +37,7 @@ def example_form(action: Action, target: str, result: Result) -> Form:
     return Form(title="That's wrong", action=action, target=target, fields=(field,))
 
 
-def confirm_deletion(task: Task) -> Card:
+def confirm_deletion(task: TaskRow) -> Card:
     button = Button(
         label="Yes, delete", action=Action.DELETE, target=f"{task.id}:{CONFIRMED}", style="danger"
     )
@@ -77,7 +77,7 @@ def help_card(policy: Policy, visit: Visit) -> Card:
     )
 
 
-def home_card(tasks: Sequence[Task], library: Sequence[Block] = ()) -> Card:
+def home_card(tasks: Sequence[TaskRow], library: Sequence[Block] = ()) -> Card:
     ask = Button(label="Ask for code", action=Action.ASK, target="new", style="primary")
     blocks: list[Block] = [Buttons(buttons=(ask,))]
     if not tasks:

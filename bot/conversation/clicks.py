@@ -5,17 +5,18 @@ from agentcoder.agents.result import Result, Verdict
 from agentcoder.bot.conversation import cards
 from agentcoder.bot.conversation.access import Visit
 from agentcoder.bot.conversation.desk import Desk, asked_for
-from agentcoder.bot.conversation.drafts import Draft, follow_up, typed_request
-from agentcoder.bot.conversation.incoming import Click, Response
+from agentcoder.bot.conversation.drafts import follow_up, typed_request
 from agentcoder.bot.conversation.refusal import Gone, Refusal
-from agentcoder.bot.delivery.card import Action, Card
+from agentcoder.bot.core.card import Action, Card
+from agentcoder.bot.core.draft import Draft
+from agentcoder.bot.core.incoming import Click, Response
 from agentcoder.bot.delivery.deliverer import withdraw
 from agentcoder.bot.delivery.details import details_card
 from agentcoder.bot.delivery.results import result_card
 from agentcoder.bot.library.keeping import challenge, saved_from
 from agentcoder.bot.store import tasks, threads
 from agentcoder.bot.store.conversation import offered
-from agentcoder.bot.store.tasks import Task
+from agentcoder.bot.store.tasks import TaskRow
 
 
 class Clicks:
@@ -75,7 +76,7 @@ class Clicks:
         visit.require_steering(draft.author.id)
         return await self._once(visit, draft)
 
-    async def _correct(self, visit: Visit, click: Click, task: Task) -> Response:
+    async def _correct(self, visit: Visit, click: Click, task: TaskRow) -> Response:
         """Anybody may know better. A teammate's correction is their own task."""
         visit.require_open()
         result = ended(task)
@@ -84,7 +85,7 @@ class Clicks:
         if click.values is None:
             return cards.example_form(Action.WRONG, task.id, result)
         request = typed_request(click.values.get("example", ""))
-        if snippet := await self._store.read(saved_from, visit.reader, task.id):
+        if snippet := await self._store.read(saved_from, visit.patron, task.id):
             dispute = await self._store.read(challenge, snippet, request.text)
             request = dispute or request
         draft = follow_up(task, click.id, request).model_copy(update={"author": click.author})
@@ -97,13 +98,13 @@ class Clicks:
         return None
 
 
-def ended(task: Task) -> Result:
+def ended(task: TaskRow) -> Result:
     if task.result is None:
         raise Refusal("Still working", "That task has not ended yet.")
     return task.result
 
 
-def _answer(task: Task, option: str) -> Draft:
+def _answer(task: TaskRow, option: str) -> Draft:
     question = ended(task).question
     answers = {str(index): text for index, text in enumerate(question.options if question else ())}
     if option not in answers:
@@ -111,7 +112,7 @@ def _answer(task: Task, option: str) -> Draft:
     return follow_up(task, f"answer:{task.id}:{option}", Request(text=answers[option]))
 
 
-def _again(task: Task) -> Draft:
+def _again(task: TaskRow) -> Draft:
     """The same request from the same starting point, with other random choices and no saved code."""
     if ended(task).verdict is Verdict.DECLINED:
         raise Refusal("Declined", "A declined request is not tried again.")

@@ -12,17 +12,19 @@ from agentcoder.bot.conversation import cards
 from agentcoder.bot.conversation.access import Visit
 from agentcoder.bot.conversation.config import ALIASES, SETTINGS, change, check_binding, config_card
 from agentcoder.bot.conversation.desk import Desk
-from agentcoder.bot.conversation.drafts import Draft, clean, compose, is_empty
-from agentcoder.bot.conversation.incoming import Command, Post, Response
+from agentcoder.bot.conversation.drafts import compose, is_empty
 from agentcoder.bot.conversation.limits import usage_card
-from agentcoder.bot.conversation.masking import mask
 from agentcoder.bot.conversation.refusal import Refusal
 from agentcoder.bot.conversation.snippets import Snippets
-from agentcoder.bot.delivery.card import Card, Mention, Text
-from agentcoder.bot.place import Place, Visibility
+from agentcoder.bot.core.card import Card, Mention, Text
+from agentcoder.bot.core.draft import Draft
+from agentcoder.bot.core.incoming import Command, Post, Response
+from agentcoder.bot.core.masking import mask
+from agentcoder.bot.core.place import Place, Visibility
+from agentcoder.bot.core.text import clean
 from agentcoder.bot.store.conversation import set_blocked, set_channel
 from agentcoder.bot.store.deliveries import task_of_message
-from agentcoder.bot.store.tasks import Task
+from agentcoder.bot.store.tasks import TaskRow
 
 _PERSON = re.compile(r"<@!?(\w+)(?:\|[^>]*)?>|@?([UW][A-Z0-9]{2,}|\d+)", re.ASCII)
 _ALONE = ("help", "usage", "stop", "pause", "resume")  # with more words, as in "help me sort", a request
@@ -109,7 +111,7 @@ class Commands:
         """A person's own tasks in this thread or channel. In a thread, a moderator stops everybody's."""
         place, person = visit.place, visit.person
 
-        def chosen(task: Task) -> bool:
+        def chosen(task: TaskRow) -> bool:
             if task.channel != place.channel:
                 return False
             if place.thread is None:

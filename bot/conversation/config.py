@@ -4,11 +4,11 @@ from collections.abc import Callable
 
 from agentcoder.agents.languages import LANGUAGES
 from agentcoder.bot.conversation.access import Visit
-from agentcoder.bot.conversation.channels import Channel, Pickup, lowest
-from agentcoder.bot.conversation.policy import Policy
 from agentcoder.bot.conversation.refusal import Refusal
-from agentcoder.bot.delivery.card import Card, Text
-from agentcoder.bot.repositories.remotes import NO_REPOSITORY, SETTING
+from agentcoder.bot.core.card import Card, Text
+from agentcoder.bot.core.channels import Channel, Pickup, lowest
+from agentcoder.bot.core.policy import Policy
+from agentcoder.bot.core.remotes import NO_REPOSITORY, SETTING
 
 MAX_RULES = 1000
 ALIASES = {"repo": "repository"}

@@ -6,26 +6,26 @@ from sqlmodel import Session
 
 from agentcoder.agents.request import Known, Origin, Request
 from agentcoder.bot.conversation.access import Visit, enter
-from agentcoder.bot.conversation.channels import lowest
-from agentcoder.bot.conversation.drafts import Draft
 from agentcoder.bot.conversation.limits import check_limits
-from agentcoder.bot.conversation.masking import MASKED_NOTICE, mask_request
 from agentcoder.bot.conversation.notes import digest
-from agentcoder.bot.conversation.policy import Policy
 from agentcoder.bot.conversation.refusal import Gone, NotNow
-from agentcoder.bot.conversation.turns import Turns
-from agentcoder.bot.delivery.card import Action, Button, Buttons, Card, Text
-from agentcoder.bot.delivery.chat import Chat
-from agentcoder.bot.errors import QueueFull
+from agentcoder.bot.core.card import Action, Button, Buttons, Card, Text
+from agentcoder.bot.core.channels import lowest
+from agentcoder.bot.core.chat import Chat
+from agentcoder.bot.core.draft import Draft
+from agentcoder.bot.core.errors import QueueFull
+from agentcoder.bot.core.masking import MASKED_NOTICE, mask_request
+from agentcoder.bot.core.place import Person, Place, Visibility
+from agentcoder.bot.core.policy import Policy
+from agentcoder.bot.core.turns import Turns
 from agentcoder.bot.jobs.service import Jobs
-from agentcoder.bot.library.reader import Reader
+from agentcoder.bot.library.patron import Patron
 from agentcoder.bot.library.search import likely
-from agentcoder.bot.place import Person, Place, Visibility
 from agentcoder.bot.store import lifecycle, pieces, threads
 from agentcoder.bot.store.conversation import keep_offer, mark_crowded
 from agentcoder.bot.store.database import Store
-from agentcoder.bot.store.pieces import Piece
-from agentcoder.bot.store.tasks import State, Task
+from agentcoder.bot.store.pieces import GatheredMessage
+from agentcoder.bot.store.tasks import State, TaskRow
 
 MASKED = Card(headline="I hid a secret", tone="unsure", blocks=(Text(text=MASKED_NOTICE),))
 
@@ -50,7 +50,7 @@ class Desk:
         """A button elsewhere, such as on the Home tab, cannot get round the settings of `place`."""
         return visit if place.channel == visit.place.channel else await self.enter(place, visit.person)
 
-    async def task(self, visit: Visit, task_id: str, *, to_read: bool = True) -> Task:
+    async def task(self, visit: Visit, task_id: str, *, to_read: bool = True) -> TaskRow:
         task = await self.store.read(threads.task, task_id)
         if task is None or not visit.sees(task.place, task.author):
             raise Gone("task")
@@ -58,7 +58,7 @@ class Desk:
             visit.require_reading(task.request.repository)
         return task
 
-    async def start(self, visit: Visit, draft: Draft, thread: str | None = None) -> Task:
+    async def start(self, visit: Visit, draft: Draft, thread: str | None = None) -> TaskRow:
         """Store the task under the channel's settings of this moment, or raise a `Refusal`.
 
         A request that stands outside any thread is answered in `thread`, or else in a new one.
@@ -88,7 +88,9 @@ class Desk:
             return None
         return MASKED if self.masked(draft.request) != draft.request else None
 
-    async def amend(self, visit: Visit, task: Task, draft: Draft, parts: Sequence[Piece]) -> bool:
+    async def amend(
+        self, visit: Visit, task: TaskRow, draft: Draft, parts: Sequence[GatheredMessage]
+    ) -> bool:
         """Start an unfinished task again on the draft, in the same messages. False where it has ended."""
         request = await self._prepared(visit, draft)
 
@@ -111,7 +113,7 @@ class Desk:
         button = Button(label=label, action=action, target=await self.hold(draft), style="primary")
         return card.model_copy(update={"blocks": (*card.blocks, *notice, Buttons(buttons=(button,)))})
 
-    async def stop(self, place: Place, chosen: Callable[[Task], bool]) -> int:
+    async def stop(self, place: Place, chosen: Callable[[TaskRow], bool]) -> int:
         """Stop the chosen tasks of a workspace, with the follow-ups that their authors left waiting."""
         doomed: dict[str, str] = {}
         for task in reversed(await self.store.read(threads.unfinished, place)):
@@ -129,8 +131,8 @@ class Desk:
         if not draft.reuse or _follows_up(draft) or request.parent or request.goal or request.rules:
             return ()
         in_company = draft.place.visibility is not Visibility.DIRECT
-        reader = Reader(draft.place, draft.author, in_company, request.repository)
-        return await self.store.read(likely, reader, request.text)
+        patron = Patron(draft.place, draft.author, in_company, request.repository)
+        return await self.store.read(likely, patron, request.text)
 
     async def _prepared(self, visit: Visit, draft: Draft) -> Request:
         channel = visit.channel
@@ -145,7 +147,7 @@ class Desk:
             }
         )
 
-    async def _submit(self, visit: Visit, draft: Draft, thread: str | None) -> Task:
+    async def _submit(self, visit: Visit, draft: Draft, thread: str | None) -> TaskRow:
         request, options = await self._prepared(visit, draft), self.policy.options
         rounds = lowest(visit.channel.rounds, options.rounds)
         try:
@@ -164,7 +166,7 @@ class Desk:
             raise NotNow("The queue is full", str(error)) from None
 
 
-def _origin(visit: Visit, request: Request, parent: Task | None) -> Origin | None:
+def _origin(visit: Visit, request: Request, parent: TaskRow | None) -> Origin | None:
     """The project that was sent, or else the thread's, or else the channel's. No task gets one elsewhere."""
     origin = request.origin or (parent.request.origin if parent else None)
     if origin and origin.kind != "repository":

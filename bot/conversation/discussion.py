@@ -8,11 +8,11 @@ from sqlmodel import Session
 
 from agentcoder.bot.conversation.desk import Desk
 from agentcoder.bot.conversation.drafts import MAX_CONTEXT_MESSAGES
-from agentcoder.bot.conversation.incoming import Message, Post
-from agentcoder.bot.delivery.chat import ChatError
+from agentcoder.bot.core.errors import ChatError
+from agentcoder.bot.core.incoming import Message, Post
 from agentcoder.bot.store import deliveries, lineage
 from agentcoder.bot.store.conversation import mark_crowded
-from agentcoder.bot.store.tasks import Task
+from agentcoder.bot.store.tasks import TaskRow
 from agentcoder.bot.store.threads import Thread
 
 _HISTORY_SECONDS = 2
@@ -45,7 +45,7 @@ def attributed(posts: Sequence[Post], asker: str) -> list[Post]:
     return list(map(signed, posts))
 
 
-def _unheard(session: Session, message: Message, posts: Sequence[Post], latest: Task | None) -> list[Post]:
+def _unheard(session: Session, message: Message, posts: Sequence[Post], latest: TaskRow | None) -> list[Post]:
     place, replied = message.place, message.replied_to.id if message.replied_to else None
     said: list[Post] = []
     for post in posts:

@@ -3,35 +3,22 @@
 from collections.abc import Sequence
 
 from agentcoder.agents.request import MAX_REQUEST_BYTES, Attachment, Origin, Request
-from agentcoder.bot.conversation.attachments import AttachmentError, as_screenshot, is_blank, read_upload
-from agentcoder.bot.conversation.incoming import MAX_IMAGES, Post, Upload, is_zip
 from agentcoder.bot.conversation.refusal import Refusal
-from agentcoder.bot.place import Person, Place
+from agentcoder.bot.core.attachments import AttachmentError, as_screenshot, is_blank, read_upload
+from agentcoder.bot.core.draft import Draft
+from agentcoder.bot.core.incoming import MAX_IMAGES, Post, Upload, is_zip
+from agentcoder.bot.core.place import Person
+from agentcoder.bot.core.text import clean, normalised
 from agentcoder.bot.projects.archives import read_archive
-from agentcoder.bot.store.tasks import Task
-from agentcoder.bot.text import normalised
-from agentcoder.sandbox.protocol import Frozen, Picture
+from agentcoder.bot.store.tasks import TaskRow
+from agentcoder.sandbox.protocol import Picture
 
 MAX_CONTEXT_MESSAGES = 20
 MAX_CONTEXT_BYTES = 16_000
 _LONG_PASTE = "message.txt"  # what Discord makes of a message that is over its limit
 
 
-class Draft(Frozen):
-    """A task that has not been started."""
-
-    key: str  # names what starts it, so that a repeat is the same task
-    place: Place
-    author: Person
-    request: Request
-    message_id: str | None = None
-    parent_id: str | None = None
-    replaces: str | None = None  # a task to stop once this one has started
-    seed: int = 0
-    reuse: bool = True  # whether a saved snippet may serve
-
-
-def follow_up(task: Task, key: str, request: Request) -> Draft:
+def follow_up(task: TaskRow, key: str, request: Request) -> Draft:
     """A task for the same person in the same thread, which a button starts."""
     return Draft(
         key=key,
@@ -89,11 +76,6 @@ def typed_request(text: str) -> Request:
 def is_empty(request: Request) -> bool:
     has_more = request.text or request.screenshots or request.archive
     return not has_more and all(map(is_blank, request.attachments))
-
-
-def clean(text: str) -> str:
-    """Without what no keyboard types and no database keeps: NUL, and halves of a character."""
-    return text.encode(errors="replace").decode().replace("\0", "").replace("\r\n", "\n").strip()
 
 
 def _read(

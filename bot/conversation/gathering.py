@@ -7,15 +7,15 @@ from datetime import timedelta
 from sqlmodel import Session
 
 from agentcoder.agents.request import MAX_REQUEST_BYTES, Request
-from agentcoder.bot.conversation.drafts import Draft
-from agentcoder.bot.conversation.incoming import Message
 from agentcoder.bot.conversation.talk import makeup
-from agentcoder.bot.place import Person, Place
+from agentcoder.bot.core.draft import Draft
+from agentcoder.bot.core.incoming import Message
+from agentcoder.bot.core.place import Person, Place
 from agentcoder.bot.store import threads
 from agentcoder.bot.store.columns import is_recent
 from agentcoder.bot.store.conversation import Offer, has_offered, latest_offers
-from agentcoder.bot.store.pieces import Piece, around
-from agentcoder.bot.store.tasks import Task
+from agentcoder.bot.store.pieces import GatheredMessage, around
+from agentcoder.bot.store.tasks import TaskRow
 from agentcoder.bot.store.threads import Thread
 
 MOST_PIECES = 6  # each starts the task again
@@ -26,8 +26,8 @@ class Begun:
     """A request that its author's next message may belong to."""
 
     draft: Draft
-    task: Task | None  # None while it waits behind a button
-    pieces: Sequence[Piece]
+    task: TaskRow | None  # None while it waits behind a button
+    pieces: Sequence[GatheredMessage]
 
     def is_completed_by(self, more: Request) -> bool:
         """Whether one has the words and the other only what they are about, so that they are not two."""
@@ -57,8 +57,8 @@ class Begun:
         pieces = [*pieces, self._piece(len(pieces), message_id, more.text)]
         return Begun(self.draft.model_copy(update={"request": request}), self.task, pieces)
 
-    def _piece(self, number: int, message_id: str, text: str) -> Piece:
-        return Piece(
+    def _piece(self, number: int, message_id: str, text: str) -> GatheredMessage:
+        return GatheredMessage(
             platform=self.draft.place.platform,
             channel=self.draft.place.channel,
             message_id=message_id,
@@ -103,7 +103,7 @@ def begun_before(session: Session, message: Message, thread: Thread, seconds: fl
     return Begun(draft, task, around(session, place, _first_id(draft)))
 
 
-def draft_of(task: Task) -> Draft:
+def draft_of(task: TaskRow) -> Draft:
     return Draft(
         key=task.key,
         place=task.place,
@@ -118,6 +118,6 @@ def _first_id(draft: Draft) -> str:
     return draft.message_id or draft.key
 
 
-def _was_typed(task: Task) -> bool:
+def _was_typed(task: TaskRow) -> bool:
     """As against started by a button or a message's menu."""
     return not (task.request.goal or task.request.recheck or (task.parent_id and not task.message_id))

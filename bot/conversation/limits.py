@@ -5,11 +5,11 @@ from datetime import datetime, timedelta
 from sqlmodel import Session
 
 from agentcoder.bot.conversation.access import Visit
-from agentcoder.bot.conversation.channels import lowest
-from agentcoder.bot.conversation.drafts import Draft
-from agentcoder.bot.conversation.policy import Policy
 from agentcoder.bot.conversation.refusal import NotNow
-from agentcoder.bot.delivery.card import Card, Text
+from agentcoder.bot.core.card import Card, Text
+from agentcoder.bot.core.channels import lowest
+from agentcoder.bot.core.draft import Draft
+from agentcoder.bot.core.policy import Policy
 from agentcoder.bot.store import recent, threads
 from agentcoder.bot.store.columns import now
 from agentcoder.bot.store.tasks import OPEN

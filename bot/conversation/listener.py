@@ -6,22 +6,22 @@ from contextlib import AbstractAsyncContextManager
 
 from agentcoder.bot.conversation import cards, gathering, snippets
 from agentcoder.bot.conversation.access import Visit
-from agentcoder.bot.conversation.channels import Pickup
 from agentcoder.bot.conversation.clicks import Clicks
 from agentcoder.bot.conversation.commands import Commands
 from agentcoder.bot.conversation.desk import Desk
-from agentcoder.bot.conversation.drafts import clean
-from agentcoder.bot.conversation.incoming import Click, Command, Message, Response
 from agentcoder.bot.conversation.messages import Messages
-from agentcoder.bot.conversation.policy import Policy
 from agentcoder.bot.conversation.refusal import Refusal
-from agentcoder.bot.conversation.turns import Turns
-from agentcoder.bot.delivery.card import Card
-from agentcoder.bot.delivery.chat import Chat, ChatError
-from agentcoder.bot.errors import StoreError
+from agentcoder.bot.core.card import Card
+from agentcoder.bot.core.channels import Pickup
+from agentcoder.bot.core.chat import Chat
+from agentcoder.bot.core.errors import ChatError, StoreError
+from agentcoder.bot.core.incoming import Click, Command, Message, Response
+from agentcoder.bot.core.place import Person, Place
+from agentcoder.bot.core.policy import Policy
+from agentcoder.bot.core.text import clean
+from agentcoder.bot.core.turns import Turns
 from agentcoder.bot.jobs.service import Jobs
-from agentcoder.bot.library.reader import LibraryError
-from agentcoder.bot.place import Person, Place
+from agentcoder.bot.library.patron import LibraryError
 from agentcoder.bot.store import threads
 from agentcoder.bot.store.conversation import channel_at
 from agentcoder.bot.store.database import Store
@@ -29,7 +29,7 @@ from agentcoder.bot.store.database import Store
 _log = logging.getLogger(__name__)
 
 
-class Conversation:
+class Reception:
     """A `Listener`. `chats` are by platform.
 
     Where a message cannot be stored, its `StoreError` gets through, so that the event is not acknowledged.

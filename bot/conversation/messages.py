@@ -11,22 +11,24 @@ from agentcoder.agents.request import Request
 from agentcoder.agents.result import Verdict
 from agentcoder.bot.conversation import talk
 from agentcoder.bot.conversation.access import NotAllowed, Visit
-from agentcoder.bot.conversation.channels import Pickup
 from agentcoder.bot.conversation.commands import Commands, spoken_command
 from agentcoder.bot.conversation.desk import MASKED, Desk, asked_for
 from agentcoder.bot.conversation.discussion import attributed, discussion
-from agentcoder.bot.conversation.drafts import Draft, clean, compose, is_empty
+from agentcoder.bot.conversation.drafts import compose, is_empty
 from agentcoder.bot.conversation.gathering import Begun, begun_before, draft_of
-from agentcoder.bot.conversation.incoming import Command, Message, Post
 from agentcoder.bot.conversation.notes import Notes, digest
 from agentcoder.bot.conversation.refusal import Refusal
-from agentcoder.bot.delivery.card import Action, Card, Text
-from agentcoder.bot.errors import StoreError
-from agentcoder.bot.place import Place, Visibility
+from agentcoder.bot.core.card import Action, Card, Text
+from agentcoder.bot.core.channels import Pickup
+from agentcoder.bot.core.draft import Draft
+from agentcoder.bot.core.errors import StoreError
+from agentcoder.bot.core.incoming import Command, Message, Post
+from agentcoder.bot.core.place import Place, Visibility
+from agentcoder.bot.core.text import clean
 from agentcoder.bot.store import deliveries, pieces, threads
 from agentcoder.bot.store.columns import is_recent, now
 from agentcoder.bot.store.conversation import drop_offers, mark_crowded, offered
-from agentcoder.bot.store.tasks import Task
+from agentcoder.bot.store.tasks import TaskRow
 from agentcoder.bot.store.threads import Thread
 
 _STILL_TALKING = timedelta(hours=12)  # after this, "it" in a direct message no longer means the last result
@@ -204,7 +206,7 @@ class Messages:
                 card = response if isinstance(response, Card) else self._commands.help(visit)
                 await self._notes.reply(message, card)
 
-    async def _reword(self, visit: Visit, message: Message, task: Task, text: str) -> None:
+    async def _reword(self, visit: Visit, message: Message, task: TaskRow, text: str) -> None:
         draft = _reworded(draft_of(task), text or task.request.text)
         unseen = task.request.overheard and not await self._store.read(deliveries.messages, task.id)
         if message.addressed and (unseen or task.silent):
@@ -244,7 +246,7 @@ def _composed(message: Message, earlier: Sequence[Post] = ()) -> tuple[Request, 
     return request.model_copy(update={"text": text, "overheard": True}), ""
 
 
-def _draft(message: Message, request: Request, parent: Task | None) -> Draft:
+def _draft(message: Message, request: Request, parent: TaskRow | None) -> Draft:
     return Draft(
         key=message.post.id,
         place=message.place,
@@ -259,7 +261,7 @@ def _reworded(draft: Draft, text: str) -> Draft:
     return draft.model_copy(update={"request": draft.request.model_copy(update={"text": text})})
 
 
-def _parent(session: Session, message: Message, thread: Thread) -> tuple[Task | None, Post | None]:
+def _parent(session: Session, message: Message, thread: Thread) -> tuple[TaskRow | None, Post | None]:
     """The task that a message follows up, and the post that it replies to, unless that is the task's."""
     place, replied = message.place, message.replied_to
     if replied and (

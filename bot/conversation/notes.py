@@ -6,12 +6,12 @@ import logging
 from collections.abc import Awaitable, Callable, Mapping
 from typing import TypeVar
 
-from agentcoder.bot.conversation.drafts import clean
-from agentcoder.bot.conversation.incoming import Message
-from agentcoder.bot.delivery.card import Card
-from agentcoder.bot.delivery.chat import Chat, ChatError
-from agentcoder.bot.errors import StoreError
-from agentcoder.bot.place import Place
+from agentcoder.bot.core.card import Card
+from agentcoder.bot.core.chat import Chat
+from agentcoder.bot.core.errors import ChatError, StoreError
+from agentcoder.bot.core.incoming import Message
+from agentcoder.bot.core.place import Place
+from agentcoder.bot.core.text import clean
 from agentcoder.bot.store.conversation import mark_sent, was_sent
 from agentcoder.bot.store.database import Store
 

@@ -1,6 +1,6 @@
 """Saying no."""
 
-from agentcoder.bot.delivery.card import Card, Text
+from agentcoder.bot.core.card import Card, Text
 
 
 class Refusal(Exception):

@@ -4,18 +4,20 @@ from agentcoder.agents.request import Origin, Request
 from agentcoder.bot.conversation.access import Visit
 from agentcoder.bot.conversation.cards import example_form
 from agentcoder.bot.conversation.desk import Desk
-from agentcoder.bot.conversation.drafts import Draft, clean, typed_request
-from agentcoder.bot.conversation.incoming import Click, Response
-from agentcoder.bot.conversation.masking import mask
+from agentcoder.bot.conversation.drafts import typed_request
 from agentcoder.bot.conversation.notes import digest, post
 from agentcoder.bot.conversation.refusal import Gone, Refusal
-from agentcoder.bot.delivery.card import Action, Block, Button, Buttons, Card, Field, Form, Mention, Text
+from agentcoder.bot.core.card import Action, Block, Button, Buttons, Card, Field, Form, Mention, Text
+from agentcoder.bot.core.draft import Draft
+from agentcoder.bot.core.incoming import Click, Response
+from agentcoder.bot.core.masking import mask
+from agentcoder.bot.core.place import Place
+from agentcoder.bot.core.text import clean
 from agentcoder.bot.library import cards, keeping
-from agentcoder.bot.library.reader import by_id
+from agentcoder.bot.library.patron import by_id
 from agentcoder.bot.library.search import as_known, named_like, search, with_results
-from agentcoder.bot.place import Place
 from agentcoder.bot.store.snippets import Snippet, current, versions
-from agentcoder.bot.store.tasks import Task
+from agentcoder.bot.store.tasks import TaskRow
 
 SHOWN = 5
 SUGGESTED = 25
@@ -38,18 +40,18 @@ class Snippets:
         self._store = desk.store
 
     async def search(self, visit: Visit, query: str) -> Card:
-        found = await self._store.read(search, visit.reader, query, SHOWN)
+        found = await self._store.read(search, visit.patron, query, SHOWN)
         return cards.found_card(
             mask(query, self._desk.policy.secrets), await self._store.read(with_results, found)
         )
 
     async def suggest(self, visit: Visit, text: str) -> list[str]:
-        found = await self._store.read(named_like, visit.reader, text, SUGGESTED)
-        found += await self._store.read(search, visit.reader, text, SUGGESTED)
+        found = await self._store.read(named_like, visit.patron, text, SUGGESTED)
+        found += await self._store.read(search, visit.patron, text, SUGGESTED)
         return list(dict.fromkeys(snippet.name for snippet in found))[:SUGGESTED]
 
     async def home_blocks(self, visit: Visit) -> list[Block]:
-        latest = await self._store.read(named_like, visit.reader, "", SHOWN)
+        latest = await self._store.read(named_like, visit.patron, "", SHOWN)
         button = Button(label="Search the library", action=Action.SEARCH, target="all")
         heading = "Latest snippets" if latest else "The library is empty. Save a verified result to start it."
         return [
@@ -64,7 +66,7 @@ class Snippets:
         if not click.target.startswith(cards.PREFIX):
             return await self._on_result(visit, click, await self._desk.task(visit, click.target))
         snippet_id, _, detail = click.target.removeprefix(cards.PREFIX).partition(":")
-        snippet = await self._store.read(by_id, visit.reader, snippet_id)
+        snippet = await self._store.read(by_id, visit.patron, snippet_id)
         match click.action:
             case Action.SHOW:
                 return await self._card(snippet)
@@ -84,7 +86,7 @@ class Snippets:
                 return await self._start(visit, click, snippet, request)
             case Action.DISPUTE if detail == cards.DISMISS:
                 return await self._card(
-                    await self._store.write(keeping.dismiss_dispute, visit.reader, snippet.id)
+                    await self._store.write(keeping.dismiss_dispute, visit.patron, snippet.id)
                 )
             case Action.DISPUTE:
                 return await self._dispute(visit, click, snippet)
@@ -92,7 +94,7 @@ class Snippets:
                 return await self._manage(visit, click, snippet)
         raise Gone("button")
 
-    async def _on_result(self, visit: Visit, click: Click, task: Task) -> Response:
+    async def _on_result(self, visit: Visit, click: Click, task: TaskRow) -> Response:
         visit.require_open()
         result = keeping.keepable(task)
         if click.action is Action.SAVE:
@@ -102,19 +104,19 @@ class Snippets:
         if click.values is None:
             return self._share_form(visit, click, task.request.repository, private=keeping.is_private(task))
         places = await self._destinations(visit, click, task.request.repository)
-        snippet = await self._store.read(keeping.holding, visit.reader, task)
+        snippet = await self._store.read(keeping.holding, visit.patron, task)
         if snippet is None:  # what is shared can be found again
             self._require_saving(visit)
-            name = await self._store.read(keeping.free_name, visit.reader, result.name or "snippet")
-            snippet, _ = await self._store.write(keeping.save, visit.reader, task, name)
+            name = await self._store.read(keeping.free_name, visit.patron, result.name or "snippet")
+            snippet, _ = await self._store.write(keeping.save, visit.patron, task, name)
         return await self._share(visit, click, snippet, places)
 
-    async def _save(self, visit: Visit, click: Click, task: Task) -> Response:
+    async def _save(self, visit: Visit, click: Click, task: TaskRow) -> Response:
         self._require_saving(visit)
         if click.values is not None:
-            snippet, changed = await self._store.write(keeping.save, visit.reader, task, self._name(click))
+            snippet, changed = await self._store.write(keeping.save, visit.patron, task, self._name(click))
             return cards.saved_card(snippet, await self._store.read(versions, snippet), changed=changed)
-        name, revised = await self._store.read(keeping.proposed_name, visit.reader, task)
+        name, revised = await self._store.read(keeping.proposed_name, visit.patron, task)
         seen = ", for everybody" if revised and not revised.private else ""
         hint = f"Keep the name to make this its next version{seen}." if revised else ""
         field = Field(name="name", label="Name", initial=name, hint=hint)
@@ -166,7 +168,7 @@ class Snippets:
         return places
 
     async def _share(self, visit: Visit, click: Click, snippet: Snippet, places: list[Place]) -> Card:
-        name = await self._store.read(keeping.public_name, visit.reader, snippet)
+        name = await self._store.read(keeping.public_name, visit.patron, snippet)
         shared = Snippet.model_validate(snippet, update={"name": name, "audience": snippet.widest_audience})
         card = await self._card(shared)
         sharer = Mention(text="Shared by", kind="person", id=visit.person.id)
@@ -174,7 +176,7 @@ class Snippets:
         for place in places:
             await post(self._desk.chats[place.platform], place, card, digest(place, click.id))
             # Only now, so that a private snippet stays so where its card could not be posted.
-            await self._store.write(keeping.publish, visit.reader, snippet.id)
+            await self._store.write(keeping.publish, visit.patron, snippet.id)
         return Card(headline=f"Shared · {name}", tone="good")
 
     async def _dispute(self, visit: Visit, click: Click, snippet: Snippet) -> Response:
@@ -207,7 +209,7 @@ class Snippets:
         return await self._desk.start_or_offer(await self._desk.visit_to(visit, place), draft) or started
 
     async def _manage(self, visit: Visit, click: Click, snippet: Snippet) -> Response:
-        await self._store.read(keeping.managed, visit.reader, snippet.id)
+        await self._store.read(keeping.managed, visit.patron, snippet.id)
         renaming = click.action is Action.RENAME
         if click.values is None:
             verb, hint = ("Rename", "") if renaming else ("Delete", "All its versions go, for everybody.")
@@ -220,11 +222,11 @@ class Snippets:
                 submit=verb,
             )
         if renaming:
-            snippet = await self._store.write(keeping.rename, visit.reader, snippet.id, self._name(click))
+            snippet = await self._store.write(keeping.rename, visit.patron, snippet.id, self._name(click))
             return Card(headline=f"Renamed · {snippet.name}", tone="good")
         if self._name(click) != snippet.name:
             raise Refusal("Not deleted", "That is not this snippet's name.")
-        await self._store.write(keeping.remove, visit.reader, snippet.id)
+        await self._store.write(keeping.remove, visit.patron, snippet.id)
         return Card(headline=f"Deleted · {snippet.name}")
 
     async def _card(self, snippet: Snippet) -> Card:

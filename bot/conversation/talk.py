@@ -8,7 +8,7 @@ from agentcoder.agents.languages import fences
 from agentcoder.agents.reading import tracebacks
 from agentcoder.agents.reading.pastes import pastes_in, substituted
 from agentcoder.agents.request import Request
-from agentcoder.bot.conversation.incoming import Message, Post
+from agentcoder.bot.core.incoming import Message, Post
 
 _EMOJI_NAME = re.compile(r"<a?:\w{1,40}:\d{1,25}>|:[\w+-]{1,40}:")
 _MENTION = re.compile(r"\s*<?@!?\w")

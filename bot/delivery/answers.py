@@ -4,19 +4,20 @@ from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 from agentcoder.agents.result import Result, Sample
-from agentcoder.bot.delivery.card import Block, Code, Text
+from agentcoder.bot.core.card import Block, Code, Text
+from agentcoder.bot.core.text import listed
 from agentcoder.bot.delivery.markdown import blocks_of, markdown_of
 from agentcoder.bot.delivery.showing import Page, output_blocks, showing_blocks, transcribed_blocks
 from agentcoder.bot.delivery.tables import PHONE
-from agentcoder.bot.delivery.wording import dotted, listed
+from agentcoder.bot.delivery.wording import dotted
 
 
-class Answer(NamedTuple):
+class AnswerBlocks(NamedTuple):
     blocks: list[Block]
     markdown: str  # all of it, for a file
 
 
-def answer_of(result: Result, page: Page) -> Answer:
+def answer_of(result: Result, page: Page) -> AnswerBlocks:
     message = result.message or ""
     before = _printed(result, page)
     after = [*showing_blocks(result.showing, page), *_caveats(result), *transcribed_blocks(result)]
@@ -25,7 +26,7 @@ def answer_of(result: Result, page: Page) -> Answer:
         block for sample in result.samples if sample.output for block in _outcome(sample, result, page)
     ]
     parts = [*_as_markdown(before), message.strip(), *_as_markdown([*outputs, *after])]
-    return Answer([*before, *body, *after], "\n\n".join(parts) + "\n")
+    return AnswerBlocks([*before, *body, *after], "\n\n".join(parts) + "\n")
 
 
 def advice_of(result: Result, page: Page) -> tuple[list[Block], list[Block]]:

@@ -5,7 +5,7 @@ import re
 import zipfile
 from collections.abc import Mapping
 
-from agentcoder.bot.paths import stays_inside
+from agentcoder.bot.core.paths import stays_inside
 
 ARCHIVE = "files.zip"
 

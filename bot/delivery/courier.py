@@ -10,21 +10,21 @@ from time import monotonic
 
 from agentcoder.agents.events import Delayed, Reproduced, RoundEnded, Understood
 from agentcoder.agents.result import Result, Verdict
-from agentcoder.bot.conversation.masking import MASK, MASKED_NOTICE
-from agentcoder.bot.delivery.card import Card, Text, Tone
-from agentcoder.bot.delivery.chat import Chat, ChatError
+from agentcoder.bot.core.card import Card, Text, Tone
+from agentcoder.bot.core.chat import Chat
+from agentcoder.bot.core.errors import ChatError, StoreError
+from agentcoder.bot.core.masking import MASK, MASKED_NOTICE
+from agentcoder.bot.core.place import Place
+from agentcoder.bot.core.prices import Prices
 from agentcoder.bot.delivery.pace import Pace
-from agentcoder.bot.delivery.prices import Prices
 from agentcoder.bot.delivery.progress import progress_card
 from agentcoder.bot.delivery.results import headline, result_card
 from agentcoder.bot.delivery.wording import clip, tone_of
-from agentcoder.bot.errors import StoreError
-from agentcoder.bot.place import Place
 from agentcoder.bot.store import deliveries, tasks
 from agentcoder.bot.store.columns import UnreadableData, now
 from agentcoder.bot.store.database import Store
-from agentcoder.bot.store.deliveries import Part
-from agentcoder.bot.store.tasks import Progress, State, Task
+from agentcoder.bot.store.deliveries import Posting
+from agentcoder.bot.store.tasks import Progress, State, TaskRow
 
 log = logging.getLogger(__name__)
 
@@ -48,9 +48,9 @@ class Courier:
         self._store, self._chat, self._paces, self._id = store, chat, paces, task_id
         self._prices = prices
         self._place: Place | None = None
-        self._messages: dict[Part, str | None] = {}
+        self._messages: dict[Posting, str | None] = {}
         self._recalled = False  # whether the messages of earlier processes have been looked up
-        self._begun: set[Part] = set()  # by this process
+        self._begun: set[Posting] = set()  # by this process
         self._progress_refused = False
         self._shown: Card | None = None
         self._shown_at = float("-inf")
@@ -85,7 +85,7 @@ class Courier:
         """Do what is due, and give the seconds until more is. None waits for a change."""
         task = progress.task
         pace = self._paces.setdefault(task.workspace, Pace(self._chat.edits_per_minute))
-        result_due = task.result is not None and not self._messages.get(Part.RESULT)
+        result_due = task.result is not None and not self._messages.get(Posting.RESULT)
         if (wait := (self._result_retry_at if result_due else self._progress_retry_at) - monotonic()) > 0:
             return wait
         if not self._recalled:
@@ -104,7 +104,7 @@ class Courier:
             return await self._finish(progress, task.result, place, pace)
         except ChatError as error:
             self._log("The platform put a message off", error)
-            result_due = task.result is not None and not self._messages.get(Part.RESULT)
+            result_due = task.result is not None and not self._messages.get(Posting.RESULT)
             turn = pace.book_retry(monotonic(), task.channel, error.retry_after or 0, result=result_due)
             self._progress_retry_at = max(turn, monotonic() + self._backoff())
             if result_due:
@@ -112,13 +112,13 @@ class Courier:
             return 0
 
     async def _tell_outage(self, last: Progress) -> None:
-        if self._place and self._messages.get(Part.PROGRESS) and last.task.result is None:
+        if self._place and self._messages.get(Posting.PROGRESS) and last.task.result is None:
             delay = Delayed(message="The database cannot be reached. Your request goes on when it is back.")
             card = progress_card(replace(last, events=(*last.events, delay)))
             with suppress(ChatError):
                 await self._show(card, self._place, self._paces[last.task.workspace])
 
-    async def _open(self, task: Task) -> Place:
+    async def _open(self, task: TaskRow) -> Place:
         # A message beside an earlier request shares its thread, which may not have been opened yet.
         beside = task.thread is None and task.message_id is not None and not self._messages
         if task.reply_thread is not None and not beside:
@@ -145,11 +145,11 @@ class Courier:
 
     async def _finish(self, progress: Progress, result: Result, place: Place, pace: Pace) -> float:
         task = progress.task
-        posted = self._messages.get(Part.RESULT) or await self._post_result(task, result, place)
+        posted = self._messages.get(Posting.RESULT) or await self._post_result(task, result, place)
         waits = [await self._react(task, tone_of(result) if posted else "bad")]
         if posted and not _had_rounds(progress, result):
             await self._remove_progress(progress, place)
-        if Part.PROGRESS in self._messages:  # a task that ended before anything was shown needs none
+        if Posting.PROGRESS in self._messages:  # a task that ended before anything was shown needs none
             waits.append(await self._show(progress_card(progress), place, pace))
         if not posted and task.ended_at and now() - task.ended_at < REFUSAL_PATIENCE:
             waits.append(REFUSAL_RETRY)
@@ -160,10 +160,10 @@ class Courier:
         await self._store.write(tasks.mark_delivered, task.id)
         return 0
 
-    async def _dismiss(self, task: Task) -> float:
+    async def _dismiss(self, task: TaskRow) -> float:
         """Leave no more than a reaction, and that only on a message that turned to the bot."""
         noticed = not task.request.overheard or self._reaction is not None
-        if Part.PROGRESS in self._messages:
+        if Posting.PROGRESS in self._messages:
             await self._remove_progress(Progress(task, ()), self._place or await self._open(task))
         if noticed and (wait := await self._react(task, "neutral")):
             return wait
@@ -171,16 +171,16 @@ class Courier:
         return 0
 
     async def _remove_progress(self, progress: Progress, place: Place) -> None:
-        if Part.PROGRESS not in self._messages or self._progress_refused:
+        if Posting.PROGRESS not in self._messages or self._progress_refused:
             return
-        if self._messages[Part.PROGRESS] is None:  # it may have got through, and only a repeat finds it
-            await self._unless_refused(self._post(Part.PROGRESS, progress_card(progress), place))
-        message_id = self._messages.get(Part.PROGRESS)
+        if self._messages[Posting.PROGRESS] is None:  # it may have got through, and only a repeat finds it
+            await self._unless_refused(self._post(Posting.PROGRESS, progress_card(progress), place))
+        message_id = self._messages.get(Posting.PROGRESS)
         if message_id and await self._unless_refused(self._chat.delete(place, message_id)):
-            await self._store.write(deliveries.forget, self._id, Part.PROGRESS, message_id)
-            del self._messages[Part.PROGRESS]
+            await self._store.write(deliveries.forget, self._id, Posting.PROGRESS, message_id)
+            del self._messages[Posting.PROGRESS]
 
-    async def _post_result(self, task: Task, result: Result, place: Place) -> bool:
+    async def _post_result(self, task: TaskRow, result: Result, place: Place) -> bool:
         """Where the platform refuses the card, post it without its files, or else only the verdict."""
         card = result_card(task, self._prices)
         texts = (task.request.text, *(file.text for file in task.request.attachments))
@@ -192,7 +192,7 @@ class Courier:
             None,
         ):
             try:
-                await self._post(Part.RESULT, card, place)
+                await self._post(Posting.RESULT, card, place)
                 return True
             except ChatError as error:
                 if error.retry_after is not None:
@@ -209,7 +209,7 @@ class Courier:
         if (wait := pace.quiet_until - monotonic()) > 0:
             self._edit_at = None  # or all the turns that fell in the pause would be taken at once
             return wait
-        if message_id := self._messages.get(Part.PROGRESS):
+        if message_id := self._messages.get(Posting.PROGRESS):
             if card.tone == "working" and (wait := self._shown_at + pace.task_gap - monotonic()) > 0:
                 return wait
             self._edit_at = self._edit_at or pace.book_edit(monotonic())
@@ -222,14 +222,14 @@ class Courier:
             ):
                 await self._unless_refused(self._chat.edit(place, message_id, Card(headline="Finished")))
         else:
-            retried = Part.PROGRESS in self._messages
-            self._progress_refused = not await self._unless_refused(self._post(Part.PROGRESS, card, place))
+            retried = Posting.PROGRESS in self._messages
+            self._progress_refused = not await self._unless_refused(self._post(Posting.PROGRESS, card, place))
             if retried:  # the message that was found may show an earlier state
                 return await self._show(card, place, pace)
         self._shown, self._shown_at, self._failures = card, monotonic(), 0
         return 0
 
-    async def _post(self, part: Part, card: Card, place: Place) -> None:
+    async def _post(self, part: Posting, card: Card, place: Place) -> None:
         earlier = await self._store.write(deliveries.begin, self._id, part, place.thread)
         message_id = earlier.message_id if earlier else None
         if message_id is None:
@@ -241,14 +241,14 @@ class Courier:
                 message_id = await self._chat.post(place, card, key=f"{self._id}:{part}", again=bool(earlier))
             except ChatError as error:
                 # A result takes several requests, of which the first may have got through.
-                if error.throttled and part is Part.PROGRESS and not earlier:
+                if error.throttled and part is Posting.PROGRESS and not earlier:
                     await self._store.write(deliveries.forget, self._id, part)
                     del self._messages[part]
                 raise
             await self._store.write(deliveries.finish, self._id, part, message_id)
         self._messages[part], self._failures = message_id, 0
 
-    async def _react(self, task: Task, tone: Tone) -> float:
+    async def _react(self, task: TaskRow, tone: Tone) -> float:
         """Reactions have a tight limit of their own, so one that is put off holds up nothing else."""
         if task.message_id is None or tone == self._reaction:
             return 0
@@ -292,7 +292,7 @@ def _had_rounds(progress: Progress, result: Result) -> bool:
     return bool(tested) and not result.was_not_run
 
 
-def _patience(task: Task) -> float:
+def _patience(task: TaskRow) -> float:
     """For how many more seconds a reaction is all that an unread message gets."""
     request = task.request
     is_remark = len(request.text) <= REMARK_LENGTH and not {"?", "\n"} & set(request.text)
@@ -301,7 +301,7 @@ def _patience(task: Task) -> float:
     return (REMARK_PATIENCE - abs(now() - task.created_at)).total_seconds()
 
 
-def _title(task: Task) -> str:
+def _title(task: TaskRow) -> str:
     names = [file.name for file in task.request.attachments]
     lines = [line for line in task.request.text.splitlines() if line.strip() and not line.startswith("```")]
     return clip(next(iter([*lines, *names]), "A request for code"), 90)

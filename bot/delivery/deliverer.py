@@ -3,14 +3,14 @@
 import asyncio
 import logging
 
-from agentcoder.bot.delivery.chat import Chat
+from agentcoder.bot.core.chat import Chat
+from agentcoder.bot.core.errors import StoreError
+from agentcoder.bot.core.prices import FREE, Prices
 from agentcoder.bot.delivery.courier import Courier
 from agentcoder.bot.delivery.pace import Pace
-from agentcoder.bot.delivery.prices import FREE, Prices
-from agentcoder.bot.errors import StoreError
 from agentcoder.bot.store import deliveries, tasks
 from agentcoder.bot.store.database import Store
-from agentcoder.bot.store.tasks import Task
+from agentcoder.bot.store.tasks import TaskRow
 
 log = logging.getLogger(__name__)
 
@@ -55,7 +55,7 @@ class Deliverer:
                 await asyncio.sleep(REST)
 
 
-async def withdraw(store: Store, chat: Chat, task: Task) -> None:
+async def withdraw(store: Store, chat: Chat, task: TaskRow) -> None:
     """Delete what was posted for a task, and post no more."""
     await store.write(tasks.mark_delivered, task.id)
     place = task.place.model_copy(update={"thread": task.reply_thread or task.thread})

@@ -4,16 +4,16 @@ from collections.abc import Iterator, Sequence
 
 from agentcoder.agents.events import Event, Reviewed, RoundEnded
 from agentcoder.agents.result import Result
-from agentcoder.bot.delivery.card import Block, Card, Code, Step, Text
+from agentcoder.bot.core.card import Block, Card, Code, Step, Text
+from agentcoder.bot.core.prices import FREE
+from agentcoder.bot.core.text import count
 from agentcoder.bot.delivery.edits import what_changed
 from agentcoder.bot.delivery.plainly import plainly
-from agentcoder.bot.delivery.prices import FREE
 from agentcoder.bot.delivery.progress import round_step, telling
 from agentcoder.bot.delivery.wording import (
     agreement,
     clip,
     cost,
-    count,
     dotted,
     duration,
     failure_line,
@@ -21,7 +21,7 @@ from agentcoder.bot.delivery.wording import (
     running_tests,
     speed,
 )
-from agentcoder.bot.store.tasks import Task
+from agentcoder.bot.store.tasks import TaskRow
 
 FAILURES_SHOWN = 5
 _KINDS = {
@@ -33,7 +33,7 @@ _KINDS = {
 }
 
 
-def details_card(task: Task, events: Sequence[Event]) -> Card:
+def details_card(task: TaskRow, events: Sequence[Event]) -> Card:
     """The most telling parts come first, since a platform may have to cut the end."""
     result = task.result
     if result is None or result.code is None:

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 from agentcoder.agents.files import Change, changes, lines_of
 from agentcoder.agents.result import Result
-from agentcoder.bot.delivery.card import Block, Code, Text
+from agentcoder.bot.core.card import Block, Code, Text
 
 SHORT_FILE = 25  # lines; about a phone's screen
 SHORT_DIFF = 20

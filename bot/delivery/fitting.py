@@ -7,10 +7,9 @@ from itertools import chain, groupby
 from itertools import count as numbers
 
 from agentcoder.agents.languages import fences
-from agentcoder.bot.delivery.card import Block, Buttons, Card, Code, Text
-from agentcoder.bot.delivery.prose import Paragraph, Prose, Span
-from agentcoder.bot.delivery.wording import count
-from agentcoder.bot.text import normalised
+from agentcoder.bot.core.card import Block, Buttons, Card, Code, Text
+from agentcoder.bot.core.prose import Paragraph, Prose, Span
+from agentcoder.bot.core.text import count, normalised
 
 WHOLE = "answer.md"
 LONG_CODE = 1200  # characters; shorter code is shown whole or not at all

@@ -2,10 +2,11 @@
 
 from agentcoder.agents.result import Result
 from agentcoder.agents.spec import GoalName
-from agentcoder.bot.delivery.card import Block, Step, Text
+from agentcoder.bot.core.card import Block, Step, Text
+from agentcoder.bot.core.text import listed
 from agentcoder.bot.delivery.edits import edited
 from agentcoder.bot.delivery.plainly import names_its_input, plain_failure, plainly
-from agentcoder.bot.delivery.wording import clip, evidence_line, found_bug, listed
+from agentcoder.bot.delivery.wording import clip, evidence_line, found_bug
 
 _BY_HAND = "Work a small case out by hand, and write down each step that you take."
 

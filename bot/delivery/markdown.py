@@ -8,10 +8,10 @@ from markdown_it import MarkdownIt
 from markdown_it.tree import SyntaxTreeNode as Node
 
 from agentcoder.agents.languages.fences import fenced
-from agentcoder.bot.delivery.card import Code
-from agentcoder.bot.delivery.prose import Paragraph, Prose, Span, Style
+from agentcoder.bot.core.card import Code
+from agentcoder.bot.core.prose import Paragraph, Prose, Span, Style
+from agentcoder.bot.core.text import normalised
 from agentcoder.bot.delivery.tables import grid, width_of
-from agentcoder.bot.text import normalised
 
 DEEPEST = 4  # lists within lists
 _MOST_LEVELS = 20  # the parser drops whatever lies deeper

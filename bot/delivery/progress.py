@@ -16,18 +16,11 @@ from agentcoder.agents.events import (
 )
 from agentcoder.agents.result import Failure, Result
 from agentcoder.agents.spec import Case, Claim, Example, GoalName
-from agentcoder.bot.delivery.card import Action, Block, Button, Buttons, Card, Code, Step, Text
+from agentcoder.bot.core.card import Action, Block, Button, Buttons, Card, Code, Step, Text
+from agentcoder.bot.core.text import count, normalised
 from agentcoder.bot.delivery.plainly import plain_failure, plainly, reworded
-from agentcoder.bot.delivery.wording import (
-    clip,
-    count,
-    dotted,
-    first_few,
-    only_checks,
-    tone_of,
-)
-from agentcoder.bot.store.tasks import Progress, State, Task
-from agentcoder.bot.text import normalised
+from agentcoder.bot.delivery.wording import clip, dotted, first_few, only_checks, tone_of
+from agentcoder.bot.store.tasks import Progress, State, TaskRow
 
 ROUNDS_SHOWN = 6
 DRAFT_LINES = 30
@@ -65,7 +58,7 @@ def telling(events: Sequence[Event], result: Result | None) -> Sequence[Event]:
     return events
 
 
-def _draft(task: Task, events: Sequence[Event], language: str) -> Iterator[Block]:
+def _draft(task: TaskRow, events: Sequence[Event], language: str) -> Iterator[Block]:
     """The programmer's latest code. Of a long file, the part where it leaves what the asker sent."""
     drafts = [event for event in events if isinstance(event, Written) and event.candidate == 0]
     if not drafts:

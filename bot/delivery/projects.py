@@ -3,9 +3,10 @@
 from collections.abc import Iterator
 
 from agentcoder.agents.result import Failure, Result, Verdict
-from agentcoder.bot.delivery.card import Block, Text
+from agentcoder.bot.core.card import Block, Text
+from agentcoder.bot.core.text import count, listed
 from agentcoder.bot.delivery.edits import diff_block, edited
-from agentcoder.bot.delivery.wording import clip, count, listed
+from agentcoder.bot.delivery.wording import clip
 
 
 def patch_name(result: Result) -> str:

@@ -5,12 +5,13 @@ from collections.abc import Iterator
 from agentcoder.agents.files import lines_of
 from agentcoder.agents.result import Failure, Question, Result, Verdict
 from agentcoder.agents.spec import GoalName
+from agentcoder.bot.core.card import Action, Block, Button, Buttons, Card, Code, Step, Text
+from agentcoder.bot.core.prices import FREE, Prices
+from agentcoder.bot.core.text import count, listed, normalised
 from agentcoder.bot.delivery.answers import advice_of, answer_headline, answer_of, not_run_note
-from agentcoder.bot.delivery.card import Action, Block, Button, Buttons, Card, Code, Step, Text
 from agentcoder.bot.delivery.edits import code_blocks, has_short_diff, what_changed
 from agentcoder.bot.delivery.hints import hint_blocks
 from agentcoder.bot.delivery.plainly import evident_failure, plain_failure, plainly, reworded
-from agentcoder.bot.delivery.prices import FREE, Prices
 from agentcoder.bot.delivery.projects import (
     change_blocks,
     handed_over,
@@ -29,11 +30,9 @@ from agentcoder.bot.delivery.showing import (
 from agentcoder.bot.delivery.wording import (
     clip,
     cost,
-    count,
     dotted,
     evidence_line,
     found_bug,
-    listed,
     never_ran,
     only_checks,
     passes,
@@ -41,8 +40,7 @@ from agentcoder.bot.delivery.wording import (
     speed,
     tone_of,
 )
-from agentcoder.bot.store.tasks import TERMINAL, Task
-from agentcoder.bot.text import normalised
+from agentcoder.bot.store.tasks import TERMINAL, TaskRow
 
 FAILURES_SHOWN = 3
 SNIPPET = 10  # lines; a diff of so few would only repeat them
@@ -62,7 +60,7 @@ _VERDICTS = {
 }
 
 
-def result_card(task: Task, prices: Prices = FREE, *, reveal: bool = False) -> Card:
+def result_card(task: TaskRow, prices: Prices = FREE, *, reveal: bool = False) -> Card:
     """In a teaching channel the code and what it makes stay behind a button, until `reveal`."""
     result = task.result
     if result is None:
@@ -237,7 +235,7 @@ def _grounds(result: Result) -> Iterator[Block]:
         yield Step(tone="unsure", label=label, text=clip(text, 400))
 
 
-def _buttons(task: Task, result: Result, *, hidden: bool) -> Iterator[Button]:
+def _buttons(task: TaskRow, result: Result, *, hidden: bool) -> Iterator[Button]:
     verdict, has_code, shared = result.verdict, result.code is not None, task.platform != TERMINAL
     keepable = passes(result) and not hidden
     offered = (

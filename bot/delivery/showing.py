@@ -5,11 +5,11 @@ from itertools import islice
 from typing import NamedTuple
 
 from agentcoder.agents.result import Result, Showing
-from agentcoder.bot.delivery.card import Block, Code, Text
-from agentcoder.bot.delivery.pictures import postable
+from agentcoder.bot.core.card import Block, Code, Text
+from agentcoder.bot.core.pictures import postable
+from agentcoder.bot.core.text import count, normalised
 from agentcoder.bot.delivery.tables import PHONE, bands, grid
-from agentcoder.bot.delivery.wording import clip, count, dotted
-from agentcoder.bot.text import normalised
+from agentcoder.bot.delivery.wording import clip, dotted
 
 MOST_BANDS = 2
 

@@ -1,11 +1,12 @@
 """Phrases that several cards share."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 
 from agentcoder.agents.result import Failure, Result, Usage, Verdict
 from agentcoder.agents.spec import GoalName
-from agentcoder.bot.delivery.card import Tone
-from agentcoder.bot.delivery.prices import Prices
+from agentcoder.bot.core.card import Tone
+from agentcoder.bot.core.prices import Prices
+from agentcoder.bot.core.text import count, listed
 
 LINE = 200  # characters; a failure on a large input must not push the code off the screen
 
@@ -21,10 +22,6 @@ _TONES: dict[Verdict, Tone] = {
 }
 
 
-def count(number: int, noun: str) -> str:
-    return f"{number:,} {noun}{'' if number == 1 else 's'}"
-
-
 def clip(text: str, limit: int = LINE) -> str:
     """One line of at most `limit` characters. The middle goes: a failure ends with what was expected."""
     line = " ".join(part.strip() for part in text.strip().splitlines())
@@ -36,13 +33,6 @@ def clip(text: str, limit: int = LINE) -> str:
 
 def dotted(*parts: str | None) -> str:
     return " · ".join(part for part in parts if part)
-
-
-def listed(items: Iterable[str]) -> str:
-    *others, last = items
-    if any("," in item for item in others):
-        return "; ".join([*others, last])
-    return f"{', '.join(others)} and {last}" if others else last
 
 
 def first_few(lines: Sequence[str], limit: int) -> list[str]:

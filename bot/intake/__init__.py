@@ -14,15 +14,14 @@ from agentcoder.agents.reading.attachments import new_path, safe_path
 from agentcoder.agents.request import MAX_REQUEST_BYTES, Attachment, Options, Request
 from agentcoder.agents.roles.asking import Asker
 from agentcoder.agents.roles.transcriber import transcribe
-from agentcoder.bot.conversation.attachments import decoded, is_blank
-from agentcoder.bot.conversation.drafts import clean
-from agentcoder.bot.conversation.incoming import MAX_IMAGES
-from agentcoder.bot.conversation.masking import mask
+from agentcoder.bot.core.attachments import decoded, is_blank
+from agentcoder.bot.core.incoming import MAX_IMAGES
+from agentcoder.bot.core.masking import mask
+from agentcoder.bot.core.text import clean, normalised
 from agentcoder.bot.intake.fetching import TooLarge, Unread, check, fetch
 from agentcoder.bot.intake.links import links_in
-from agentcoder.bot.intake.sites import Source, first_file_of, listed_files, source_of
+from agentcoder.bot.intake.sites import LinkedFile, first_file_of, listed_files, source_of
 from agentcoder.bot.intake.taken import Taken
-from agentcoder.bot.text import normalised
 from agentcoder.sandbox.protocol import Picture
 
 __all__ = ["Intake", "Taken"]
@@ -55,7 +54,7 @@ class Intake:
     async def _read_links(self, taken: Taken, links: list[str], request: Request, room: int) -> None:
         found = {link: self._source(link) for link in links}
         # Links to several parts of one file share a download.
-        sources = list({one.url: one for one in found.values() if isinstance(one, Source)}.values())
+        sources = list({one.url: one for one in found.values() if isinstance(one, LinkedFile)}.values())
         fetched = await asyncio.gather(*map(self._files_at, sources[:MAX_LINKS]))
         outcomes: dict[URL, str | Unread] = {}
         for source, files in zip(sources, fetched, strict=False):
@@ -63,16 +62,16 @@ class Intake:
         failed = []
         for link, one in found.items():
             too_many = Unread(f"I open only {MAX_LINKS} links for a request")
-            outcome = outcomes.get(one.url, too_many) if isinstance(one, Source) else one
+            outcome = outcomes.get(one.url, too_many) if isinstance(one, LinkedFile) else one
             if isinstance(outcome, Unread):
                 failed.append(f"I did not read {_shown(link)}: {outcome}. If it matters, paste its text.")
-            elif isinstance(one, Source):
+            elif isinstance(one, LinkedFile):
                 pointed = f" The link points at {one.lines}." if one.lines else ""
                 taken.remarks.append(f"{_shown(link)} holds {outcome}.{pointed}")
         more = [f"Nor did I read {len(failed) - _MOST_NAMED} more."] if failed[_MOST_NAMED:] else []
         taken.unread += [*failed[:_MOST_NAMED], *more]
 
-    def _source(self, link: str) -> Source | Unread:
+    def _source(self, link: str) -> LinkedFile | Unread:
         if not self.hosts or "none" in self.hosts:
             return Unread("I am set to open no links")
         try:
@@ -86,7 +85,7 @@ class Intake:
         except Unread as reason:
             return reason
 
-    async def _files_at(self, source: Source) -> list[Attachment] | Unread:
+    async def _files_at(self, source: LinkedFile) -> list[Attachment] | Unread:
         try:
             data = await fetch(source.url, self.hosts)
         except TooLarge:

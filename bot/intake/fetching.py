@@ -7,7 +7,7 @@ from collections.abc import Collection
 import aiohttp
 from yarl import URL
 
-from agentcoder.bot.conversation.incoming import MAX_UPLOAD_BYTES
+from agentcoder.bot.core.incoming import MAX_UPLOAD_BYTES
 
 SECONDS = 10  # for one link, with its redirects
 MAX_REDIRECTS = 3

@@ -46,7 +46,7 @@ _LINES = re.compile(r"(?:file-.+?-|\d+)?L(\d{1,7})(?:C\d+)?(?:-L?(\d{1,7})(?:C\d
 
 
 @dataclass(frozen=True)
-class Source:
+class LinkedFile:
     url: URL
     name: str = ""  # a paste has none
     lines: str = ""  # those that the link points at, in words
@@ -63,7 +63,7 @@ class _Listing(BaseModel):
     files: dict[str, _File] | list[_File]  # a gist's, or pinnwand's
 
 
-def source_of(page: URL) -> Source | None:
+def source_of(page: URL) -> LinkedFile | None:
     """None where the page is no file, such as an issue. A query is dropped, since it may hold a token."""
     host = (page.host or "").removeprefix("www.")
     for pattern, template in _SITES.get(host, _ELSEWHERE):
@@ -72,15 +72,17 @@ def source_of(page: URL) -> Source | None:
             origin = "" if "://" in template else str(page.origin().with_host(host))
             url = URL(origin + address, encoded=True)
             name = url.name if "file" in found.groupdict() else ""
-            return Source(url, name, _lines(page.fragment), any(part in template for part in _LISTINGS))
+            return LinkedFile(url, name, _lines(page.fragment), any(part in template for part in _LISTINGS))
     return None
 
 
-def first_file_of(listing: Source) -> Source | None:
+def first_file_of(listing: LinkedFile) -> LinkedFile | None:
     """Older releases of pinnwand list no files, and give only a paste's first."""
     path = listing.url.raw_path.replace("/api/v1/paste/", "/raw/")
     return (
-        Source(listing.url.with_path(path)) if listing.is_listing and path != listing.url.raw_path else None
+        LinkedFile(listing.url.with_path(path))
+        if listing.is_listing and path != listing.url.raw_path
+        else None
     )
 
 

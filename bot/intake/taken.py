@@ -8,8 +8,8 @@ from agentcoder.agents.reading.pastes import pastes_in
 from agentcoder.agents.request import Attachment, Options, Request
 from agentcoder.agents.result import Result, Usage, Verdict
 from agentcoder.agents.spec import GoalName
-from agentcoder.bot.conversation.masking import MASK
-from agentcoder.bot.delivery.wording import listed
+from agentcoder.bot.core.masking import MASK
+from agentcoder.bot.core.text import listed
 from agentcoder.bot.store.intake import with_files
 
 _MASKED = (

@@ -5,7 +5,7 @@ import threading
 from collections import Counter
 from time import monotonic
 
-from agentcoder.bot.errors import StoreError
+from agentcoder.bot.core.errors import StoreError
 from agentcoder.bot.store import workers
 from agentcoder.bot.store.database import Store
 

@@ -5,8 +5,8 @@ from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager, suppress
 
 from agentcoder.agents.result import Result, Verdict
-from agentcoder.bot.errors import StoreError
-from agentcoder.bot.jobs.run import Engine, Runner
+from agentcoder.bot.core.errors import StoreError
+from agentcoder.bot.jobs.run import Engine, TaskRunner
 from agentcoder.bot.jobs.service import Jobs
 from agentcoder.bot.store import lifecycle, locks, tasks
 from agentcoder.bot.store.columns import new_id
@@ -19,7 +19,7 @@ class _Here:
 
     def __init__(self, store: Store, engine: Engine, name: str, group: asyncio.TaskGroup) -> None:
         self.jobs = Jobs(store, self, name)
-        self.runner = Runner(store, engine, holder=name)
+        self.runner = TaskRunner(store, engine, holder=name)
         self.running: dict[str, asyncio.Task[None]] = {}
         self._group = group
 

@@ -9,7 +9,7 @@ from typing import ClassVar
 from dbos import DBOS, DBOSClient, DBOSConfig, DBOSPortableJSONSerializer, EnqueueOptions, error
 from sqlmodel import Session
 
-from agentcoder.bot.errors import StoreError
+from agentcoder.bot.core.errors import StoreError
 from agentcoder.bot.store.database import Store
 from agentcoder.bot.store.tasks import Ready
 

@@ -1,4 +1,4 @@
-"""One task from its claim to its result, through outages and until it is stopped."""
+"""One task from its start to its result, through outages and until it is stopped."""
 
 import asyncio
 import logging
@@ -15,15 +15,15 @@ from agentcoder.agents.models.journal import Journal
 from agentcoder.agents.models.protocol import Model, ModelError, Reply
 from agentcoder.agents.request import Options, Request
 from agentcoder.agents.result import Result, Verdict
-from agentcoder.bot.errors import StoreError
+from agentcoder.bot.core.errors import StoreError, first_of
+from agentcoder.bot.core.logs import current_task
 from agentcoder.bot.intake import Intake, Taken
 from agentcoder.bot.jobs.apart import solve_apart
-from agentcoder.bot.logs import current_task
 from agentcoder.bot.projects.loading import Projects
 from agentcoder.bot.projects.sending import ProjectError
 from agentcoder.bot.store import intake, lifecycle, replies
 from agentcoder.bot.store.database import Store
-from agentcoder.bot.store.lifecycle import Claim
+from agentcoder.bot.store.lifecycle import Tenure
 from agentcoder.sandbox.protocol import Sandbox, SandboxError
 
 P = ParamSpec("P")
@@ -51,7 +51,7 @@ def backoff(first: float, longest: float) -> Iterator[float]:
         first = min(2 * first, longest)
 
 
-class Runner:
+class TaskRunner:
     """Runs tasks. `patience` is how many seconds of outage a task sits out; with 0, it fails at once."""
 
     def __init__(self, store: Store, engine: Engine, patience: float = 0, holder: str = "") -> None:
@@ -59,24 +59,24 @@ class Runner:
         self._store = store
         self._engine = engine
         self._patience = patience
-        self._working: dict[Claim, asyncio.Task[tuple[Result, Taken | None]]] = {}
+        self._working: dict[Tenure, asyncio.Task[tuple[Result, Taken | None]]] = {}
 
     async def run(self, task_id: str) -> Result | None:
         """The result that this run stored: none where the task was stopped, or went to another worker."""
         current_task.set(task_id)
         if not (started := await self.write(lifecycle.start, task_id, self._holder)):
             return None
-        claim, request, options = started
-        log.info("task started" if claim.run == 1 else "task resumed", extra={"run": claim.run})
-        work = self._working[claim] = asyncio.create_task(self._solve(claim, request, options))
+        tenure, request, options = started
+        log.info("task started" if tenure.run == 1 else "task resumed", extra={"run": tenure.run})
+        work = self._working[tenure] = asyncio.create_task(self._solve(tenure, request, options))
         try:
             await asyncio.wait([work])
         finally:
-            del self._working[claim]
+            del self._working[tenure]
             if work.cancel():
                 await asyncio.wait([work])
         result, taken = (None, None) if work.cancelled() else work.result()
-        if not result or not await self.write(_end, claim, result, taken):
+        if not result or not await self.write(_end, tenure, result, taken):
             log.info("task stopped or taken over")
             return None
         log.info("task ended", extra={"verdict": result.verdict, **result.usage.model_dump()})
@@ -86,8 +86,8 @@ class Runner:
         """Cancel the work on tasks that were stopped or taken over, with one query for all of them."""
         while True:
             await asyncio.sleep(_WATCH_SECONDS)
-            if claims := set(self._working):
-                for lost in claims - await self.read(lifecycle.held):
+            if tenures := set(self._working):
+                for lost in tenures - await self.read(lifecycle.held):
                     if (work := self._working.get(lost)) and not work.cancelling():
                         work.cancel()
 
@@ -110,20 +110,20 @@ class Runner:
                     raise
                 await asyncio.sleep(next(pauses))
 
-    async def _solve(self, claim: Claim, request: Request, options: Options) -> tuple[Result, Taken | None]:
+    async def _solve(self, tenure: Tenure, request: Request, options: Options) -> tuple[Result, Taken | None]:
         """After an outage the engine starts over, and the journal answers what it had asked before."""
         pauses, deadline = backoff(_FIRST_PAUSE_SECONDS, 30), None
-        sent = await self.read(intake.unread, claim.task_id)
+        sent = await self.read(intake.unread, tenure.task_id)
         taken, project = None, None
         while True:
-            checkpoints = _Checkpoints(self, claim)
+            checkpoints = _Checkpoints(self, tenure)
             model = Journal(self._engine.model, checkpoints)
             try:
                 async with asyncio.timeout(options.max_seconds + _OVERTIME_SECONDS):
                     if request.origin and not project:
                         project = await self._engine.projects.load(request.origin)
                         if request.repository:
-                            await self.write(lifecycle.pin, claim, project.commit)
+                            await self.write(lifecycle.pin, tenure, project.commit)
                     taken = taken or await self._engine.intake.take(
                         sent, options, self._engine.model, checkpoints
                     )
@@ -138,7 +138,7 @@ class Runner:
                     )
                     return taken.told_in(result), taken
             except Exception as raised:
-                error = _first(raised)
+                error = first_of(raised)
             transient = isinstance(error, ModelError | SandboxError) and error.transient
             failed_at = monotonic()
             deadline = deadline or failed_at + self._patience
@@ -148,46 +148,40 @@ class Runner:
             log.warning("task delayed", extra={"cause": type(error).__name__, "seconds": round(pause, 1)})
             part = "model" if isinstance(error, ModelError) else "sandbox"
             notice = Delayed(message=f"The {part} is not answering. I will keep trying.")
-            await self.write(lifecycle.record, claim, notice)
+            await self.write(lifecycle.record, tenure, notice)
             await asyncio.sleep(pause)
 
 
 class _Checkpoints:
     """What one try at a task stores on its way: the model's replies and the events."""
 
-    def __init__(self, runner: Runner, claim: Claim) -> None:
+    def __init__(self, runner: TaskRunner, tenure: Tenure) -> None:
         self._runner = runner
-        self._claim = claim
+        self._tenure = tenure
         self._afresh = True
         self._in_order = asyncio.Lock()
 
     async def get(self, key: str, digest: str) -> Reply | None:
-        return await self._runner.read(replies.find, self._claim.task_id, key, digest)
+        return await self._runner.read(replies.find, self._tenure.task_id, key, digest)
 
     async def put(self, key: str, digest: str, reply: Reply) -> None:
         # The reply is paid for, even if the task is cut off now.
-        await asyncio.shield(self._runner.write(replies.keep, self._claim.task_id, key, digest, reply))
+        await asyncio.shield(self._runner.write(replies.keep, self._tenure.task_id, key, digest, reply))
 
     async def emit(self, event: Event) -> None:
         async with self._in_order:
-            await self._runner.write(lifecycle.record, self._claim, event, afresh=self._afresh)
+            await self._runner.write(lifecycle.record, self._tenure, event, afresh=self._afresh)
             self._afresh = False
 
 
-def _end(session: Session, claim: Claim, result: Result, taken: Taken | None) -> bool:
+def _end(session: Session, tenure: Tenure, result: Result, taken: Taken | None) -> bool:
     if (
-        (ended := lifecycle.end(session, claim.task_id, result, run=claim.run))
+        (ended := lifecycle.end(session, tenure.task_id, result, run=tenure.run))
         and taken
         and not taken.is_empty
     ):
-        intake.replace(session, claim.task_id, taken.pasted, taken.files)
+        intake.replace(session, tenure.task_id, taken.pasted, taken.files)
     return ended
-
-
-def _first(error: BaseException) -> BaseException:
-    while isinstance(error, BaseExceptionGroup):
-        error = error.exceptions[0]
-    return error
 
 
 def _explain(error: BaseException) -> str:

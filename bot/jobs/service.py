@@ -8,11 +8,11 @@ from sqlmodel import Session
 
 from agentcoder.agents.request import Options, Request
 from agentcoder.agents.result import Result, Verdict
-from agentcoder.bot.errors import UsageError
-from agentcoder.bot.place import Person, Place
+from agentcoder.bot.core.errors import UsageError
+from agentcoder.bot.core.place import Person, Place
 from agentcoder.bot.store import lifecycle, tasks
 from agentcoder.bot.store.database import Store
-from agentcoder.bot.store.tasks import TERMINAL, Progress, Task
+from agentcoder.bot.store.tasks import TERMINAL, Progress, TaskRow
 
 POLL_SECONDS = 0.25
 
@@ -46,14 +46,14 @@ class Jobs:
         parent_id: str | None = None,
         reply_thread: str | None = None,
         hints: bool = False,
-    ) -> Task:
+    ) -> TaskRow:
         """Store a task for good. A key that this channel has used before gives the earlier task.
 
         A task waits for its parent to end, and then follows up the parent's result.
         """
 
-        def add(session: Session) -> Task:
-            task = Task(
+        def add(session: Session) -> TaskRow:
+            task = TaskRow(
                 key=key,
                 parent_id=parent_id,
                 **place.model_dump(),
@@ -94,7 +94,7 @@ class Jobs:
             if progress.task.result:
                 return
 
-    async def ended(self, task_id: str) -> Task:
+    async def ended(self, task_id: str) -> TaskRow:
         """Wait for the task to end."""
         async for progress in self.follow(task_id):
             task = progress.task

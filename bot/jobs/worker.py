@@ -9,16 +9,16 @@ from typing import Any
 
 from sqlalchemy.exc import DBAPIError
 
-from agentcoder.bot import metrics
-from agentcoder.bot.conversation.turns import Turns
-from agentcoder.bot.errors import StoreError
+from agentcoder.bot.core.errors import StoreError
+from agentcoder.bot.core.settings import Settings
+from agentcoder.bot.core.turns import Turns
+from agentcoder.bot.jobs import metrics
 from agentcoder.bot.jobs.dispatch import Dispatcher
 from agentcoder.bot.jobs.heartbeat import Heartbeat
 from agentcoder.bot.jobs.local import end_abandoned
 from agentcoder.bot.jobs.queue import DurableQueue
-from agentcoder.bot.jobs.run import Engine, Runner
+from agentcoder.bot.jobs.run import Engine, TaskRunner
 from agentcoder.bot.jobs.service import Jobs
-from agentcoder.bot.settings import Settings
 from agentcoder.bot.store import erase, intake, tasks
 from agentcoder.bot.store.columns import new_id
 from agentcoder.bot.store.database import Store
@@ -43,7 +43,7 @@ class Worker:
         self._queue = DurableQueue(store)
         self._dispatcher = Dispatcher(store, self._queue, self.id, settings.queue_limit)
         self.jobs = Jobs(store, self._dispatcher)
-        self._runner = engine and Runner(store, engine, settings.outage_seconds, self.id)
+        self._runner = engine and TaskRunner(store, engine, settings.outage_seconds, self.id)
         usual = _EMBEDDED_SLOTS if settings.models.embedded else _HOSTED_SLOTS
         self.slots = (settings.worker_slots or usual) if engine else 0
         self._loop = asyncio.get_running_loop()
@@ -99,7 +99,7 @@ class Worker:
             del self._running[this]
             self._dispatcher.wake(task_id)  # for its follow-ups
 
-    async def _see_through(self, runner: Runner, task_id: str) -> None:
+    async def _see_through(self, runner: TaskRunner, task_id: str) -> None:
         """A task keeps its slot when its request is amended, and while another worker is still at it."""
         while not (result := await runner.run(task_id)):
             state = await runner.read(tasks.state, task_id)

@@ -7,10 +7,11 @@ from agentcoder.agents.files import diff
 from agentcoder.agents.languages import LANGUAGES
 from agentcoder.agents.languages.effects import effects
 from agentcoder.agents.result import Result, Verdict
-from agentcoder.bot.delivery.card import Action, Block, Button, Buttons, Card, Code, Mention, Step, Text, Tone
+from agentcoder.bot.core.card import Action, Block, Button, Buttons, Card, Code, Mention, Step, Text, Tone
+from agentcoder.bot.core.place import Visibility
+from agentcoder.bot.core.text import listed
 from agentcoder.bot.delivery.edits import diff_block
-from agentcoder.bot.delivery.wording import clip, dotted, evidence_line, listed, never_ran
-from agentcoder.bot.place import Visibility
+from agentcoder.bot.delivery.wording import clip, dotted, evidence_line, never_ran
 from agentcoder.bot.store.snippets import Saved, Snippet, SnippetVersion
 from agentcoder.bot.store.tasks import TERMINAL
 

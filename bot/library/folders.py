@@ -6,27 +6,26 @@ from collections.abc import Sequence
 from importlib.resources import files
 from pathlib import Path
 
-from pydantic import AwareDatetime, Field
+from pydantic import AwareDatetime, BaseModel, Field
 
 from agentcoder.agents.files import Files
 from agentcoder.agents.languages import LANGUAGES
 from agentcoder.agents.languages.naming import file_stem, unique
 from agentcoder.agents.languages.suites import cases_in
 from agentcoder.agents.result import Result
-from agentcoder.bot.conversation.attachments import decoded
-from agentcoder.bot.library.reader import LibraryError
-from agentcoder.bot.paths import folders_to, stays_inside
+from agentcoder.bot.core.attachments import decoded
+from agentcoder.bot.core.paths import folders_to, stays_inside
+from agentcoder.bot.core.text import normalised
+from agentcoder.bot.library.patron import LibraryError
 from agentcoder.bot.store.snippets import Saved
 from agentcoder.bot.store.upgrades import FORMAT, upgraded
-from agentcoder.bot.text import normalised
-from agentcoder.sandbox.protocol import Frozen
 
 MANIFEST = "snippet.json"
 MAX_FILE_BYTES = 20_000_000
 _NOT_SEARCHED = ("build", "dist", "node_modules", "venv", "vendor", "testdata")  # by pytest, Node or Go
 
 
-class Entry(Frozen):
+class Exported(BaseModel, frozen=True):
     format: int = FORMAT
     name: str
     author: str
@@ -40,12 +39,12 @@ class Entry(Frozen):
     def result(self) -> Result:
         return self.versions[-1].result
 
-    def with_result(self, result: Result) -> "Entry":
+    def with_result(self, result: Result) -> "Exported":
         latest = self.versions[-1].model_copy(update={"result": result})
         return self.model_copy(update={"versions": (*self.versions[:-1], latest)})
 
 
-def write(folder: Path, entries: Sequence[Entry]) -> None:
+def write(folder: Path, entries: Sequence[Exported]) -> None:
     if folder.is_dir() and any(not path.name.startswith(".") for path in folder.iterdir()):
         raise LibraryError(f"{folder} is not empty, and nothing in it is replaced: name a new folder.")
     if strays := [path for entry in entries for path in entry.result.files if not stays_inside(path)]:
@@ -74,7 +73,7 @@ def find(folder: Path) -> list[Path]:
     raise LibraryError(f"{folder} holds no {MANIFEST}: name the folder that `snippets export` wrote.")
 
 
-def read(manifest: Path) -> Entry:
+def read(manifest: Path) -> Exported:
     """The code and tests are those in the folder, which somebody may have edited since the export."""
     entry = _entry(manifest)
     result, work = entry.result, entry.result.work
@@ -110,13 +109,13 @@ def read(manifest: Path) -> Entry:
     return entry.with_result(edited)
 
 
-def _entry(manifest: Path) -> Entry:
+def _entry(manifest: Path) -> Exported:
     text = normalised(_text(manifest, _bytes(manifest)))
     try:
         data = json.loads(text)
         if data["format"] <= FORMAT:
             versions = [upgraded("Saved", saved, data["format"]) for saved in data["versions"]]
-            return Entry.model_validate(data | {"format": FORMAT, "versions": versions})
+            return Exported.model_validate(data | {"format": FORMAT, "versions": versions})
     except (ValueError, KeyError, TypeError, AttributeError, RecursionError) as error:
         raise LibraryError(f"{manifest} is damaged: export it again.") from error
     raise LibraryError(f"{manifest} comes from a later release of agentcoder: upgrade this one.")

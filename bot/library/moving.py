@@ -4,25 +4,25 @@ from sqlmodel import Session
 
 from agentcoder.bot.delivery.wording import never_ran, passes
 from agentcoder.bot.library.checking import check
-from agentcoder.bot.library.folders import Entry
+from agentcoder.bot.library.folders import Exported
 from agentcoder.bot.library.keeping import add_version, new_snippet, read_name
-from agentcoder.bot.library.reader import LibraryError, Reader, by_name, everything
+from agentcoder.bot.library.patron import LibraryError, Patron, by_name, everything
 from agentcoder.bot.store.columns import now
 from agentcoder.bot.store.snippets import line, versions, why_not
 from agentcoder.sandbox.protocol import Sandbox
 
 
-def entries(session: Session, reader: Reader) -> list[Entry]:
+def entries(session: Session, patron: Patron) -> list[Exported]:
     return [
-        Entry(
-            **snippet.model_dump(include=set(Entry.model_fields)),
+        Exported(
+            **snippet.model_dump(include=set(Exported.model_fields)),
             versions=tuple(version.saved for version in versions(session, snippet)),
         )
-        for snippet in everything(session, reader)
+        for snippet in everything(session, patron)
     ]
 
 
-async def verify(entry: Entry, sandbox: Sandbox) -> Entry:
+async def verify(entry: Exported, sandbox: Sandbox) -> Exported:
     """The entry with the very files that have just passed. Its own verdict cannot raise the new one."""
     stored, found = entry.result, await check(entry.result, sandbox)
     if not passes(found):
@@ -34,17 +34,17 @@ async def verify(entry: Entry, sandbox: Sandbox) -> Entry:
     return entry.with_result(found).model_copy(update={"checked_at": now(), "failure": None})
 
 
-def admit(session: Session, reader: Reader, entry: Entry) -> str:
+def admit(session: Session, patron: Patron, entry: Exported) -> str:
     """Store an entry that passed, and say how. Under a name in use, it is that snippet's next version."""
     name, gap = read_name(entry.name), never_ran(entry.result)
     standing = f"partly verified ({gap})" if gap else "verified"
-    if taken := by_name(session, reader, name):
+    if taken := by_name(session, patron, name):
         snippet, arriving = taken[0], entry.versions[-1:]
         for version in versions(session, snippet):
             if version.saved.result.files == entry.result.files:
                 return f"{standing}, and already here as version {version.number}"
     else:
-        snippet, arriving = new_snippet(reader, name, entry.author, entry.author_name), entry.versions
+        snippet, arriving = new_snippet(patron, name, entry.author, entry.author_name), entry.versions
     for saved in arriving:
         add_version(session, snippet, saved)
     snippet.checked_at, snippet.dispute = entry.checked_at, entry.dispute and line(entry.dispute)

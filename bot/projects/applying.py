@@ -8,8 +8,8 @@ from pathlib import Path
 
 from agentcoder.agents.files import changes, lines_of
 from agentcoder.agents.result import Result
-from agentcoder.bot.conversation.masking import MASK, mask
-from agentcoder.bot.paths import folders_to
+from agentcoder.bot.core.masking import MASK, mask
+from agentcoder.bot.core.paths import folders_to
 from agentcoder.bot.projects.folders import contents
 from agentcoder.bot.projects.sending import ProjectError, as_text, may_send
 from agentcoder.bot.store.columns import new_id

@@ -13,10 +13,10 @@ from tempfile import TemporaryDirectory
 from zipfile import ZIP_DEFLATED, ZIP_STORED, BadZipFile, ZipFile, ZipInfo
 
 from agentcoder.agents.request import Origin
-from agentcoder.bot.conversation.attachments import AttachmentError, data_of
-from agentcoder.bot.conversation.incoming import Upload, is_zip
+from agentcoder.bot.core.attachments import AttachmentError, data_of
+from agentcoder.bot.core.incoming import Upload, is_zip
+from agentcoder.bot.core.text import normalised
 from agentcoder.bot.projects.sending import as_text, may_send
-from agentcoder.bot.text import normalised
 
 MOST_ENTRIES = 10_000
 MOST_UNPACKED = 50_000_000  # bytes, by the zip's own account, to which each file is held

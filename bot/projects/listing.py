@@ -16,7 +16,7 @@ _OWN_SETTINGS = ("GIT_CONFIG_GLOBAL", "GIT_CONFIG_SYSTEM", "GIT_CONFIG_NOSYSTEM"
 _UNIGNORED = ("ls-files", "-z", "--cached", "--others", "--exclude-standard")
 
 
-class GitFailed(ProjectError):
+class Unlistable(ProjectError):
     pass
 
 
@@ -41,7 +41,7 @@ def listing(folder: Path) -> Listing:
     try:
         commit = git(folder, "rev-parse", "--verify", "HEAD").decode().strip()
         entries = [entry.split("\t", 1) for entry in _names(git(folder, "ls-tree", "-rz", commit))]
-    except GitFailed:  # nothing is committed yet
+    except Unlistable:  # nothing is committed yet
         return Listing(paths)
     return Listing(paths, commit, {path: about.split()[2] for about, path in entries})
 
@@ -66,7 +66,7 @@ def git(folder: Path, *arguments: str) -> bytes:
         raise ProjectError(f"Git took over a minute to list {folder}: name a smaller folder.") from error
     if ran.returncode:
         said = ran.stderr.decode(errors="replace").partition("\n")[0].removeprefix("fatal: ")
-        raise GitFailed(f"Git cannot read {folder} ({said}): `git status` there says more.")
+        raise Unlistable(f"Git cannot read {folder} ({said}): `git status` there says more.")
     return ran.stdout
 
 

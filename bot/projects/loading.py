@@ -7,8 +7,8 @@ from pathlib import Path
 from agentcoder.agents.files import Project
 from agentcoder.agents.request import Origin
 from agentcoder.bot.projects.folders import snapshot
+from agentcoder.bot.projects.repositories.reading import Repositories
 from agentcoder.bot.projects.sending import ProjectError, gathered
-from agentcoder.bot.repositories.reading import Repositories
 
 
 @dataclass(frozen=True)

@@ -6,10 +6,10 @@ from collections.abc import Iterable, Sequence
 from agentcoder.agents.files import Project
 from agentcoder.agents.projects.tree import MOST_FILES, is_test
 from agentcoder.agents.request import Attachment
-from agentcoder.bot.conversation.attachments import decoded
-from agentcoder.bot.conversation.masking import MASK, mask
-from agentcoder.bot.errors import UsageError
-from agentcoder.bot.paths import stays_inside
+from agentcoder.bot.core.attachments import decoded
+from agentcoder.bot.core.errors import UsageError
+from agentcoder.bot.core.masking import MASK, mask
+from agentcoder.bot.core.paths import stays_inside
 
 MOST_FILE_BYTES = 1_000_000
 MOST_BYTES = 300_000_000

@@ -4,10 +4,10 @@ import os
 from pathlib import Path
 from typing import Any
 
-from agentcoder.bot.environment import read_environment
+from agentcoder.bot.core.environment import read_environment
+from agentcoder.bot.core.settings import Settings, parse_settings
 from agentcoder.bot.projects.listing import git
 from agentcoder.bot.projects.sending import ProjectError
-from agentcoder.bot.settings import Settings, parse_settings
 
 
 def own_settings(**flags: Any) -> Settings:

@@ -5,9 +5,9 @@ from datetime import datetime, timedelta
 from sqlalchemy import Column, bindparam, delete
 from sqlmodel import Field, Session, SQLModel, col, select
 
-from agentcoder.bot.conversation.channels import Channel
-from agentcoder.bot.conversation.drafts import Draft
-from agentcoder.bot.place import Place
+from agentcoder.bot.core.channels import Channel
+from agentcoder.bot.core.draft import Draft
+from agentcoder.bot.core.place import Place
 from agentcoder.bot.store.columns import Stored, now
 from agentcoder.bot.store.statements import run_sql
 

@@ -14,7 +14,7 @@ from agentcoder.bot.store import lifecycle
 from agentcoder.bot.store.columns import UnreadableData
 from agentcoder.bot.store.conversation import Offer
 from agentcoder.bot.store.snippets import SnippetVersion, disputed_by
-from agentcoder.bot.store.tasks import Task, TaskEvent
+from agentcoder.bot.store.tasks import TaskEvent, TaskRow
 
 _SIGNS = ('"known": [{', '"reused": "')  # within a string, JSON would escape the quotes
 _ERASED = "The snippet that this was about has been erased."
@@ -22,12 +22,12 @@ _ERASED = "The snippet that this was about has been erased."
 
 def tasks_with_stray_copies(session: Session) -> list[str]:
     """Reads every request, so it belongs in no write."""
-    holding = session.exec(select(Task.id).where(_may_hold_one(Task.request))).all()
+    holding = session.exec(select(TaskRow.id).where(_may_hold_one(TaskRow.request))).all()
     return [task_id for task_id in holding if _has_stray_copy(session, task_id)]
 
 
 def clear_task(session: Session, task_id: str) -> None:
-    this = update(Task).filter_by(id=task_id)
+    this = update(TaskRow).filter_by(id=task_id)
     request = _request_of(session, task_id)
     cleared = request and _cleared(session, request)
     if request is None or request.recheck:  # all that a recheck holds is the snippet's
@@ -53,10 +53,12 @@ def clear_offers(session: Session) -> None:
 
 def clear_disputes(session: Session, platform: str, author: str) -> None:
     """A person's counter-examples, in the snippets that they set out to correct. The marks stay."""
-    theirs = select(Task.id).filter_by(platform=platform, author=author).where(_may_hold_one(Task.request))
+    theirs = (
+        select(TaskRow.id).filter_by(platform=platform, author=author).where(_may_hold_one(TaskRow.request))
+    )
     for task_id in session.exec(theirs).all():
         with suppress(UnreadableData):
-            if (snippet := disputed_by(session, session.get_one(Task, task_id))) and snippet.dispute:
+            if (snippet := disputed_by(session, session.get_one(TaskRow, task_id))) and snippet.dispute:
                 snippet.dispute = "A counter-example was erased with its author's data."
 
 
@@ -71,7 +73,7 @@ def _has_stray_copy(session: Session, task_id: str) -> bool:
 
 def _request_of(session: Session, task_id: str) -> Request | None:
     try:
-        return session.exec(select(col(Task.request)).where(Task.id == task_id)).first()
+        return session.exec(select(col(TaskRow.request)).where(TaskRow.id == task_id)).first()
     except UnreadableData:
         return None
 

@@ -13,7 +13,7 @@ from typing import Any, Concatenate, ParamSpec, TypeVar
 from sqlalchemy import URL, Connection, Engine, create_engine, event, exc, make_url
 from sqlmodel import Session
 
-from agentcoder.bot.errors import StoreDamaged, UsageError
+from agentcoder.bot.core.errors import StoreDamaged, UsageError
 from agentcoder.bot.store.failures import failure, is_the_database_s_fault
 from agentcoder.bot.store.schema import migrate
 

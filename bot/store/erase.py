@@ -9,7 +9,7 @@ from sqlmodel import Session, col, select
 from agentcoder.agents.result import Result, Verdict
 from agentcoder.bot.store import conversation, copies, lifecycle, pieces, snippets
 from agentcoder.bot.store.columns import now
-from agentcoder.bot.store.tasks import OPEN, Task
+from agentcoder.bot.store.tasks import OPEN, TaskRow
 
 # Each removes what one area holds of a person, given the platform and the person's id.
 ERASERS: tuple[Callable[[Session, str, str], object], ...] = (
@@ -27,19 +27,19 @@ def expire(session: Session, days: int) -> int:
     before = now() - timedelta(days=days)
     conversation.expire(session, before)
     pieces.expire(session, before)
-    old = select(Task.id).where(col(Task.ended_at) < before).limit(_BATCH)
-    return session.exec(delete(Task).where(col(Task.id).in_(session.exec(old).all()))).rowcount
+    old = select(TaskRow.id).where(col(TaskRow.ended_at) < before).limit(_BATCH)
+    return session.exec(delete(TaskRow).where(col(TaskRow.id).in_(session.exec(old).all()))).rowcount
 
 
 def stop_tasks_of(session: Session, platform: str, author: str) -> None:
-    theirs = select(Task.id).filter_by(platform=platform, author=author)
-    for task_id in session.exec(theirs.where(col(Task.state).in_(OPEN))).all():
+    theirs = select(TaskRow.id).filter_by(platform=platform, author=author)
+    for task_id in session.exec(theirs.where(col(TaskRow.state).in_(OPEN))).all():
         lifecycle.end(session, task_id, Result(verdict=Verdict.STOPPED))
 
 
 def all_delivered(session: Session, platform: str, author: str) -> bool:
-    theirs = select(Task.id).filter_by(platform=platform, author=author)
-    return session.exec(theirs.where(col(Task.delivered) != true())).first() is None
+    theirs = select(TaskRow.id).filter_by(platform=platform, author=author)
+    return session.exec(theirs.where(col(TaskRow.delivered) != true())).first() is None
 
 
 def erase_person(session: Session, platform: str, author: str) -> int:
@@ -47,4 +47,4 @@ def erase_person(session: Session, platform: str, author: str) -> int:
     stop_tasks_of(session, platform, author)
     for erase in ERASERS:
         erase(session, platform, author)
-    return session.exec(delete(Task).filter_by(platform=platform, author=author)).rowcount
+    return session.exec(delete(TaskRow).filter_by(platform=platform, author=author)).rowcount

@@ -7,7 +7,7 @@ from pathlib import Path
 
 from sqlalchemy import URL, exc
 
-from agentcoder.bot.errors import StoreDamaged, StoreError
+from agentcoder.bot.core.errors import StoreDamaged, StoreError
 
 _LEAST_FREE_BYTES = 1_000_000
 # By SQLite's result codes, and PostgreSQL's SQLSTATEs.

@@ -9,7 +9,7 @@ from itertools import accumulate
 from sqlalchemy import text
 from sqlmodel import Session
 
-from agentcoder.bot.place import Place
+from agentcoder.bot.core.place import Place
 
 _RANKED = 1500  # about how many snippets one search ranks
 _COUNTED = 20_000  # beyond this many snippets, one common word is as good as another

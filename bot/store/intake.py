@@ -12,7 +12,7 @@ from agentcoder.agents.result import Verdict
 from agentcoder.bot.store.columns import now
 from agentcoder.bot.store.conversation import Offer
 from agentcoder.bot.store.lineage import ancestors
-from agentcoder.bot.store.tasks import Task
+from agentcoder.bot.store.tasks import TaskRow
 
 KEPT = timedelta(days=1)  # an image that nobody has read, for "Try again" or an offer's button
 _BATCH = 50
@@ -42,8 +42,8 @@ def expire(session: Session) -> None:
     before = now() - KEPT
     offered = type_coerce(Offer.draft, Text).contains(_HAS_IMAGES)
     session.exec(delete(Offer).where(col(Offer.created_at) < before, offered))
-    sent = type_coerce(Task.request, Text).contains(_HAS_IMAGES)
-    left = select(Task).where(col(Task.verdict).in_(_CUT_SHORT), col(Task.ended_at) < before, sent)
+    sent = type_coerce(TaskRow.request, Text).contains(_HAS_IMAGES)
+    left = select(TaskRow).where(col(TaskRow.verdict).in_(_CUT_SHORT), col(TaskRow.ended_at) < before, sent)
     for task in session.exec(left.limit(_BATCH)).all():
         names = ", ".join(shot.name for shot in task.request.screenshots)
         context = (
@@ -60,7 +60,7 @@ def with_files(request: Request, files: Sequence[Attachment]) -> Request:
     return request.model_copy(update={"attachments": (*others, *files)})
 
 
-def _line(session: Session, task_id: str) -> list[Task]:
-    if (task := session.get(Task, task_id)) is None:
+def _line(session: Session, task_id: str) -> list[TaskRow]:
+    if (task := session.get(TaskRow, task_id)) is None:
         return []
     return [task, *takewhile(lambda one: one.verdict in _CUT_SHORT, ancestors(session, task))]

@@ -10,24 +10,24 @@ from agentcoder.agents.languages.fences import fenced
 from agentcoder.agents.request import MAX_REQUEST_BYTES, Origin, Request
 from agentcoder.agents.result import Result, Verdict
 from agentcoder.bot.store.columns import UnreadableData
-from agentcoder.bot.store.tasks import Task
+from agentcoder.bot.store.tasks import TaskRow
 
 ANSWERED = "The bot answered: "
 _MAX_ANCESTORS = 20
 
 
-def ancestors(session: Session, task: Task) -> Iterator[Task]:
+def ancestors(session: Session, task: TaskRow) -> Iterator[TaskRow]:
     """Nearest first. What a repository gave is never passed on to a task that cannot read it."""
     with suppress(UnreadableData):
         for _ in range(_MAX_ANCESTORS):
-            if not task.parent_id or not (parent := session.get(Task, task.parent_id)):
+            if not task.parent_id or not (parent := session.get(TaskRow, task.parent_id)):
                 return
             if parent.request.repository not in (None, task.request.repository):
                 return
             yield (task := parent)
 
 
-def in_context(session: Session, task: Task) -> Request:
+def in_context(session: Session, task: TaskRow) -> Request:
     """The task's request, with the nearest result that has code and all that was said and attached since."""
     request, result = task.request, task.request.parent
     said, attached, room = list(request.context), list(request.attachments), MAX_REQUEST_BYTES
@@ -54,7 +54,7 @@ def in_context(session: Session, task: Task) -> Request:
     )
 
 
-def _origin(session: Session, task: Task, parent: Result | None) -> Origin | None:
+def _origin(session: Session, task: TaskRow, parent: Result | None) -> Origin | None:
     """A follow-up stays in its project, and on the commit of the code that it starts from."""
     origins = filter(None, (one.request.origin for one in chain([task], ancestors(session, task))))
     if (nearest := next(origins, None)) is None or task.request.archive:
@@ -69,7 +69,7 @@ def _origin(session: Session, task: Task, parent: Result | None) -> Origin | Non
 
 def encodings(session: Session, task_id: str) -> dict[str, str]:
     """The encoding in which each of the user's files last came, by its path in the task's result."""
-    task = session.get(Task, task_id)
+    task = session.get(TaskRow, task_id)
     if task is None:
         return {}
     paths = task.result.files if task.result else ()
@@ -79,7 +79,7 @@ def encodings(session: Session, task_id: str) -> dict[str, str]:
     }
 
 
-def reply_of(task: Task) -> str:
+def reply_of(task: TaskRow) -> str:
     """What the bot said, where its result is nothing that a follow-up can start from."""
     result = task.result
     if result is None or result.work or result.verdict in (Verdict.STOPPED, Verdict.ERROR):

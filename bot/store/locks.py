@@ -11,7 +11,7 @@ from typing import Any
 
 from sqlalchemy import Connection, Engine, exc, text
 
-from agentcoder.bot.errors import StoreError, UsageError
+from agentcoder.bot.core.errors import StoreError, UsageError
 from agentcoder.bot.store.database import Store
 
 log = logging.getLogger(__name__)

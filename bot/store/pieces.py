@@ -6,11 +6,13 @@ from datetime import datetime
 from sqlalchemy import Column, Text, delete
 from sqlmodel import Field, Session, SQLModel, col, select
 
-from agentcoder.bot.place import Place
+from agentcoder.bot.core.place import Place
 from agentcoder.bot.store.columns import now
 
 
-class Piece(SQLModel, table=True):
+class GatheredMessage(SQLModel, table=True):
+    __tablename__ = "piece"
+
     platform: str = Field(primary_key=True)
     channel: str = Field(primary_key=True)
     message_id: str = Field(primary_key=True)
@@ -21,23 +23,25 @@ class Piece(SQLModel, table=True):
     created_at: datetime = Field(default_factory=now, index=True)
 
 
-def around(session: Session, place: Place, message_id: str) -> list[Piece]:
+def around(session: Session, place: Place, message_id: str) -> list[GatheredMessage]:
     """All of the request that a message belongs to, in order. Empty for a message that stands alone."""
-    piece = session.get(Piece, (place.platform, place.channel, message_id))
+    piece = session.get(GatheredMessage, (place.platform, place.channel, message_id))
     if piece is None:
         return []
-    same = select(Piece).filter_by(platform=place.platform, channel=place.channel, first_id=piece.first_id)
-    return list(session.exec(same.order_by(col(Piece.number))))
+    same = select(GatheredMessage).filter_by(
+        platform=place.platform, channel=place.channel, first_id=piece.first_id
+    )
+    return list(session.exec(same.order_by(col(GatheredMessage.number))))
 
 
-def keep(session: Session, pieces: Iterable[Piece]) -> None:
+def keep(session: Session, pieces: Iterable[GatheredMessage]) -> None:
     for piece in pieces:
         session.merge(piece)
 
 
 def erase_pieces(session: Session, platform: str, author: str) -> None:
-    session.exec(delete(Piece).filter_by(platform=platform, author=author))
+    session.exec(delete(GatheredMessage).filter_by(platform=platform, author=author))
 
 
 def expire(session: Session, before: datetime) -> None:
-    session.exec(delete(Piece).where(col(Piece.created_at) < before))
+    session.exec(delete(GatheredMessage).where(col(GatheredMessage.created_at) < before))

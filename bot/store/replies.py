@@ -7,7 +7,7 @@ from agentcoder.agents.models.protocol import Reply
 from agentcoder.agents.result import Usage
 from agentcoder.bot.store.columns import Stored, UnreadableData
 from agentcoder.bot.store.statements import run_sql
-from agentcoder.bot.store.tasks import State, Task
+from agentcoder.bot.store.tasks import State, TaskRow
 
 
 class TaskReply(SQLModel, table=True):
@@ -26,9 +26,9 @@ _ADD = insert(TaskReply)
 _DROP = delete(TaskReply).where(*_THIS)
 _DROP_ALL = delete(TaskReply).where(_OF_TASK)
 _SPEND = (
-    update(Task)
-    .where(col(Task.id) == bindparam("task"), col(Task.state) != State.ENDED)
-    .values(tokens=Task.tokens + bindparam("spent"))
+    update(TaskRow)
+    .where(col(TaskRow.id) == bindparam("task"), col(TaskRow.state) != State.ENDED)
+    .values(tokens=TaskRow.tokens + bindparam("spent"))
 )
 
 

@@ -2,17 +2,16 @@
 
 from datetime import datetime
 
-from pydantic import AwareDatetime
+from pydantic import AwareDatetime, BaseModel
 from sqlalchemy import Column, Index, delete, text
 from sqlmodel import Field, Session, SQLModel, col, select
 
 from agentcoder.agents.events import Reproduced
 from agentcoder.agents.result import Result, Verdict
-from agentcoder.bot.library.words import words
-from agentcoder.bot.place import Place
+from agentcoder.bot.core.place import Place
 from agentcoder.bot.store.columns import Stored, new_id, now
-from agentcoder.bot.store.tasks import Task, events
-from agentcoder.sandbox.protocol import Frozen
+from agentcoder.bot.store.tasks import TaskRow, events
+from agentcoder.bot.store.words import words
 
 EVERYONE = ""
 _WITHIN = "@"
@@ -25,7 +24,7 @@ def audience(person: str, repository: str | None) -> str:
     return f"{person}{_WITHIN}{repository}" if repository else person
 
 
-class Saved(Frozen):
+class Saved(BaseModel, frozen=True):
     """All of one version, as it is stored and exported."""
 
     request: str
@@ -117,7 +116,7 @@ def versions(session: Session, snippet: Snippet) -> list[SnippetVersion]:
     return list(session.exec(query))
 
 
-def settle(session: Session, task: Task, result: Result) -> None:
+def settle(session: Session, task: TaskRow, result: Result) -> None:
     """Note what a task that has just ended found out about a snippet: a recheck, or a counter-example."""
     if task.request.recheck:
         note_check(session, task.request.known[0].id, result)
@@ -138,7 +137,7 @@ def note_check(session: Session, reference: str, result: Result) -> None:
         snippet.failure = None if holds else why_not(result)
 
 
-def disputed_by(session: Session, task: Task) -> Snippet | None:
+def disputed_by(session: Session, task: TaskRow) -> Snippet | None:
     """The snippet whose current version a task set out to correct."""
     parent = task.request.parent
     return _still(session, parent.reused) if parent and parent.reused else None

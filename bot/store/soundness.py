@@ -10,11 +10,11 @@ from sqlalchemy import delete, insert, text
 from sqlmodel import Session
 
 from agentcoder.agents.request import MAX_REQUEST_BYTES, Request
-from agentcoder.bot.errors import StoreDamaged, StoreError
+from agentcoder.bot.core.errors import StoreDamaged, StoreError
 from agentcoder.bot.store import failures, workers
 from agentcoder.bot.store.columns import new_id
 from agentcoder.bot.store.database import Store
-from agentcoder.bot.store.tasks import TERMINAL, Task
+from agentcoder.bot.store.tasks import TERMINAL, TaskRow
 
 log = logging.getLogger(__name__)
 
@@ -59,9 +59,9 @@ class Examiner:
 def _rehearse(session: Session) -> None:
     """Store the largest request and take it out again, unseen. A small row may fit on a full disk."""
     request = Request(text=secrets.token_hex(MAX_REQUEST_BYTES // 2))
-    task = Task(key=new_id(), platform=TERMINAL, workspace="", channel="", author="", request=request)
-    session.execute(insert(Task).values(dict(task)))
-    session.exec(delete(Task).filter_by(id=task.id))
+    task = TaskRow(key=new_id(), platform=TERMINAL, workspace="", channel="", author="", request=request)
+    session.execute(insert(TaskRow).values(dict(task)))
+    session.exec(delete(TaskRow).filter_by(id=task.id))
 
 
 def _scan(session: Session) -> None:

@@ -11,7 +11,7 @@ from sqlmodel import Field, Session, SQLModel, col, or_, select
 from agentcoder.agents.events import Event
 from agentcoder.agents.request import Options, Request
 from agentcoder.agents.result import Result, Verdict
-from agentcoder.bot.place import Place, Visibility
+from agentcoder.bot.core.place import Place, Visibility
 from agentcoder.bot.store.columns import Stored, choice, new_id, now
 from agentcoder.bot.store.statements import run_sql
 
@@ -28,7 +28,9 @@ class State(StrEnum):
 OPEN = (State.WAITING, State.QUEUED, State.RUNNING)
 
 
-class Task(SQLModel, table=True):
+class TaskRow(SQLModel, table=True):
+    __tablename__ = "task"
+
     __table_args__ = (
         Index("ix_task_key", "key", "platform", "workspace", "channel", unique=True),
         Index("ix_task_state", "state", "created_at"),
@@ -87,10 +89,10 @@ class Task(SQLModel, table=True):
         )
 
 
-NEWEST_FIRST = (col(Task.number).desc(), col(Task.created_at).desc())
+NEWEST_FIRST = (col(TaskRow.number).desc(), col(TaskRow.created_at).desc())
 
 
-def arrival(task: Task) -> tuple[int, datetime]:
+def arrival(task: TaskRow) -> tuple[int, datetime]:
     """Sorts tasks oldest first."""
     return task.number, task.created_at
 
@@ -107,7 +109,7 @@ class TaskEvent(SQLModel, table=True):
 class Progress:
     """A task at one moment. A resumed task replaces its events, so show each snapshot afresh."""
 
-    task: Task
+    task: TaskRow
     events: tuple[Event, ...]
     ahead: int | None = None  # how many queued tasks are older, while this one is queued
     behind_own: bool = False  # it is queued while another task of its author runs
@@ -119,24 +121,26 @@ class Ready(NamedTuple):
     author: str
 
 
-_THIS = col(Task.id) == bindparam("task")
-_TASK = select(Task).where(_THIS)
-_SET = update(Task).where(_THIS)
-_NUMBER = col(Task.number) + 0  # which keeps the database off an index that holds every task
+_THIS = col(TaskRow.id) == bindparam("task")
+_TASK = select(TaskRow).where(_THIS)
+_SET = update(TaskRow).where(_THIS)
+_NUMBER = col(TaskRow.number) + 0  # which keeps the database off an index that holds every task
 _READY = (
-    select(Task.id, Task.platform, Task.author)
-    .where(or_(Task.state == State.QUEUED, Task.state == State.RUNNING), Task.platform != TERMINAL)
-    .order_by(_NUMBER, col(Task.created_at))
+    select(TaskRow.id, TaskRow.platform, TaskRow.author)
+    .where(or_(TaskRow.state == State.QUEUED, TaskRow.state == State.RUNNING), TaskRow.platform != TERMINAL)
+    .order_by(_NUMBER, col(TaskRow.created_at))
 )
-_AHEAD = select(func.count()).where(Task.state == State.QUEUED, bindparam("number") > _NUMBER)
-_BUSY = select(Task.platform, Task.author).where(Task.state == State.RUNNING, Task.platform != TERMINAL)
+_AHEAD = select(func.count()).where(TaskRow.state == State.QUEUED, bindparam("number") > _NUMBER)
+_BUSY = select(TaskRow.platform, TaskRow.author).where(
+    TaskRow.state == State.RUNNING, TaskRow.platform != TERMINAL
+)
 _EVENTS = (
     select(col(TaskEvent.event)).where(TaskEvent.task_id == bindparam("id")).order_by(col(TaskEvent.revision))
 )
 _UNDELIVERED = (
-    select(Task.id, Task.revision)
-    .where(col(Task.delivered) == false(), Task.platform == bindparam("platform"))
-    .order_by(col(Task.created_at))
+    select(TaskRow.id, TaskRow.revision)
+    .where(col(TaskRow.delivered) == false(), TaskRow.platform == bindparam("platform"))
+    .order_by(col(TaskRow.created_at))
 )
 
 
@@ -161,12 +165,14 @@ def ready(session: Session) -> list[Ready]:
 
 
 def state(session: Session, task_id: str) -> State | None:
-    return session.exec(select(col(Task.state)).where(_THIS), params={"task": task_id}).first()
+    return session.exec(select(col(TaskRow.state)).where(_THIS), params={"task": task_id}).first()
 
 
 def terminals(session: Session) -> list[tuple[str, str | None]]:
     """The terminals' tasks that have not ended, newest first, each with its holder."""
-    found = select(Task.id, Task.holder).where(col(Task.state).in_(OPEN), Task.platform == TERMINAL)
+    found = select(TaskRow.id, TaskRow.holder).where(
+        col(TaskRow.state).in_(OPEN), TaskRow.platform == TERMINAL
+    )
     return list(session.exec(found.order_by(_NUMBER.desc())))
 
 

@@ -26,7 +26,7 @@ from sqlalchemy import (
 )
 from sqlmodel import SQLModel
 
-from agentcoder.bot.errors import StoreError, UsageError
+from agentcoder.bot.core.errors import StoreError, UsageError
 from agentcoder.bot.store import schema
 from agentcoder.bot.store.columns import Stored, new_id
 from agentcoder.bot.store.database import connect

@@ -6,19 +6,21 @@ from sqlmodel import Field, Session, SQLModel, col, select
 from agentcoder.bot.store.statements import run_sql
 
 
-class Worker(SQLModel, table=True):
+class WorkerRow(SQLModel, table=True):
+    __tablename__ = "worker"
+
     id: str = Field(primary_key=True)
     beats: int = 0
 
 
-_BEAT = update(Worker).where(col(Worker.id) == bindparam("worker")).values(beats=Worker.beats + 1)
-_BEATS = select(Worker.id, Worker.beats)
+_BEAT = update(WorkerRow).where(col(WorkerRow.id) == bindparam("worker")).values(beats=WorkerRow.beats + 1)
+_BEATS = select(WorkerRow.id, WorkerRow.beats)
 
 
 def beat(session: Session, worker_id: str) -> dict[str, int]:
     """Count one beat, and give every worker's count."""
     if not run_sql(session, _BEAT, worker=worker_id).rowcount:
-        session.add(Worker(id=worker_id))
+        session.add(WorkerRow(id=worker_id))
         session.flush()
     return beats(session)
 
@@ -28,4 +30,4 @@ def beats(session: Session) -> dict[str, int]:
 
 
 def remove(session: Session, worker_id: str) -> None:
-    session.exec(delete(Worker).filter_by(id=worker_id))
+    session.exec(delete(WorkerRow).filter_by(id=worker_id))

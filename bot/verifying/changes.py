@@ -7,14 +7,14 @@ from pathlib import Path, PurePosixPath
 
 from agentcoder.agents import languages
 from agentcoder.agents.files import is_data
-from agentcoder.agents.functions import Function
+from agentcoder.agents.languages.functions import Function
 from agentcoder.agents.languages.syntax import words
 from agentcoder.agents.projects.tree import is_code, is_test
 from agentcoder.agents.request import Origin, Request, Target
 from agentcoder.agents.spec import GoalName
+from agentcoder.bot.core.settings import Settings, language_named
 from agentcoder.bot.projects.folders import origin_of
 from agentcoder.bot.projects.sending import ProjectError
-from agentcoder.bot.settings import Settings, language_named
 from agentcoder.bot.verifying.comparing import Version
 from agentcoder.bot.verifying.revisions import Revision
 from agentcoder.bot.verifying.summary import OVER_THE_LIMIT, Skipped

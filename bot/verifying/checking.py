@@ -6,15 +6,15 @@ from collections.abc import Awaitable, Callable, Sequence
 from agentcoder.agents.concurrency import together
 from agentcoder.agents.request import Request, Target
 from agentcoder.agents.result import Verdict
-from agentcoder.bot.store.tasks import Task
+from agentcoder.bot.store.tasks import TaskRow
 from agentcoder.bot.verifying.changes import Changes
-from agentcoder.bot.verifying.summary import OVER_THE_LIMIT, Checked, Summary
+from agentcoder.bot.verifying.summary import OVER_THE_LIMIT, ChangesSummary, Checked
 
 AT_ONCE = 4
 
 
 async def check_all(
-    changes: Changes, solve: Callable[[Request], Awaitable[Task]], tell: Callable[[str], None]
+    changes: Changes, solve: Callable[[Request], Awaitable[TaskRow]], tell: Callable[[str], None]
 ) -> list[Checked]:
     slots, ended = asyncio.Semaphore(AT_ONCE), list[Target]()
 
@@ -30,10 +30,10 @@ async def check_all(
     return await together(map(check, changes.targets))
 
 
-def summarised(changes: Changes, checked: Sequence[Checked], *, strict: bool = False) -> Summary:
+def summarised(changes: Changes, checked: Sequence[Checked], *, strict: bool = False) -> ChangesSummary:
     """What cannot be checked fails only where `strict`. What could have been checked always does."""
     is_whole = not any(strict or one.reason == OVER_THE_LIMIT for one in changes.skipped)
-    return Summary(
+    return ChangesSummary(
         passed=is_whole and all(one.verdict is Verdict.VERIFIED for one in checked),
         since=changes.since,
         checked=tuple(checked),

@@ -3,10 +3,10 @@
 from collections.abc import Callable, Iterable
 from functools import cached_property
 
-from agentcoder.agents.functions import Function, functions_in
+from agentcoder.agents.languages.functions import Function, functions_in
 from agentcoder.agents.languages.language import Language
+from agentcoder.agents.languages.parts import parts_of
 from agentcoder.agents.languages.syntax import Unit, is_docstring, words
-from agentcoder.agents.projects.excerpts import parts_of
 
 
 class Version:

@@ -4,18 +4,20 @@ from collections import Counter
 from collections.abc import Iterator
 from typing import Self
 
+from pydantic import BaseModel
+
 from agentcoder.agents.request import Target
 from agentcoder.agents.result import Failure, Result, Usage, Verdict
-from agentcoder.bot.delivery.card import Block, Card, Step, Text, Tone
+from agentcoder.bot.core.card import Block, Card, Step, Text, Tone
+from agentcoder.bot.core.prices import Prices
+from agentcoder.bot.core.text import count, listed
 from agentcoder.bot.delivery.plainly import plain_failure
-from agentcoder.bot.delivery.prices import Prices
-from agentcoder.bot.delivery.wording import clip, cost, count, dotted, listed
-from agentcoder.sandbox.protocol import Frozen
+from agentcoder.bot.delivery.wording import clip, cost, dotted
 
 OVER_THE_LIMIT = "over the limit on functions"
 
 
-class Checked(Frozen):
+class Checked(BaseModel, frozen=True):
     path: str
     name: str
     id: str | None  # of the whole result; None where an error came before it was stored
@@ -44,13 +46,13 @@ class Checked(Frozen):
         return Step(tone=tone, label=f"{self.path}: {self.name}", text=self.outcome)
 
 
-class Skipped(Frozen):
+class Skipped(BaseModel, frozen=True):
     path: str
     name: str | None  # None for a file, or a part of one that is no function
     reason: str
 
 
-class Summary(Frozen):
+class ChangesSummary(BaseModel, frozen=True):
     passed: bool
     since: str  # the commit
     checked: tuple[Checked, ...]
@@ -70,7 +72,7 @@ _OUTCOMES = {
 _TONES: dict[str, Tone] = {"verified": "good", "bug found": "bad", "error": "bad"}
 
 
-def summary_card(summary: Summary, prices: Prices) -> Card:
+def summary_card(summary: ChangesSummary, prices: Prices) -> Card:
     """It never says "verified" of the whole, since that may hold changes that were skipped."""
     tally = Counter(one.outcome for one in summary.checked) + Counter(skipped=len(summary.skipped))
     outcomes = [f"{number} {outcome}" for outcome, number in tally.items()]
@@ -96,7 +98,7 @@ def _checked(checked: Checked) -> Iterator[Block]:
         yield Text(text=f"    {clip(said, 800)}")
 
 
-def _skipped(summary: Summary) -> Iterator[Block]:
+def _skipped(summary: ChangesSummary) -> Iterator[Block]:
     for one in summary.skipped:
         label = f"{one.path}: {one.name}" if one.name else one.path
         yield Step(tone="neutral", label=label, text=f"skipped: {one.reason}")

@@ -7,7 +7,7 @@ from collections.abc import Callable
 from contextlib import closing
 
 from agentcoder.sandbox.runners.job import Job, Json, Reporter
-from agentcoder.sandbox.runners.worker import Stopped, Worker, memory_file
+from agentcoder.sandbox.runners.worker import CaseProcess, Stopped, memory_file
 
 ROOM = 32 * 1024 * 1024
 
@@ -43,7 +43,7 @@ class Builds:
                 product.flush()
                 reporter.loaded()
 
-            with closing(Worker(work, job, self._limits, pulse)) as worker:
+            with closing(CaseProcess(work, job, self._limits, pulse)) as worker:
                 try:
                     event = worker.next_event(self._limits["build_seconds"])
                 except Stopped as stop:

@@ -17,7 +17,7 @@ PAGE = os.sysconf("SC_PAGE_SIZE")
 
 
 @dataclass
-class Usage:
+class Consumption:
     cpu: float = 0.0
     memory: int = 0
     threads: int = 0
@@ -115,8 +115,8 @@ def _reaped_cpu() -> float:
     return reaped.ru_utime + reaped.ru_stime
 
 
-def _usage() -> Usage:
-    usage = Usage(cpu=_reaped_cpu())
+def _usage() -> Consumption:
+    usage = Consumption(cpu=_reaped_cpu())
     for process in _processes():
         with suppress(OSError, IndexError):
             fields = _stat(process)

@@ -13,7 +13,7 @@ from agentcoder.sandbox.runners.job import Json
 IDLE_SECONDS = 3600
 
 
-class Stream:
+class BotStream:
     """Exits when the bot hangs up, and the container goes with it."""
 
     def __init__(self) -> None:

@@ -13,8 +13,8 @@ from agentcoder.sandbox.runners import confinement, scratch, snapshot
 from agentcoder.sandbox.runners.builds import BuildFailed, Builds
 from agentcoder.sandbox.runners.job import Builder, Job, Json, Reporter, Runner
 from agentcoder.sandbox.runners.meter import Account, Overdrawn
-from agentcoder.sandbox.runners.stream import Stream
-from agentcoder.sandbox.runners.worker import Stopped, Worker, garbled
+from agentcoder.sandbox.runners.stream import BotStream
+from agentcoder.sandbox.runners.worker import CaseProcess, Stopped, garbled
 
 
 class Run:
@@ -31,12 +31,12 @@ class Run:
     def carry_out(self, work: Callable[[Job, Reporter], None], pulse: Callable[[], None]) -> Json:
         while not self.over:
             rest = replace(self.job, cases=self.job.cases[len(self.results) :])
-            with closing(Worker(work, rest, self.limits, pulse)) as worker:
+            with closing(CaseProcess(work, rest, self.limits, pulse)) as worker:
                 if self._load(worker):
                     self._follow(worker)
         return self.reply | {"results": []} if self.job.traced else self.reply
 
-    def _load(self, worker: Worker) -> bool:
+    def _load(self, worker: CaseProcess) -> bool:
         try:
             event = worker.next_event(max(self.job.cpu_seconds, self.limits["cpu_seconds"]))
             if event.get("event") not in ("loaded", "load_failed"):
@@ -50,7 +50,7 @@ class Run:
             self.over = True
         return not self.over
 
-    def _follow(self, worker: Worker) -> None:
+    def _follow(self, worker: CaseProcess) -> None:
         index = 0
         try:
             while not self.over:
@@ -102,7 +102,7 @@ def _result(event: Json, index: int, seals: list[str]) -> Json:
     return result
 
 
-def _answer(job: Job, runner: Runner, builds: Builds | None, limits: Json, stream: Stream) -> Json:
+def _answer(job: Job, runner: Runner, builds: Builds | None, limits: Json, stream: BotStream) -> Json:
     account = Account(job.allowance)
 
     def pulse() -> None:
@@ -122,7 +122,7 @@ def _answer(job: Job, runner: Runner, builds: Builds | None, limits: Json, strea
 def main() -> None:
     if os.getpid() != 1:
         sys.exit("The supervisor kills every other process, so it runs only as process 1 of a container.")
-    stream = Stream()
+    stream = BotStream()
     setup = stream.receive()
     stream.token, limits = setup["token"], setup["limits"]
     module = importlib.import_module(f"{__package__}.{setup['language']}")

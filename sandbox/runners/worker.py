@@ -44,7 +44,7 @@ def memory_file() -> int:
     return int(_memfd_create(b"runner", CLOSE_ON_EXEC))
 
 
-class Worker:
+class CaseProcess:
     def __init__(
         self, work: Callable[[Job, Reporter], None], job: Job, limits: Json, pulse: Callable[[], None]
     ) -> None:

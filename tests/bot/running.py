@@ -10,11 +10,12 @@ Further keywords are settings, named like their fields. Only one bot can run in 
 import asyncio
 from contextlib import asynccontextmanager
 
+from agentcoder.bot.core.settings import parse_settings
 from agentcoder.bot.jobs.run import Engine
+from agentcoder.bot.jobs.wiring import repositories_of
+from agentcoder.bot.platforms import connections
 from agentcoder.bot.projects.loading import Projects
-from agentcoder.bot.server import open_bot, platforms
-from agentcoder.bot.settings import parse_settings
-from agentcoder.bot.wiring import repositories_of
+from agentcoder.bot.service.server import open_bot
 from tests.bot.store.blank import blank_database
 
 _QUICK = {"worker_slots": 50, "drain_seconds": 0, "health_listen": "127.0.0.1:0"}
@@ -43,7 +44,7 @@ class RunningBot:
         async def live():
             projects = Projects(settings.secrets, repositories=repositories_of(settings))
             engine = Engine(self, self._sandbox, projects=projects)
-            async with open_bot(settings, platforms(settings), engine) as self._bot:
+            async with open_bot(settings, connections(settings), engine) as self._bot:
                 for chat in self._bot.chats:
                     await chat.ready.wait()
                 for server in self._servers:

@@ -4,8 +4,8 @@ import sys
 import pytest
 
 from agentcoder.bot import solve
-from agentcoder.bot.calling import make_request
-from agentcoder.bot.settings import Settings
+from agentcoder.bot.core.settings import Settings
+from agentcoder.bot.local.calling import make_request
 from tests.scripted import REQUEST, ScriptedModel, right_at_once
 from tests.servers.model import ModelServer
 

@@ -3,19 +3,19 @@ from datetime import timedelta
 from sqlalchemy import func, select, update
 
 from agentcoder.agents.events import Delayed
-from agentcoder.bot import housekeeping
-from agentcoder.bot.housekeeping import erase_person
-from agentcoder.bot.settings import Settings
+from agentcoder.bot.core.settings import Settings
+from agentcoder.bot.service import housekeeping
+from agentcoder.bot.service.housekeeping import erase_person
 from agentcoder.bot.store import erase, lifecycle, tasks
 from agentcoder.bot.store.columns import now
-from agentcoder.bot.store.tasks import State, Task, TaskEvent
+from agentcoder.bot.store.tasks import State, TaskEvent, TaskRow
 from tests.bot.store.samples import VERIFIED, Tables
 
 
 async def finished(tables, text="sort", days_ago=0, **options):
     task = await tables.submit(text, **options)
-    claim, *_ = await tables.start(task.id)
-    await tables.store.write(lifecycle.record, claim, Delayed(message=text))
+    tenure, *_ = await tables.start(task.id)
+    await tables.store.write(lifecycle.record, tenure, Delayed(message=text))
     await tables.end(task.id, VERIFIED)
     await tables.store.write(tasks.mark_delivered, task.id)
     await backdate(tables, task, ended_at=now() - timedelta(days=days_ago))
@@ -23,7 +23,9 @@ async def finished(tables, text="sort", days_ago=0, **options):
 
 
 async def backdate(tables, task, **moments):
-    await tables.store.write(lambda session: session.exec(update(Task).filter_by(id=task.id).values(moments)))
+    await tables.store.write(
+        lambda session: session.exec(update(TaskRow).filter_by(id=task.id).values(moments))
+    )
 
 
 async def test_retention_removes_old_tasks_with_their_events(store):

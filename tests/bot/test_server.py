@@ -9,8 +9,8 @@ from prometheus_client.parser import text_string_to_metric_families
 from typer.testing import CliRunner
 
 from agentcoder.bot.cli.app import app
-from agentcoder.bot.errors import UsageError
-from agentcoder.bot.logs import JsonLines, current_task
+from agentcoder.bot.core.errors import UsageError
+from agentcoder.bot.core.logs import JsonLines, current_task
 from agentcoder.bot.store import locks
 from agentcoder.bot.store.database import open_store
 from tests.bot.jobs.models import Answering, NoSandbox

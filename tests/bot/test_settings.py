@@ -7,8 +7,8 @@ from hypothesis import given
 from hypothesis import settings as hypothesis_settings
 from hypothesis import strategies as st
 
-from agentcoder.bot.errors import UsageError
-from agentcoder.bot.settings import FIELDS, Settings, load_settings, parse_settings
+from agentcoder.bot.core.errors import UsageError
+from agentcoder.bot.core.settings import FIELDS, Settings, load_settings, parse_settings
 
 CLEAN = "# Zoë's bot\nOPENAI_API_KEY=sk-abc\nAGENTCODER_ALLOW_USERS=U1,U2\nAGENTCODER_ROUNDS=3\n"
 

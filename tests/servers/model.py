@@ -12,8 +12,8 @@ import threading
 
 from aiohttp import web
 
+from agentcoder.agents.models.config import ModelConfig
 from agentcoder.agents.models.endpoint import CALL_HEADER
-from agentcoder.agents.models.factory import ModelConfig
 from agentcoder.agents.models.protocol import CallKey, ModelError, Prompt
 from agentcoder.sandbox.protocol import Picture
 

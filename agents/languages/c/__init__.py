@@ -10,7 +10,7 @@ from tree_sitter import Node
 
 from agentcoder.agents.languages import effects
 from agentcoder.agents.languages.c import headers, layout
-from agentcoder.agents.languages.compiled import Compiled, Form, compact, compared, signed
+from agentcoder.agents.languages.compiled import Compiled, Notation, compact, compared, signed
 from agentcoder.agents.languages.naming import file_stem
 from agentcoder.agents.languages.outline import name_of
 from agentcoder.agents.languages.syntax import (
@@ -44,14 +44,14 @@ _STARTS = (
     r"(?:.*[{;)])?$|(?:printf|scanf|free)\(.*;$"
 )
 _SCALARS = (
-    Form(r"int|int32_t", signed(32)),
-    Form(r"long(?: long)?(?: int)?|int64_t", signed(64)),
-    Form(r"unsigned(?: int)?|uint32_t", range(2**32), "$u"),
-    Form(r"size_t|unsigned long(?: long)?|uint64_t", range(2**64), "$u"),
-    Form(r"float|double", "float"),
-    Form(r"bool", "bool"),
-    Form(r"char", "char"),
-    Form(r"const char\*", "text"),
+    Notation(r"int|int32_t", signed(32)),
+    Notation(r"long(?: long)?(?: int)?|int64_t", signed(64)),
+    Notation(r"unsigned(?: int)?|uint32_t", range(2**32), "$u"),
+    Notation(r"size_t|unsigned long(?: long)?|uint64_t", range(2**64), "$u"),
+    Notation(r"float|double", "float"),
+    Notation(r"bool", "bool"),
+    Notation(r"char", "char"),
+    Notation(r"const char\*", "text"),
 )
 
 
@@ -72,7 +72,7 @@ class C(Compiled):
     script_call = 'const char *given[] = {"program", 0};\n(void)start_program(1, given)'
     misread = re.compile(rb'(?m)^#include.{1,200}?[>"]([ \t]+)$|\w( ?= ?\{\})(?=[,)])')
     tests_join_code = True
-    forms: Sequence[Form] = (*_SCALARS, Form(r"char\*", "text", "(char[]){$}"))
+    forms: Sequence[Notation] = (*_SCALARS, Notation(r"char\*", "text", "(char[]){$}"))
     effects = {  # noqa: RUF012
         effects.NETWORK: r"#include ?<(?:sys/socket|netdb|winsock|curl/|boost/asio)",
         effects.WINDOW: r"#include ?[<\"](?:SDL|SFML/|GL|gtk/|raylib|graphics\.h|Q[A-Z])",
@@ -209,9 +209,9 @@ class Cpp(C):
     )
     forms = (
         *_SCALARS,
-        Form(r"string(?:_view)?", "text"),
-        Form(r"vector<(.+)>", "items", "@{$}"),
-        Form(r"(?:pair|tuple)<(.+)>", "fields", "@{$}"),
+        Notation(r"string(?:_view)?", "text"),
+        Notation(r"vector<(.+)>", "items", "@{$}"),
+        Notation(r"(?:pair|tuple)<(.+)>", "fields", "@{$}"),
     )
     compiler = ("g++", "-std=c++20")
 

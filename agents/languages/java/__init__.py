@@ -9,7 +9,7 @@ from pathlib import PurePosixPath
 from tree_sitter import Node
 
 from agentcoder.agents.languages import effects
-from agentcoder.agents.languages.compiled import Compiled, Form, compact, signed
+from agentcoder.agents.languages.compiled import Compiled, Notation, compact, signed
 from agentcoder.agents.languages.java import layout
 from agentcoder.agents.languages.naming import file_stem
 from agentcoder.agents.languages.outline import name_of
@@ -72,15 +72,15 @@ class Java(Compiled):
     script_runner = "runScript"
     script_call = "startProgram()"
     forms = (
-        Form(r"int|Integer", signed(32)),
-        Form(r"long|Long", signed(64), "$L"),
-        Form(r"double|Double", "float"),
-        Form(r"float|Float", "float", "$f"),
-        Form(r"boolean|Boolean", "bool"),
-        Form(r"char|Character", "char"),
-        Form(r"String", "text"),
-        Form(r"([\w\[\]]+)\[\]", "items", "new @{$}"),
-        Form(r"(?:List|ArrayList|Collection)<(.+)>", "items", "new ArrayList<>(List.of($))"),
+        Notation(r"int|Integer", signed(32)),
+        Notation(r"long|Long", signed(64), "$L"),
+        Notation(r"double|Double", "float"),
+        Notation(r"float|Float", "float", "$f"),
+        Notation(r"boolean|Boolean", "bool"),
+        Notation(r"char|Character", "char"),
+        Notation(r"String", "text"),
+        Notation(r"([\w\[\]]+)\[\]", "items", "new @{$}"),
+        Notation(r"(?:List|ArrayList|Collection)<(.+)>", "items", "new ArrayList<>(List.of($))"),
     )
     effects = {  # noqa: RUF012
         effects.NETWORK: r"import java\.net\.(?:http|\*|Socket|ServerSocket|HttpURL)|import java\.sql",

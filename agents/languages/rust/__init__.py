@@ -9,7 +9,7 @@ from pathlib import PurePosixPath
 from tree_sitter import Node
 
 from agentcoder.agents.languages import effects
-from agentcoder.agents.languages.compiled import Compiled, Form, compact, compared, signed
+from agentcoder.agents.languages.compiled import Compiled, Notation, compact, compared, signed
 from agentcoder.agents.languages.naming import file_stem
 from agentcoder.agents.languages.outline import name_of
 from agentcoder.agents.languages.rust import layout
@@ -67,21 +67,21 @@ class Rust(Compiled):
     script_call = "drop(std::process::Termination::report(main()))"
     tests_join_code = True
     forms = (
-        *(Form(f"i{bits}", signed(bits)) for bits in (8, 16, 32, 64, 128)),
-        *(Form(f"u{bits}", range(2**bits)) for bits in (8, 16, 32, 64, 128)),
-        Form(r"isize", signed(64)),
-        Form(r"usize", range(2**64)),
-        Form(r"f32|f64", "float"),
-        Form(r"bool", "bool"),
-        Form(r"char", "char"),
-        Form(r"&str", "text"),
-        Form(r"String", "text", "$.to_string()"),
-        Form(r"&String", "text", "&$.to_string()"),
-        Form(r"Vec<(.+)>", "items", "vec![$]"),
-        Form(r"&Vec<(.+)>", "items", "&vec![$]"),
-        Form(r"&\[([^;]+)\]", "items", "&[$]"),
-        Form(r"\((.+,.+)\)", "fields", "($)"),
-        Form(r"Option<(.+)>", "option", "Some($)"),
+        *(Notation(f"i{bits}", signed(bits)) for bits in (8, 16, 32, 64, 128)),
+        *(Notation(f"u{bits}", range(2**bits)) for bits in (8, 16, 32, 64, 128)),
+        Notation(r"isize", signed(64)),
+        Notation(r"usize", range(2**64)),
+        Notation(r"f32|f64", "float"),
+        Notation(r"bool", "bool"),
+        Notation(r"char", "char"),
+        Notation(r"&str", "text"),
+        Notation(r"String", "text", "$.to_string()"),
+        Notation(r"&String", "text", "&$.to_string()"),
+        Notation(r"Vec<(.+)>", "items", "vec![$]"),
+        Notation(r"&Vec<(.+)>", "items", "&vec![$]"),
+        Notation(r"&\[([^;]+)\]", "items", "&[$]"),
+        Notation(r"\((.+,.+)\)", "fields", "($)"),
+        Notation(r"Option<(.+)>", "option", "Some($)"),
     )
     effects = {  # noqa: RUF012
         effects.NETWORK: r"use (?:std::net|reqwest|hyper|tokio::net)|(?:std::net::)?(?:Tcp|Udp)\w+::",

@@ -14,8 +14,8 @@ from agentcoder.agents.files import Files
 from agentcoder.agents.languages.javascript import compiler
 from agentcoder.agents.languages.language import Language, Suite
 from agentcoder.agents.languages.naming import free_path
-from agentcoder.agents.projects.drivers import Driver
-from agentcoder.agents.projects.layout import Layout, Run, with_bundle
+from agentcoder.agents.projects.drivers import SuiteDriver
+from agentcoder.agents.projects.layout import Layout, SuiteRun, with_bundle
 from agentcoder.agents.projects.tree import (
     Texts,
     folder_of,
@@ -29,7 +29,9 @@ from agentcoder.agents.roles.executor import Bench
 from agentcoder.agents.spec import Brief, Interface
 from agentcoder.sandbox.protocol import Bundle
 
-_DRIVER = Driver("own-tests-driver.mjs", resources.files(__name__).joinpath("driver.mjs").read_text(), 60)
+_DRIVER = SuiteDriver(
+    "own-tests-driver.mjs", resources.files(__name__).joinpath("driver.mjs").read_text(), 60
+)
 _SOURCE = re.compile(r"\.[cm]?[jt]s$")
 _QUOTED = re.compile(r"""['"`]([\w@./-]{1,200})['"`]""")
 _ENDINGS = ("", ".js", ".mjs", ".cjs", ".ts", ".mts", ".json", "/index.js", "/index.ts")
@@ -59,21 +61,21 @@ class NodeLayout(Layout):
     def beneath(self, bundle: Bundle, calls: Sequence[str] = ()) -> Bundle:
         return bundle.model_copy(update={"files": self._needed_by(bundle.files)})
 
-    async def run_tests(self, bench: Bench, changed: Texts, seconds: float) -> Run:
+    async def run_tests(self, bench: Bench, changed: Texts, seconds: float) -> SuiteRun:
         words = self._test_command
         if words[0] != "node" or "--test" not in words or {"&&", "||", "|", ";"} & {*words}:
-            return Run(
+            return SuiteRun(
                 problem=f"which need `{shortened(shlex.join(words), 60)}`, and only `node --test` runs here"
             )
         session, call = await bench.session(self.plain.name), f"run({json.dumps(words[1:])})"
         report = await _DRIVER.report(session, {**self.texts, **changed}, call, seconds)
         if isinstance(report, str):
-            return Run(problem=report)
+            return SuiteRun(problem=report)
         if report.status not in (0, 1) or not report.having("finished"):
-            return Run(problem=f"which Node could not run ({shortened(report.output.strip())})")
+            return SuiteRun(problem=f"which Node could not run ({shortened(report.output.strip())})")
         missing = tuple(sorted(set(_NO_MODULE.findall("\n".join(report.failures.values())))))
         left_out = [f"those of your project's own tests that need {', '.join(missing)}"] * bool(missing)
-        return Run(report.passed, report.failures, "", tuple(left_out), missing, seconds=report.seconds)
+        return SuiteRun(report.passed, report.failures, "", tuple(left_out), missing, seconds=report.seconds)
 
     def _test_path(self, main: str, taken: Sequence[str]) -> str:
         """New tests are modules, which a plain ending makes them only where the project says so."""

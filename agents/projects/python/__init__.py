@@ -13,7 +13,7 @@ from agentcoder.agents.languages.language import Language, Suite
 from agentcoder.agents.languages.python import Python
 from agentcoder.agents.languages.syntax import edited, field
 from agentcoder.agents.obstacles import Obstacle, Workshop, lacking
-from agentcoder.agents.projects.layout import Layout, Run
+from agentcoder.agents.projects.layout import Layout, SuiteRun
 from agentcoder.agents.projects.python import suite
 from agentcoder.agents.projects.python.modules import Modules
 from agentcoder.agents.projects.python.new_tests import NewTests
@@ -75,9 +75,9 @@ class PythonLayout(Layout):
             return Obstacle(f"This code imports too much of the project to run here. {seen.shown}")
         return None
 
-    async def run_tests(self, bench: Bench, changed: Texts, seconds: float) -> Run:
+    async def run_tests(self, bench: Bench, changed: Texts, seconds: float) -> SuiteRun:
         if self._packed is None:
-            return Run(problem=suite.TOO_LARGE)
+            return SuiteRun(problem=suite.TOO_LARGE)
         archives = [self._packed, suite.packed(self._encoded(changed))]
         session = await bench.session("python")
         return await suite.run_pytest(session, archives, self._roots(changed), seconds, self.owns)

@@ -8,15 +8,15 @@ from collections.abc import Callable, Mapping, Sequence
 from importlib.resources import files
 
 from agentcoder.agents.feedback import shortened
-from agentcoder.agents.projects.drivers import Driver, Report
-from agentcoder.agents.projects.layout import Run
+from agentcoder.agents.projects.drivers import SuiteDriver, SuiteReport
+from agentcoder.agents.projects.layout import SuiteRun
 from agentcoder.agents.projects.tree import folders_of
 from agentcoder.sandbox.protocol import Session
 
 MOST_ENTRIES = 8000  # files and folders
 MOST_MEGABYTES = 60
 TOO_LARGE = f"which run only up to {MOST_ENTRIES:,} files and folders and {MOST_MEGABYTES} MB"
-_DRIVER = Driver("own_tests_driver.py", files(__package__).joinpath("driver.py").read_text(), 200)
+_DRIVER = SuiteDriver("own_tests_driver.py", files(__package__).joinpath("driver.py").read_text(), 200)
 _NO_TESTS = 5  # pytest's exit status
 _NO_MODULE = re.compile(r"ModuleNotFoundError: No module named '(\w+)")
 _NO_PLUGIN = re.compile(r"fixture '\w+' not found|async def functions are not natively supported")
@@ -42,14 +42,14 @@ async def run_pytest(
     roots: Sequence[str],
     seconds: float,
     owns: Callable[[str], bool],
-) -> Run:
+) -> SuiteRun:
     """Each archive is laid over those before it."""
     named = {f"{number}.zip.txt": archive for number, archive in enumerate(archives)}
     report = await _DRIVER.report(session, named, f"run({list(named)}, {list(roots)})", seconds)
-    return Run(problem=report) if isinstance(report, str) else _read(report, owns)
+    return SuiteRun(problem=report) if isinstance(report, str) else _read(report, owns)
 
 
-def _read(report: Report, owns: Callable[[str], bool]) -> Run:
+def _read(report: SuiteReport, owns: Callable[[str], bool]) -> SuiteRun:
     failures, passed = report.failures, report.passed
     is_whole = report.status in (0, 1, _NO_TESTS) and bool(report.having("finished"))
     errors = "\n".join(failures.values()) if is_whole else report.output
@@ -58,12 +58,14 @@ def _read(report: Report, owns: Callable[[str], bool]) -> Run:
     if not is_whole:
         lines = [line.removeprefix("E ").strip() for line in report.output.strip().splitlines()] or [""]
         error = next((line for line in reversed(lines) if "rror" in line), lines[-1])
-        return Run(problem=f"which {needs or f'pytest could not run ({shortened(error)})'}", missing=missing)
+        return SuiteRun(
+            problem=f"which {needs or f'pytest could not run ({shortened(error)})'}", missing=missing
+        )
     if failures and not passed and missing:
-        return Run(problem=f"which {needs}", missing=missing)
+        return SuiteRun(problem=f"which {needs}", missing=missing)
     plugin = _NO_PLUGIN.search(errors)
     lacks = (needs, plugin and f"need a plugin for pytest ({plugin[0]})")
-    return Run(
+    return SuiteRun(
         passed=passed,
         failures=failures,
         left_out=tuple(f"those of your project's own tests that {lack}" for lack in lacks if lack),

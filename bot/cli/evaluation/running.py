@@ -13,25 +13,25 @@ from agentcoder.agents.evaluation import datasets, scorer
 from agentcoder.agents.evaluation.caching import CachingSandbox
 from agentcoder.agents.evaluation.files import append, appended
 from agentcoder.agents.evaluation.memory import digest, open_memory
-from agentcoder.agents.evaluation.meters import Meter
+from agentcoder.agents.evaluation.meters import MeteredModel
 from agentcoder.agents.evaluation.outputs import write_outputs
 from agentcoder.agents.evaluation.problem import Problem
 from agentcoder.agents.evaluation.record import Record
 from agentcoder.agents.evaluation.recordings import (
-    Entry,
     Models,
+    RecordedCall,
     Recording,
     Tape,
     read_programs,
     read_recording,
 )
-from agentcoder.agents.evaluation.runner import Experiment, Runner
+from agentcoder.agents.evaluation.runner import Experiment, Experimenter
 from agentcoder.agents.evaluation.summary import summarise
 from agentcoder.agents.models.factory import open_model
 from agentcoder.bot.cli.evaluation import view
 from agentcoder.bot.cli.exits import Exit
-from agentcoder.bot.errors import UsageError
-from agentcoder.bot.settings import Settings
+from agentcoder.bot.core.errors import UsageError
+from agentcoder.bot.core.settings import Settings
 from agentcoder.sandbox.cores import usable_cores
 from agentcoder.sandbox.factory import open_sandbox
 from agentcoder.sandbox.protocol import Sandbox
@@ -87,7 +87,7 @@ class Evaluation:
                 bars.advance(len(records))
 
             async with self._opened(bookmark, bars) as (models, sandbox, scoring):
-                runner = Runner(experiment, models, sandbox, scoring, report)
+                runner = Experimenter(experiment, models, sandbox, scoring, report)
                 await runner.run(self.concurrency or self._usual_concurrency, set(done))
         exit_code = self._conclude(
             experiment, [done[trial] for trial in trials if trial in done], runner.stopped
@@ -113,7 +113,7 @@ class Evaluation:
                 yield self.recording.models, cached, cached
             elif tape:
                 async with open_model(config, bars.prepare) as model:
-                    yield tape.recording(Meter(model, self.budget)), sandbox, cached
+                    yield tape.recording(MeteredModel(model, self.budget)), sandbox, cached
 
     @property
     def _usual_concurrency(self) -> int:
@@ -134,7 +134,7 @@ class Evaluation:
                 self.settings.models.name,
                 self.settings.models.host,
                 self.settings.models.witness_model,
-                Entry.model_fields["format"].default,  # which changes with the prompts
+                RecordedCall.model_fields["format"].default,  # which changes with the prompts
                 str(self.record and self.record.resolve()),
             ],
         )

@@ -9,7 +9,7 @@ from rich.progress import BarColumn, MofNCompleteColumn, Progress, TextColumn, T
 from rich.table import Table
 
 from agentcoder.agents.evaluation.summary import Summary
-from agentcoder.agents.models.factory import Preparing
+from agentcoder.agents.models.config import Preparing
 from agentcoder.bot.cli.terminal.inert import inert
 
 _MB = 1_000_000

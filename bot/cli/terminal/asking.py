@@ -8,31 +8,32 @@ from pathlib import Path
 
 from agentcoder.agents.request import MAX_REQUEST_BYTES, Origin, Request
 from agentcoder.agents.result import Result, Verdict
-from agentcoder.bot.cli.exits import Exit, explain
+from agentcoder.bot.cli.exits import Exit, exit_for
 from agentcoder.bot.cli.terminal import files
-from agentcoder.bot.cli.terminal.attending import submit
 from agentcoder.bot.cli.terminal.pictures import write_pictures
-from agentcoder.bot.cli.terminal.status import Status
+from agentcoder.bot.cli.terminal.status import StatusLine
 from agentcoder.bot.cli.terminal.user import program
 from agentcoder.bot.cli.terminal.view import View
-from agentcoder.bot.conversation.attachments import AttachmentError, is_blank, read_text, read_uploads
-from agentcoder.bot.conversation.incoming import MAX_UPLOAD_BYTES, is_zip
-from agentcoder.bot.conversation.masking import MASKED_NOTICE, mask, mask_request
-from agentcoder.bot.delivery.card import Action, Button
+from agentcoder.bot.core.attachments import AttachmentError, is_blank, read_text, read_uploads
+from agentcoder.bot.core.card import Action, Button
+from agentcoder.bot.core.errors import UsageError, explain
+from agentcoder.bot.core.incoming import MAX_UPLOAD_BYTES, is_zip
+from agentcoder.bot.core.masking import MASKED_NOTICE, mask, mask_request
+from agentcoder.bot.core.paths import expand
+from agentcoder.bot.core.settings import Settings, goal_named, language_named
+from agentcoder.bot.core.text import listed
 from agentcoder.bot.delivery.details import details_card
 from agentcoder.bot.delivery.projects import handed_over
 from agentcoder.bot.delivery.results import result_card
-from agentcoder.bot.delivery.wording import listed
-from agentcoder.bot.errors import UsageError
 from agentcoder.bot.jobs.local import end_abandoned
+from agentcoder.bot.jobs.wiring import open_local
+from agentcoder.bot.local.attending import submit
+from agentcoder.bot.local.solution import Solution
 from agentcoder.bot.projects.applying import apply
 from agentcoder.bot.projects.archives import project_among
-from agentcoder.bot.settings import Settings, goal_named, language_named
-from agentcoder.bot.solution import Solution
 from agentcoder.bot.store import lineage, tasks
 from agentcoder.bot.store.database import open_store
-from agentcoder.bot.store.tasks import TERMINAL, Progress, Task
-from agentcoder.bot.wiring import open_local
+from agentcoder.bot.store.tasks import TERMINAL, Progress, TaskRow
 
 _TOO_LARGE = (
     f"The request is over the limit of {MAX_REQUEST_BYTES // 1000} kB: send only the part that matters."
@@ -95,8 +96,8 @@ class Asking:
     ) -> None:
         self._settings, self._as_json = settings, as_json
         self._origin, self._apply = origin, apply
-        self._out = out and files.expand(out)
-        self._status, self._view = Status(), View()
+        self._out = out and expand(out)
+        self._status, self._view = StatusLine(), View()
 
     async def run(self, request: Request | None, earlier_id: str | None) -> Exit:
         """Without a request, the earlier result is shown again."""
@@ -108,7 +109,7 @@ class Asking:
                 self._origin = await self._origin_of(earlier)
             task = await self._solve(request, earlier_id) if request else None
         except Exception as error:
-            sentence, code = explain(error)
+            sentence, code = explain(error), exit_for(error)
             if code is Exit.ERROR and self._as_json:
                 result = Result(
                     verdict=Verdict.ERROR,
@@ -148,7 +149,7 @@ class Asking:
                 return origin
         raise UsageError("--apply writes into a project: name its folder with --project, or use --out DIR.")
 
-    async def _solve(self, typed: Request, parent_id: str | None) -> Task:
+    async def _solve(self, typed: Request, parent_id: str | None) -> TaskRow:
         options, status = self._settings.options(), self._status
         request = mask_request(typed, self._settings.secrets)
         if request != typed:
@@ -157,7 +158,7 @@ class Asking:
             task = await submit(jobs, request, options, parent_id)
             return await status.watch(jobs, task.id)
 
-    async def _report(self, task: Task, parent: Result | None, *, is_new: bool) -> Exit:
+    async def _report(self, task: TaskRow, parent: Result | None, *, is_new: bool) -> Exit:
         result = task.result
         assert result is not None
         card = result_card(task, self._settings.prices)

@@ -10,20 +10,21 @@ from agentcoder.bot.cli.terminal import files
 from agentcoder.bot.cli.terminal.keyboard import Interrupted, Keyboard
 from agentcoder.bot.cli.terminal.pictures import write_pictures
 from agentcoder.bot.cli.terminal.screen import Screen
-from agentcoder.bot.cli.terminal.status import Status
-from agentcoder.bot.cli.terminal.user import HERE, USER
+from agentcoder.bot.cli.terminal.status import StatusLine
 from agentcoder.bot.conversation.commands import split_command
-from agentcoder.bot.conversation.incoming import Click, Message, Post, Upload
-from agentcoder.bot.conversation.listener import Conversation
-from agentcoder.bot.conversation.policy import Policy
-from agentcoder.bot.delivery.card import Action, Form
+from agentcoder.bot.conversation.listener import Reception
+from agentcoder.bot.core.card import Action, Form
+from agentcoder.bot.core.errors import UsageError
+from agentcoder.bot.core.incoming import Click, Message, Post, Upload
+from agentcoder.bot.core.paths import expand
+from agentcoder.bot.core.policy import Policy
+from agentcoder.bot.core.settings import Settings
 from agentcoder.bot.delivery.results import result_card
-from agentcoder.bot.errors import UsageError
 from agentcoder.bot.jobs.service import Jobs
-from agentcoder.bot.settings import Settings
+from agentcoder.bot.jobs.wiring import open_local
+from agentcoder.bot.local.attending import HERE, USER
 from agentcoder.bot.store import lineage, threads
 from agentcoder.bot.store.columns import new_id
-from agentcoder.bot.wiring import open_local
 
 GUIDE = """\
 Say what you need. Each message follows up the last result, until /new.
@@ -35,7 +36,7 @@ _OWN_POLICY = ("options", "language", "model", "model_host", "secrets", "prices"
 async def converse(settings: Settings) -> Exit:
     shared = settings.policy()
     policy = Policy(**{name: getattr(shared, name) for name in _OWN_POLICY})
-    status = Status()
+    status = StatusLine()
     try:
         async with open_local(settings, notify=status.notify, progress=status.prepare) as jobs:
             status.close()
@@ -50,10 +51,10 @@ async def converse(settings: Settings) -> Exit:
 
 
 class _Session:
-    def __init__(self, jobs: Jobs, policy: Policy, status: Status) -> None:
+    def __init__(self, jobs: Jobs, policy: Policy, status: StatusLine) -> None:
         self._jobs, self._prices, self._status = jobs, policy.prices, status
         self._screen, self._keyboard = Screen(), Keyboard()
-        self._listener = Conversation(jobs.store, jobs, {HERE.platform: self._screen}, policy)
+        self._listener = Reception(jobs.store, jobs, {HERE.platform: self._screen}, policy)
         self._place = HERE.model_copy(update={"thread": new_id()})
         self._uploads: dict[Path, Upload] = {}
         self._watched: str | None = None
@@ -88,7 +89,7 @@ class _Session:
             self._uploads[path] = files.upload(path)
             self._screen.say(f"{path.name} goes with your next message.")
         elif word == "/out":
-            await self._write(files.expand(path))
+            await self._write(expand(path))
         elif re.fullmatch(r"/\w+", line) and split_command(line)[0] == "ask":
             self._screen.say(f"There is no command or button {word}.\n{GUIDE}")
         elif line or self._uploads:

@@ -6,15 +6,16 @@ from collections.abc import Awaitable, Sequence
 from sqlalchemy import make_url
 
 from agentcoder.agents.models.factory import check_model
-from agentcoder.bot.cli.exits import explain
 from agentcoder.bot.cli.terminal.packages import SETTING, wanted
 from agentcoder.bot.cli.terminal.user import program
 from agentcoder.bot.cli.terminal.view import View
-from agentcoder.bot.conversation.masking import mask
-from agentcoder.bot.delivery.card import Step, Tone
-from agentcoder.bot.delivery.wording import count
-from agentcoder.bot.finding import Finding
-from agentcoder.bot.settings import Settings
+from agentcoder.bot.core.card import Step, Tone
+from agentcoder.bot.core.errors import explain
+from agentcoder.bot.core.finding import Finding
+from agentcoder.bot.core.masking import mask
+from agentcoder.bot.core.settings import Settings
+from agentcoder.bot.core.text import count
+from agentcoder.bot.platforms import PLATFORMS
 from agentcoder.bot.store import recent
 from agentcoder.bot.store.database import open_store
 from agentcoder.bot.store.soundness import Examiner
@@ -27,38 +28,19 @@ _TONES: dict[str, Tone] = {"ok": "good", "warning": "unsure", "failed": "bad"}
 
 async def check_all(settings: Settings) -> list[Finding]:
     settings.policy()  # raises for a strategy that does not exist
-    on_slack = bool(settings.slack_bot_token or settings.slack_app_token or settings.slack_signing_secret)
+    serving = any(platform.has_tokens(settings) for platform in PLATFORMS.values())
     groups = await asyncio.gather(
-        model(settings),
-        _attempt(
-            "Sandbox", _sandbox(settings, serving=on_slack or bool(settings.discord_token)), _BUILD_PATIENCE
-        ),
-        _attempt("Database", _database(settings)),
-        slack(settings) if on_slack else _unused("Slack"),
-        discord(settings) if settings.discord_token else _unused("Discord"),
+        attempt("Model", model(settings)),
+        attempt("Sandbox", _sandbox(settings, serving=serving), _BUILD_PATIENCE),
+        attempt("Database", _database(settings)),
+        *(attempt(name.title(), _platform(name, settings)) for name in PLATFORMS),
         repositories(settings),
     )
     return [finding for group in groups for finding in group]
 
 
-async def model(settings: Settings) -> list[Finding]:
-    return await _attempt("Model", _model(settings))
-
-
-async def slack(settings: Settings) -> list[Finding]:
-    from agentcoder.bot.slack.checks import check
-
-    return await _attempt("Slack", check(settings))
-
-
-async def discord(settings: Settings) -> list[Finding]:
-    from agentcoder.bot.discord.checks import check
-
-    return await _attempt("Discord", check(settings))
-
-
 async def repositories(settings: Settings) -> list[Finding]:
-    from agentcoder.bot.wiring import repositories_of
+    from agentcoder.bot.jobs.wiring import repositories_of
 
     async def read(name: str) -> list[Finding]:
         project = await repositories_of(settings).project(name)
@@ -66,7 +48,7 @@ async def repositories(settings: Settings) -> list[Finding]:
         return [Finding(part=f"Repository {name}", status="ok", detail=detail)]
 
     names = [remote.name for remote in settings.repositories]
-    groups = await asyncio.gather(*(_attempt(f"Repository {name}", read(name)) for name in names))
+    groups = await asyncio.gather(*(attempt(f"Repository {name}", read(name)) for name in names))
     if names and settings.discord_token and not settings.allow_workspaces:
         detail = "No Discord channel can be bound, since anybody who invites the bot moderates their server."
         fix = "List your servers, and any Slack workspace, in AGENTCODER_ALLOW_WORKSPACES."
@@ -87,18 +69,18 @@ def show(findings: Sequence[Finding], settings: Settings) -> bool:
     return all(finding.status != "failed" for finding in findings)
 
 
-async def _attempt(part: str, check: Awaitable[list[Finding]], patience: int = _PATIENCE) -> list[Finding]:
+async def attempt(part: str, check: Awaitable[list[Finding]], patience: int = _PATIENCE) -> list[Finding]:
     """Whatever goes wrong in one part, the others are still reported."""
     try:
         return await asyncio.wait_for(check, patience)
     except TimeoutError:
         detail = f"No answer came in {patience} s: check that it runs and can be reached."
     except Exception as error:
-        detail, _ = explain(error)
+        detail = explain(error)
     return [Finding(part=part, status="failed", detail=detail)]
 
 
-async def _model(settings: Settings) -> list[Finding]:
+async def model(settings: Settings) -> list[Finding]:
     detail = await check_model(settings.models)
     if not settings.models.embedded:
         return [Finding(part="Model", status="ok", detail=detail)]
@@ -125,6 +107,8 @@ async def _database(settings: Settings) -> list[Finding]:
     return [Finding(part="Database", status="ok", detail=where), *wanted(missing, settings.sandbox_packages)]
 
 
-async def _unused(platform: str) -> list[Finding]:
-    fix = f"To use it, run: {program()} setup {platform.lower()}"
-    return [Finding(part=platform, status="warning", detail="Not set up.", fix=fix)]
+async def _platform(name: str, settings: Settings) -> list[Finding]:
+    if PLATFORMS[name].has_tokens(settings):
+        return await PLATFORMS[name].check(settings)
+    fix = f"To use it, run: {program()} setup {name}"
+    return [Finding(part=name.title(), status="warning", detail="Not set up.", fix=fix)]

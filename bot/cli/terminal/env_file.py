@@ -8,7 +8,7 @@ from pathlib import Path
 
 from dotenv.parser import parse_stream
 
-from agentcoder.bot.conversation.attachments import read_text
+from agentcoder.bot.core.attachments import read_text
 
 
 def update_env_file(path: Path, values: Mapping[str, str]) -> None:

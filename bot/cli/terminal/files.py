@@ -4,15 +4,10 @@ import os
 from collections.abc import Mapping
 from pathlib import Path
 
-from agentcoder.bot.conversation.incoming import Upload, upload_limit
-from agentcoder.bot.delivery.wording import listed
-from agentcoder.bot.errors import UsageError
-from agentcoder.bot.paths import folders_to, stays_inside
-
-
-def expand(path: Path) -> Path:
-    """With `~` as a shell reads it. A name such as `~draft.py`, which is nobody's home, stays as it is."""
-    return Path(os.path.expanduser(path))  # noqa: PTH111 - pathlib raises for such a name
+from agentcoder.bot.core.errors import UsageError
+from agentcoder.bot.core.incoming import Upload, upload_limit
+from agentcoder.bot.core.paths import expand, folders_to, stays_inside
+from agentcoder.bot.core.text import listed
 
 
 def upload(path: Path) -> Upload:

@@ -1,10 +1,9 @@
 """The questions of `agentcoder setup`. Each step is checked, and saved as soon as it works."""
 
 import asyncio
-import json
 import os
 import sys
-from collections.abc import Callable, Coroutine, Mapping
+from collections.abc import Mapping
 from pathlib import Path
 
 import typer
@@ -12,15 +11,12 @@ import typer
 from agentcoder.bot.cli.terminal import checks, packages
 from agentcoder.bot.cli.terminal.env_file import update_env_file
 from agentcoder.bot.cli.terminal.user import program
-from agentcoder.bot.delivery.chat import ChatError
-from agentcoder.bot.delivery.wording import listed
-from agentcoder.bot.environment import read_environment
-from agentcoder.bot.errors import UsageError
-from agentcoder.bot.finding import Finding
-from agentcoder.bot.settings import Settings, parse_settings
+from agentcoder.bot.core.environment import read_environment
+from agentcoder.bot.core.errors import UsageError
+from agentcoder.bot.core.settings import parse_settings
+from agentcoder.bot.core.text import listed
+from agentcoder.bot.platforms.platform import Examination
 from agentcoder.sandbox.images.python import DATA_SET
-
-Check = Callable[[Settings], Coroutine[None, None, list[Finding]]]
 
 _PASTED_AROUND = " '\"“”‘’\u200b\ufeff"
 _MODEL_QUESTIONS = {
@@ -30,49 +26,19 @@ _MODEL_QUESTIONS = {
 }
 
 
-class Guide:
+class TerminalGuide:
     def __init__(self) -> None:
         self._values = read_environment()
         home = Path(self._values["AGENTCODER_HOME"])
         # `.env` is also a common name for a virtual environment.
         self._path = home / ".env" if Path(".env").is_dir() else Path(".env").absolute()
 
-    def slack(self, url: str | None) -> None:
-        from agentcoder.bot.slack import install
+    def clear(self, variable: str) -> None:
+        self._values[variable] = ""
 
-        if url is not None and not url.startswith("https://"):
-            raise UsageError("Slack sends events only to an https:// address: give --url one.")
-        steps, questions = list(install.STEPS), {"SLACK_BOT_TOKEN": "Bot token (xoxb-)"}
-        if url:
-            steps[-1] = "Under Basic Information, App Credentials, copy the Signing Secret."
-            questions["SLACK_SIGNING_SECRET"] = "Signing secret"
-            self._values["SLACK_APP_TOKEN"] = ""  # with one, the bot would use Socket Mode
-        else:
-            questions["SLACK_APP_TOKEN"] = "App-level token (xapp-)"
-        print(f"The app's manifest:\n{json.dumps(install.manifest(url), indent=2)}\n")
-        print(f"This link creates the app from it:\n{install.create_link(url)}\n")
-        print("".join(f"{number}. {step}\n" for number, step in enumerate(steps, 1)))
-        self._settle(questions, checks.slack)
-        self._finish("invite the bot to a channel with /invite @agentcoder, and mention it")
-
-    def discord(self) -> None:
-        from agentcoder.bot.discord import install
-
-        async def invite_and_check(settings: Settings) -> list[Finding]:
-            try:
-                link = await install.invite_link(settings)
-            except (UsageError, ChatError) as error:
-                return [Finding(part="Discord token", status="failed", detail=str(error))]
-            print(f"\nThis link invites the bot to a server, with the least permissions:\n{link}\n")
-            return await checks.discord(settings)
-
-        print(f"{install.STEPS}\n")
-        self._settle({"DISCORD_TOKEN": "Bot token"}, invite_and_check)
-        self._finish("mention the bot in a channel")
-
-    def _finish(self, first_use: str) -> None:
+    def finish(self, first_use: str) -> None:
         print("\nAny OpenAI-compatible model will do. With no endpoint or key, a weak one is embedded.")
-        self._settle(_MODEL_QUESTIONS, checks.model)
+        self.settle("Model", _MODEL_QUESTIONS, checks.model)
         self._offer_packages()
         print(f"\nAll set. Start the bot with: {program()} serve\nThen {first_use}.")
 
@@ -90,13 +56,13 @@ class Guide:
         if wanted:
             self._save({packages.SETTING: "data"})
 
-    def _settle(self, questions: Mapping[str, str], check: Check) -> None:
+    def settle(self, part: str, questions: Mapping[str, str], check: Examination) -> None:
         while True:
             for name, question in questions.items():
                 self._values[name] = self._ask(name, question)
             try:
                 settings = parse_settings({name: value for name, value in self._values.items() if value})
-                if checks.show(asyncio.run(check(settings)), settings):
+                if checks.show(asyncio.run(checks.attempt(part, check(settings))), settings):
                     break
             except UsageError as error:
                 print(error)

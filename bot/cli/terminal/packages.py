@@ -5,8 +5,8 @@ from collections.abc import Iterable, Sequence
 
 from packaging.requirements import Requirement
 
-from agentcoder.bot.delivery.wording import count
-from agentcoder.bot.finding import Finding
+from agentcoder.bot.core.finding import Finding
+from agentcoder.bot.core.text import count
 from agentcoder.sandbox.images.python import DATA_SET, requirements
 
 SETTING = "AGENTCODER_SANDBOX_PACKAGES"

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from itertools import count
 from pathlib import Path
 
-from agentcoder.bot.delivery.wording import listed
+from agentcoder.bot.core.text import listed
 from agentcoder.sandbox.protocol import Picture
 
 

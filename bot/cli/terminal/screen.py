@@ -4,10 +4,10 @@ from collections.abc import Sequence
 
 from agentcoder.bot.cli.terminal.pictures import write_pictures
 from agentcoder.bot.cli.terminal.view import View
-from agentcoder.bot.conversation.incoming import Post
-from agentcoder.bot.delivery.card import Button, Card, Tone
-from agentcoder.bot.delivery.wording import listed
-from agentcoder.bot.place import Person, Place
+from agentcoder.bot.core.card import Button, Card, Tone
+from agentcoder.bot.core.incoming import Post
+from agentcoder.bot.core.place import Person, Place
+from agentcoder.bot.core.text import listed
 from agentcoder.bot.store.tasks import TERMINAL
 from agentcoder.sandbox.protocol import Picture
 

@@ -6,63 +6,53 @@ from collections.abc import Awaitable, Callable, Sequence
 from contextlib import AbstractAsyncContextManager
 from pathlib import Path
 
-from sqlmodel import Session
-
 from agentcoder.bot.cli.exits import Exit
 from agentcoder.bot.cli.terminal import files
-from agentcoder.bot.cli.terminal.status import Status
-from agentcoder.bot.cli.terminal.user import HERE, USER
+from agentcoder.bot.cli.terminal.status import StatusLine
 from agentcoder.bot.cli.terminal.view import View
-from agentcoder.bot.delivery.card import Card, Step, Tone
-from agentcoder.bot.delivery.wording import count, dotted, listed, never_ran
-from agentcoder.bot.errors import UsageError
+from agentcoder.bot.core.card import Card, Step, Tone
+from agentcoder.bot.core.errors import UsageError
+from agentcoder.bot.core.paths import expand
+from agentcoder.bot.core.settings import Settings
+from agentcoder.bot.core.text import count, listed
+from agentcoder.bot.delivery.wording import dotted, never_ran
 from agentcoder.bot.library import cards, folders, keeping, moving
 from agentcoder.bot.library.checking import check
-from agentcoder.bot.library.reader import LibraryError, Reader, by_name, everything, other_libraries
-from agentcoder.bot.library.search import search, with_results
-from agentcoder.bot.settings import Settings
+from agentcoder.bot.library.patron import LibraryError, Patron, everything, other_libraries
+from agentcoder.bot.library.search import FOUND, named, search, with_results
+from agentcoder.bot.local.attending import HERE, USER
+from agentcoder.bot.platforms import PLATFORMS
 from agentcoder.bot.store import threads
 from agentcoder.bot.store.database import Store, open_store
-from agentcoder.bot.store.snippets import Snippet, current, line, note_check, versions, why_not
+from agentcoder.bot.store.snippets import current, line, note_check, versions, why_not
 from agentcoder.bot.store.tasks import TERMINAL
 from agentcoder.sandbox.factory import open_sandbox
 from agentcoder.sandbox.protocol import Sandbox
-
-FOUND = 10
 
 
 async def on_shelf(
     settings: Settings, workspace: str | None, act: Callable[["Shelf"], Awaitable[Exit]]
 ) -> Exit:
-    reader = reader_of(workspace)
+    patron = patron_of(workspace)
     async with open_store(settings.database) as store:
-        return await act(Shelf(settings, store, reader))
+        return await act(Shelf(settings, store, patron))
 
 
-def reader_of(workspace: str | None) -> Reader:
+def patron_of(workspace: str | None) -> Patron:
     place = HERE
     if workspace is not None:
-        if not (parts := re.fullmatch(r"(slack|discord):(\w+)", workspace.strip(), re.ASCII | re.IGNORECASE)):
+        parts = re.fullmatch(r"(\w+):(\w+)", workspace.strip(), re.ASCII)
+        if not parts or parts[1].lower() not in PLATFORMS:
             raise UsageError(
                 "--workspace takes a platform and its id: write slack:T024BE7LD or discord:81384788."
             )
         place = HERE.model_copy(update={"platform": parts[1].lower(), "workspace": parts[2].upper()})
-    return Reader(place, USER, in_company=True)
-
-
-def named(session: Session, reader: Reader, name: str) -> Snippet:
-    if found := by_name(session, reader, line(name)):
-        return found[0]
-    near = [snippet.name for snippet in search(session, reader, name, 3)]
-    advice = (
-        f"the nearest {'is' if len(near) == 1 else 'are'} {listed(near)}" if near else "try `snippets list`"
-    )
-    raise LibraryError(f"There is no snippet called {name!r}: {advice}.")
+    return Patron(place, USER, in_company=True)
 
 
 class Shelf:
-    def __init__(self, settings: Settings, store: Store, reader: Reader) -> None:
-        self._settings, self._store, self._reader = settings, store, reader
+    def __init__(self, settings: Settings, store: Store, patron: Patron) -> None:
+        self._settings, self._store, self._patron = settings, store, patron
         self._view = View()
 
     async def save(self, task_id: str, name: str | None) -> Exit:
@@ -70,26 +60,26 @@ class Shelf:
         if task is None or task.platform != TERMINAL:
             raise UsageError(f"There is no result {task_id!r}: use the id that ask printed under it.")
         if name is None:
-            name, _ = await self._store.read(keeping.proposed_name, self._reader, task)
-        snippet, changed = await self._store.write(keeping.save, self._reader, task, name)
+            name, _ = await self._store.read(keeping.proposed_name, self._patron, task)
+        snippet, changed = await self._store.write(keeping.save, self._patron, task, name)
         self._view.show(cards.saved_card(snippet, await self._store.read(versions, snippet), changed=changed))
         return Exit.OK
 
     async def search(self, query: str) -> Exit:
-        found = await self._store.read(search, self._reader, query, FOUND)
+        found = await self._store.read(search, self._patron, query, FOUND)
         self._view.show(cards.found_card(query, await self._store.read(with_results, found)))
         return Exit.OK if found else Exit.NOT_VERIFIED
 
     async def list_all(self) -> Exit:
-        snippets = await self._store.read(everything, self._reader)
+        snippets = await self._store.read(everything, self._patron)
         rows = cards.listing(await self._store.read(with_results, snippets))
         self._view.show(Card(headline=count(len(snippets), "snippet"), blocks=tuple(rows)))
-        if others := await self._store.read(other_libraries, self._reader):
-            Status().notify(f"With --workspace there is also {listed(others)}.")
+        if others := await self._store.read(other_libraries, self._patron):
+            StatusLine().notify(f"With --workspace there is also {listed(others)}.")
         return Exit.OK
 
     async def show(self, name: str) -> Exit:
-        snippet = await self._store.read(named, self._reader, name)
+        snippet = await self._store.read(named, self._patron, name)
         history = await self._store.read(versions, snippet)
         self._view.show(cards.snippet_card(snippet, history[-1].saved))
         if len(history) > 1:
@@ -99,8 +89,8 @@ class Shelf:
 
     async def recheck(self, names: Sequence[str]) -> Exit:
         snippets = [
-            await self._store.read(named, self._reader, name) for name in names
-        ] or await self._store.read(everything, self._reader)
+            await self._store.read(named, self._patron, name) for name in names
+        ] or await self._store.read(everything, self._patron)
         if not snippets:
             return await self.list_all()
         failed = False
@@ -119,9 +109,9 @@ class Shelf:
         return Exit.NOT_VERIFIED if failed else Exit.OK
 
     async def export(self, folder: Path) -> Exit:
-        folder = files.expand(folder)
+        folder = expand(folder)
         files.check_folder(folder)
-        entries = await self._store.read(moving.entries, self._reader)
+        entries = await self._store.read(moving.entries, self._patron)
         if not entries:
             raise LibraryError(
                 "The library is empty: save a result first, or name a team's with --workspace."
@@ -134,13 +124,13 @@ class Shelf:
         return Exit.OK
 
     async def import_folder(self, folder: Path) -> Exit:
-        manifests = await asyncio.to_thread(folders.find, files.expand(folder))
+        manifests = await asyncio.to_thread(folders.find, expand(folder))
         failed = False
         async with self._sandbox() as sandbox:
             for manifest in manifests:
                 try:
                     entry = await moving.verify(await asyncio.to_thread(folders.read, manifest), sandbox)
-                    said = await self._store.write(moving.admit, self._reader, entry)
+                    said = await self._store.write(moving.admit, self._patron, entry)
                     self._say("unsure" if entry.result.not_run else "good", entry.name, said)
                 except LibraryError as error:
                     failed = True
@@ -148,7 +138,7 @@ class Shelf:
         return Exit.NOT_VERIFIED if failed else Exit.OK
 
     def _sandbox(self) -> AbstractAsyncContextManager[Sandbox]:
-        return open_sandbox(self._settings.sandbox_config, Status().notify)
+        return open_sandbox(self._settings.sandbox_config, StatusLine().notify)
 
     def _say(self, tone: Tone, name: str, text: str) -> None:
         self._view.console.print(self._view.step(Step(tone=tone, label=name, text=text)))

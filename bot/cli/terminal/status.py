@@ -9,16 +9,16 @@ from rich.spinner import Spinner
 from rich.text import Text
 
 from agentcoder.agents.events import Reviewed
-from agentcoder.agents.models.factory import Preparing
+from agentcoder.agents.models.config import Preparing
 from agentcoder.bot.cli.terminal.inert import inert
 from agentcoder.bot.cli.terminal.view import View, plain
-from agentcoder.bot.delivery.card import Card, Step
+from agentcoder.bot.core.card import Card, Step
 from agentcoder.bot.delivery.progress import progress_card
 from agentcoder.bot.jobs.service import Jobs
-from agentcoder.bot.store.tasks import State, Task
+from agentcoder.bot.store.tasks import State, TaskRow
 
 
-class Status:
+class StatusLine:
     """A terminal is redrawn in place. A pipe or a log gets each line once."""
 
     def __init__(self) -> None:
@@ -54,7 +54,7 @@ class Status:
             self._bar.stop()
             self._bar = None
 
-    async def watch(self, jobs: Jobs, task_id: str) -> Task:
+    async def watch(self, jobs: Jobs, task_id: str) -> TaskRow:
         """Show a task's progress until it ends."""
         self.close()
         self._said.clear()

@@ -6,12 +6,6 @@ import shutil
 import sys
 from pathlib import Path
 
-from agentcoder.bot.place import Person, Place, Visibility
-from agentcoder.bot.store.tasks import TERMINAL
-
-USER = Person(id="local", name="you", moderator=True)
-HERE = Place(platform=TERMINAL, workspace="local", channel="local", visibility=Visibility.DIRECT)
-
 
 def program() -> str:
     """The command as the user can type it: after `./run`, there is no `agentcoder` on the path."""

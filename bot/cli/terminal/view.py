@@ -8,9 +8,9 @@ from rich.syntax import Syntax
 from rich.text import Text
 
 from agentcoder.bot.cli.terminal.inert import inert
-from agentcoder.bot.delivery import card as cards
-from agentcoder.bot.delivery.card import Button, Card, Tone
-from agentcoder.bot.delivery.prose import Paragraph, Prose, Style
+from agentcoder.bot.core import card as cards
+from agentcoder.bot.core.card import Button, Card, Tone
+from agentcoder.bot.core.prose import Paragraph, Prose, Style
 
 MARKS: dict[Tone, tuple[str, str]] = {
     "good": ("✓", "green"),

@@ -3,8 +3,8 @@
 import re
 
 from agentcoder.sandbox.runners.c.gcc import UNCHECKED, Gcc
-from agentcoder.sandbox.runners.compiled import Compiled
-from agentcoder.sandbox.runners.compiled.language import Watched
+from agentcoder.sandbox.runners.compiled import CompiledRunner
+from agentcoder.sandbox.runners.compiled.compiler import Watched
 from agentcoder.sandbox.runners.compiled.source import NAME, Call, outline
 from agentcoder.sandbox.runners.harness import HOME
 from agentcoder.sandbox.runners.job import Job
@@ -13,7 +13,7 @@ from agentcoder.sandbox.runners.job import Job
 REFUSED = ("implicit-function-declaration", "int-conversion", "incompatible-pointer-types")
 
 
-class C(Gcc):
+class CCompiler(Gcc):
     driver = ("gcc",)
     dialect = "c"
     headers = "assert.h ctype.h float.h limits.h math.h stdbool.h stddef.h stdint.h stdio.h stdlib.h string.h"
@@ -46,4 +46,4 @@ def _varies(name: str) -> bool:
     return not (name.isupper() and len(name) > 1) and name not in ("true", "false")
 
 
-RUNNER = Compiled(C({}))
+RUNNER = CompiledRunner(CCompiler({}))

@@ -2,7 +2,7 @@
 
 import re
 
-from agentcoder.sandbox.runners.compiled.language import Error, in_bundle
+from agentcoder.sandbox.runners.compiled.compiler import Error, in_bundle
 
 PLACED = re.compile(r"(?:\S*ld: )?(\S.*?):(\d+):(\d+:)?(?:\(\S+\):)? +(.*)")
 SERIOUS = ("error", "fatal error", "undefined reference", "multiple definition")

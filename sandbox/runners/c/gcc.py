@@ -8,12 +8,12 @@ from pathlib import PurePosixPath
 
 from agentcoder.sandbox.runners.c import gcov, reports
 from agentcoder.sandbox.runners.c.errors import errors_in
-from agentcoder.sandbox.runners.compiled.language import (
+from agentcoder.sandbox.runners.compiled.compiler import (
     PROGRAM,
+    CallsFile,
+    Compiler,
     Ending,
     Error,
-    Language,
-    Unit,
     as_argument,
     run,
     sources,
@@ -44,7 +44,7 @@ UNCHECKED = '__attribute__((no_sanitize("undefined")))'  # for a call's own text
 CALLS = str(HOME / "calls")
 
 
-class Gcc(Language):
+class Gcc(Compiler):
     test = TEST
     failing = "__builtin_trap();"
     measures_reach = reserves_memory = True
@@ -72,7 +72,7 @@ class Gcc(Language):
             said = run(*command, *checks, *units, "-x", "none", *linked, *LINKING, "-o", PROGRAM)
         return errors_in(said) if said else []
 
-    def unit(self, job: Job, numbers: list[int], imports: bool) -> Unit:
+    def unit(self, job: Job, numbers: list[int], imports: bool) -> CallsFile:
         """The headers follow the code, which must compile by its own, and are kept from its macros."""
         macros = _macros(job)
         before = [f'#include "{as_argument(job.code_file)}"']
@@ -80,7 +80,7 @@ class Gcc(Language):
         before += [*(f"#include <{header}>" for header in self.headers.split() if imports), self.prelude]
         before += [f"#undef {name}" for name in sorted(functions(job))]  # ctype.h has macros for its own
         before += [f'#pragma pop_macro("{macro}")' for macro in macros]
-        return Unit(
+        return CallsFile(
             CALLS, "\n".join(before), _dispatch({str(n): f"runner_call_{n}" for n in numbers}, macros)
         )
 

@@ -4,7 +4,7 @@ import json
 import subprocess
 from collections import defaultdict
 
-from agentcoder.sandbox.runners.compiled.language import OUT, in_bundle
+from agentcoder.sandbox.runners.compiled.compiler import OUT, in_bundle
 from agentcoder.sandbox.runners.job import Job, Json
 
 

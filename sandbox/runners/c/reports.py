@@ -5,7 +5,7 @@ import signal
 import subprocess
 from functools import cache
 
-from agentcoder.sandbox.runners.compiled.language import PROGRAM, Ending, in_bundle
+from agentcoder.sandbox.runners.compiled.compiler import PROGRAM, Ending, in_bundle
 from agentcoder.sandbox.runners.harness import HOME
 from agentcoder.sandbox.runners.job import Job, Json
 

@@ -6,7 +6,7 @@ import zipfile
 from collections.abc import Callable, Sequence
 
 from agentcoder.sandbox.runners.compiled.build import Build, BuildError, numbered
-from agentcoder.sandbox.runners.compiled.language import OUT, PROGRAM, Language
+from agentcoder.sandbox.runners.compiled.compiler import OUT, PROGRAM, Compiler
 from agentcoder.sandbox.runners.compiled.server import Server
 from agentcoder.sandbox.runners.harness import fail_to_load, relay
 from agentcoder.sandbox.runners.job import Job, Reporter
@@ -14,19 +14,19 @@ from agentcoder.sandbox.runners.job import Job, Reporter
 LEFT_OUT = "left-out.json"
 
 
-class Compiled:
+class CompiledRunner:
     """A `Runner` and a `Builder`."""
 
-    def __init__(self, language: Language) -> None:
-        self._language = language
-        self.warm_up = language.warm_up
-        self.reserves_memory = language.reserves_memory
+    def __init__(self, compiler: Compiler) -> None:
+        self._compiler = compiler
+        self.warm_up = compiler.warm_up
+        self.reserves_memory = compiler.reserves_memory
 
     def build(self, job: Job, reporter: Reporter) -> bytes:
-        if job.traced and not self._language.measures_reach:
+        if job.traced and not self._compiler.measures_reach:
             fail_to_load(reporter, "Coverage is not measured in this language.")
         OUT.mkdir(parents=True)
-        build = Build(self._language, job, reporter.limits)
+        build = Build(self._compiler, job, reporter.limits)
         try:
             build.run()
         except BuildError as error:
@@ -51,10 +51,10 @@ class Compiled:
             def case(text: str) -> tuple[str, str | None]:
                 if job.kind == "call":
                     return str(numbers[text]), left_out.get(str(numbers[text]))
-                return self._language.selector(job, text), left_out.get(text.rpartition("::")[2])
+                return self._compiler.selector(job, text), left_out.get(text.rpartition("::")[2])
 
             def start(cases: Sequence[str]) -> Server:
-                return Server(self._language, job, list(map(case, cases)), reporter)
+                return Server(self._compiler, job, list(map(case, cases)), reporter)
 
             relay(job, reporter, start)
 

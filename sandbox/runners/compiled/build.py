@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from agentcoder.sandbox.runners.compiled.language import Error, Language, in_bundle, write
+from agentcoder.sandbox.runners.compiled.compiler import Compiler, Error, in_bundle, write
 from agentcoder.sandbox.runners.compiled.source import Call, bodies, is_whole
 from agentcoder.sandbox.runners.job import Job, Json
 
@@ -18,15 +18,15 @@ class BuildError(Exception):
         self.package = next((error.package for error in errors if error.package), None)
 
 
-class Span(NamedTuple):
+class CaseLines(NamedTuple):
     case: str
     first: int  # line
     last: int
 
 
 class Build:
-    def __init__(self, language: Language, job: Job, limits: Json) -> None:
-        self._language = language
+    def __init__(self, compiler: Compiler, job: Job, limits: Json) -> None:
+        self._compiler = compiler
         self._job = job
         self._limits = limits
         self.left_out: dict[str, str] = {}  # each with its compiler errors; a call goes by its number
@@ -35,7 +35,7 @@ class Build:
         self._forms: dict[str, list[str]] = {}
         for text, number in numbered(job).items():
             if is_whole(text):
-                self._forms[str(number)] = list(dict.fromkeys(language.forms(job, number, Call.parse(text))))
+                self._forms[str(number)] = list(dict.fromkeys(compiler.forms(job, number, Call.parse(text))))
             else:
                 self.left_out[str(number)] = "error: a bracket, a string or a comment is not closed"
 
@@ -43,7 +43,7 @@ class Build:
         first: list[Error] = []
         for _ in range(ROUNDS):
             root, spans = self._write_tests() if self._job.kind == "test" else self._write_calls()
-            if not (errors := self._language.compile(self._job, root, self._limits)):
+            if not (errors := self._compiler.compile(self._job, root, self._limits)):
                 return
             first = first or errors
             blamed = list(_blame(errors, root, spans))
@@ -76,25 +76,25 @@ class Build:
         if errors[0].places[0][0] in job.files.keys() - {root}:
             return [it for it in errors if not it.places or it.places[0][0] != in_bundle(root)]
         write(job.code_file, job.files[job.code_file])
-        return self._language.compile(job, None, self._limits)
+        return self._compiler.compile(job, None, self._limits)
 
-    def _write_tests(self) -> tuple[str, list[Span]]:
+    def _write_tests(self) -> tuple[str, list[CaseLines]]:
         name = self._job.test_file
         source, spans = self._job.files[name], []
-        for test, start, end in reversed(bodies(source, self._language.test)):
+        for test, start, end in reversed(bodies(source, self._compiler.test)):
             first, lines = source.count("\n", 0, start) + 1, source.count("\n", start, end)
             if test in self.left_out:
-                source = source[:start] + self._language.failing + "\n" * lines + source[end:]
+                source = source[:start] + self._compiler.failing + "\n" * lines + source[end:]
             else:
-                spans.append(Span(test, first, first + lines))
+                spans.append(CaseLines(test, first, first + lines))
         write(name, source)
         return name, spans
 
-    def _write_calls(self) -> tuple[str, list[Span]]:
-        unit = self._language.unit(self._job, list(map(int, self._forms)), self._imports)
+    def _write_calls(self) -> tuple[str, list[CaseLines]]:
+        unit = self._compiler.unit(self._job, list(map(int, self._forms)), self._imports)
         line, spans = unit.before.count("\n") + 1, []
         for case, forms in self._forms.items():
-            spans.append(Span(case, line + 1, line := line + 1 + forms[0].count("\n")))
+            spans.append(CaseLines(case, line + 1, line := line + 1 + forms[0].count("\n")))
         write(unit.path, unit.before, *(f"\n{forms[0]}" for forms in self._forms.values()), "\n", unit.after)
         return unit.path, spans
 
@@ -103,7 +103,7 @@ def numbered(job: Job) -> dict[str, int]:
     return {text: n for n, text in enumerate(dict.fromkeys(job.cases))} if job.kind == "call" else {}
 
 
-def _blame(errors: list[Error], root: str, spans: list[Span]) -> Iterator[tuple[str, Error]]:
+def _blame(errors: list[Error], root: str, spans: list[CaseLines]) -> Iterator[tuple[str, Error]]:
     cases = {
         (in_bundle(root), line): span.case for span in spans for line in range(span.first, span.last + 1)
     }

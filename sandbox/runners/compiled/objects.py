@@ -2,7 +2,7 @@
 
 from importlib.resources import files
 
-from agentcoder.sandbox.runners.compiled.language import run
+from agentcoder.sandbox.runners.compiled.compiler import run
 from agentcoder.sandbox.runners.harness import HOME
 
 SERVER = {"server.c": (files(__package__) / "server.c").read_bytes()}

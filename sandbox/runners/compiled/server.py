@@ -12,7 +12,7 @@ from collections.abc import Sequence
 from contextlib import suppress
 from typing import Any
 
-from agentcoder.sandbox.runners.compiled.language import Ending, Language
+from agentcoder.sandbox.runners.compiled.compiler import Compiler, Ending
 from agentcoder.sandbox.runners.forms import deep_recursion
 from agentcoder.sandbox.runners.harness import connect, fail_to_load, limit_in
 from agentcoder.sandbox.runners.job import Job, Json, Reporter, clip
@@ -24,17 +24,17 @@ class Server:
     """Is what `relay` needs of a harness. A case is its selector, or the errors that kept it out."""
 
     def __init__(
-        self, language: Language, job: Job, cases: Sequence[tuple[str, str | None]], reporter: Reporter
+        self, compiler: Compiler, job: Job, cases: Sequence[tuple[str, str | None]], reporter: Reporter
     ) -> None:
-        self._language = language
+        self._compiler = compiler
         self._job = job
         self._cases = iter(cases)
         self._reporter = reporter
         self.spent = False
-        self._process, self._requests, self._replies = connect(language.command(job, reporter.limits))
+        self._process, self._requests, self._replies = connect(compiler.command(job, reporter.limits))
         ending = self._ending("ready")
         if self.spent:
-            failure = language.failure(job, ending) or {"message": _exit(ending.status)}
+            failure = compiler.failure(job, ending) or {"message": _exit(ending.status)}
             said = (f"While loading: {failure['message']}", failure.get("detail", ""), ending.printed)
             fail_to_load(reporter, "\n".join(filter(None, said)))
 
@@ -50,12 +50,12 @@ class Server:
             self._requests.write(f"{seal} {' '.join(selector.split())[:1000]}\n".encode(errors="replace"))
             self._requests.flush()
         ending = self._ending(seal)
-        failure = self._language.failure(self._job, ending)
+        failure = self._compiler.failure(self._job, ending)
         result = self._observation(ending, failure) if self._job.kind == "call" else _outcome(ending, failure)
         return result | {"cpu_seconds": ending.facts.get("cpu", [0])[0]}, clip(ending.printed, 2000)
 
     def reach(self) -> Json:
-        return self._language.reach(self._job)
+        return self._compiler.reach(self._job)
 
     def close(self) -> int:
         self.spent = True
@@ -91,9 +91,9 @@ class Server:
             raised = "exit" if ending.status >= 0 else "signal"
             return {"status": "raised", "raised": raised, "shown": _exit(ending.status)}
         with deep_recursion():
-            value = self._language.form(self._job, facts["value"][0])
+            value = self._compiler.form(self._job, facts["value"][0])
             before, after = (
-                [self._language.form(self._job, fact) for fact in facts.get(key, ())]
+                [self._compiler.form(self._job, fact) for fact in facts.get(key, ())]
                 for key in ("before", "after")
             )
             shown = facts["shown"][0] if "shown" in facts else _shown(value)

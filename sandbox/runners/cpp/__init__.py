@@ -3,14 +3,14 @@
 from importlib.resources import files
 
 from agentcoder.sandbox.runners.c.gcc import UNCHECKED, Gcc, functions
-from agentcoder.sandbox.runners.compiled import Compiled
-from agentcoder.sandbox.runners.compiled.language import Watched
+from agentcoder.sandbox.runners.compiled import CompiledRunner
+from agentcoder.sandbox.runners.compiled.compiler import Watched
 from agentcoder.sandbox.runners.compiled.source import NAME, Call, masked
 from agentcoder.sandbox.runners.harness import HOME
 from agentcoder.sandbox.runners.job import Job
 
 
-class Cpp(Gcc):
+class CppCompiler(Gcc):
     driver = ("g++", "-std=gnu++20", "-D_GLIBCXX_ASSERTIONS")
     dialect = "c++"
     headers = """algorithm array cassert climits cmath cstdint cstdio cstring deque fstream iostream limits
@@ -36,4 +36,4 @@ class Cpp(Gcc):
         return [form(*self.watching(call)), form(call.statements, call.expression, "")]
 
 
-RUNNER = Compiled(Cpp({"values.hpp": (files(__name__) / "values.hpp").read_bytes()}))
+RUNNER = CompiledRunner(CppCompiler({"values.hpp": (files(__name__) / "values.hpp").read_bytes()}))

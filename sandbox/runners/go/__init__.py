@@ -7,7 +7,7 @@ from importlib.resources import files
 from pathlib import Path
 
 from agentcoder.sandbox.runners.go import toolchain
-from agentcoder.sandbox.runners.go.build import Build, BuildError, key
+from agentcoder.sandbox.runners.go.build import GoBuild, GoBuildError, key
 from agentcoder.sandbox.runners.harness import HOME, Harness, fail_to_load, limit_in, relay
 from agentcoder.sandbox.runners.job import Job, Json, Reporter
 
@@ -37,10 +37,10 @@ def _work(job: Job, reporter: Reporter) -> None:
         fail_to_load(reporter, "Coverage is not measured in this language.")
     HOME.mkdir()
     (HOME / "runner.a").write_bytes(_harness)
-    build = Build(job)
+    build = GoBuild(job)
     try:
         build.run()
-    except BuildError as error:
+    except GoBuildError as error:
         package = re.search(r'could not import "?([^\s"]+)', str(error))
         fail_to_load(reporter, error, package and package[1])
 

@@ -22,11 +22,11 @@ func main() { runner.Main(solution.Tests_, solution.Main_) }
 """
 
 
-class BuildError(Exception):
+class GoBuildError(Exception):
     """The files do not compile."""
 
 
-class Build:
+class GoBuild:
     def __init__(self, job: Job) -> None:
         self._job = job
         self._module = module = Module(job.files, job.code_file)
@@ -48,19 +48,19 @@ class Build:
             self._compile_calls()
         (HOME / "main.go").write_text(MAIN)
         if errors := toolchain.compile_package("main", [HOME / "main.go"]) or toolchain.link(self._archives):
-            raise BuildError(errors)
+            raise GoBuildError(errors)
 
     def _compile_imports(self, sources: dict[str, str], within: tuple[str, ...] = ()) -> None:
         for path, folder in self._module.imported_by(sources).items():
             package = self._module.package(folder, tests=self._job.kind == "test" and folder == self._folder)
             if path in within:
-                raise BuildError(f"import cycle not allowed: {' imports '.join([*within, path])}")
+                raise GoBuildError(f"import cycle not allowed: {' imports '.join([*within, path])}")
             if package and path not in self._archives:
                 self._compile_imports(package, (*within, path))
                 archive = HOME / "source" / f"{len(self._archives)}.a"
                 files, version = _written(package), self._version
                 if errors := toolchain.compile_package(path, files, version, self._archives, archive):
-                    raise BuildError(errors)
+                    raise GoBuildError(errors)
                 self._archives[path] = str(archive)
 
     def _compile_tests(self) -> None:
@@ -77,9 +77,9 @@ class Build:
                     self.left_out[test[1]] = f"{self.left_out.get(test[1], '')}\n{error[0]}".strip()
                     source = source.replace(test[0], "\n" * test[0].count("\n"))
                 elif error[1] != GLUE and not UNUSED.search(error[0]):
-                    raise BuildError(first_errors)
+                    raise GoBuildError(first_errors)
             if source == before or (self.left_out and not TEST.search(source)):
-                raise BuildError(first_errors)
+                raise GoBuildError(first_errors)
             self._sources[file] = source
 
     def _check_tests(self) -> str:
@@ -100,7 +100,7 @@ class Build:
             for error in ERROR.finditer(errors):
                 complaints.setdefault(error[1], []).append(error[0])
             if not complaints or complaints.keys() - calls.keys():
-                raise BuildError(errors)
+                raise GoBuildError(errors)
             for name, found in complaints.items():
                 if not calls[name].adjust("\n".join(found), self._archives):
                     self.left_out[calls.pop(name).text] = found[0].partition(" ")[2]

@@ -5,13 +5,13 @@ from functools import cache
 from pathlib import PurePosixPath
 
 from agentcoder.sandbox.runners import scratch
-from agentcoder.sandbox.runners.compiled import Compiled
-from agentcoder.sandbox.runners.compiled.language import (
+from agentcoder.sandbox.runners.compiled import CompiledRunner
+from agentcoder.sandbox.runners.compiled.compiler import (
     OUT,
+    CallsFile,
+    Compiler,
     Ending,
     Error,
-    Language,
-    Unit,
     Watched,
     as_argument,
     in_bundle,
@@ -46,7 +46,7 @@ MISSING = re.compile(r"package (?!java\.)(\S+) does not exist\n.*\bimport\s+(?:s
 LIMITS = {"java.lang.StackOverflowError": "recursion", "java.lang.OutOfMemoryError": "memory"}
 
 
-class Java(Language):
+class JavaCompiler(Compiler):
     test = re.compile(r"@[\w.]*Test\b[^;]*?\bvoid\s+(\w+)\s*\([^{;]*\{")
     failing = "throw new Error();"
     note = 'runner.Server.note("{key}", {value});'
@@ -58,11 +58,11 @@ class Java(Language):
         said = run(*JVM, _heap(limits), *JAVAC, "-d", OUT, *sorted(paths))
         return [_error(found) for found in ERROR.finditer(said)] or [Error(said, [])] if said else []
 
-    def unit(self, job: Job, numbers: list[int], imports: bool) -> Unit:
+    def unit(self, job: Job, numbers: list[int], imports: bool) -> CallsFile:
         code = job.files[job.code_file]
         package = f"package {name[:-1]};" if (name := _package(code)) else ""
         common = [f"import java.{name}.*;" for name in COMMON.split() if imports]
-        return Unit(
+        return CallsFile(
             str(HOME / "Calls.java"), " ".join([package, *IMPORT.findall(outline(code)), *common]), ""
         )
 
@@ -139,7 +139,7 @@ def _package(source: str) -> str:
 
 def _test_class(source: str) -> str:
     classes = outermost(source, TYPE)
-    tested = (name for name, start, end in classes if Java.test.search(masked(source[start:end])))
+    tested = (name for name, start, end in classes if JavaCompiler.test.search(masked(source[start:end])))
     return next(tested, classes[0][0] if classes else "Object")
 
 
@@ -169,4 +169,4 @@ def _qualified(call: str, code: str) -> str:
     return call
 
 
-RUNNER = Compiled(Java())
+RUNNER = CompiledRunner(JavaCompiler())

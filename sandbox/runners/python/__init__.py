@@ -24,7 +24,7 @@ def warm_up() -> None:
 
 def prepare(job: Job) -> Callable[[Job, Reporter], None]:
     with warnings.catch_warnings(action="ignore"):
-        files = modules.Modules(job.files)
+        files = modules.JobModules(job.files)
         if job.kind != "call":
             # Compiled here, the file is kept for later runs. A worker meets any error again, and reports it.
             with suppress(Exception):
@@ -34,7 +34,7 @@ def prepare(job: Job) -> Callable[[Job, Reporter], None]:
     return partial(_work, files)
 
 
-def _work(files: modules.Modules, job: Job, reporter: Reporter) -> None:
+def _work(files: modules.JobModules, job: Job, reporter: Reporter) -> None:
     if problem := files.mistaken_import():
         reporter.load_failed(problem)
     files.install(job.code_file if job.kind == "call" else job.test_file)

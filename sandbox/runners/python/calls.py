@@ -17,7 +17,7 @@ from agentcoder.sandbox.runners.forms import bounded
 from agentcoder.sandbox.runners.job import Job, Json, Reporter
 from agentcoder.sandbox.runners.python import errors
 from agentcoder.sandbox.runners.python.display import display
-from agentcoder.sandbox.runners.python.modules import Modules
+from agentcoder.sandbox.runners.python.modules import JobModules
 from agentcoder.sandbox.runners.python.values import neutral
 from agentcoder.sandbox.runners.scratch import WORK
 
@@ -27,7 +27,7 @@ CHEAP_IMPORT = 0.01  # seconds of CPU; costlier modules are shared between calls
 POSITIONAL, NAMED, VALUE = "@positional", "@named", "@value"
 
 
-def run(files: Modules, job: Job, reporter: Reporter) -> None:
+def run(files: JobModules, job: Job, reporter: Reporter) -> None:
     folder = Folder(job.files)
     streams = sys.stdin, sys.stdout, sys.stderr
     try:
@@ -67,7 +67,7 @@ def _reset(seed: int) -> None:
     random.seed(seed)
 
 
-def _import(files: Modules, job: Job) -> dict[str, Any]:
+def _import(files: JobModules, job: Job) -> dict[str, Any]:
     _reset(job.seed)
     files.forget()
     return vars(importlib.import_module(files.name_of(job.code_file)))

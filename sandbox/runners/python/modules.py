@@ -19,7 +19,7 @@ datetime difflib enum fractions functools hashlib heapq io ipaddress itertools j
 pytest random re statistics string struct textwrap time typing unicodedata unittest urllib"""
 
 
-class Modules(Loader):
+class JobModules(Loader):
     """Imports the job's files from the text that the bot sent, whatever has happened on disk.
 
     A standard or installed module always keeps its name, because pytest and the runner rely on it.

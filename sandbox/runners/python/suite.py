@@ -57,7 +57,7 @@ def session() -> pytest.Session:
     return started
 
 
-class Suite:
+class LoadedSuite:
     def __init__(self, source: str, file: str, name: str, only: str | None = None) -> None:
         """Imports the test file, and so the code. Raises whatever they raise.
 

@@ -12,8 +12,8 @@ from agentcoder.sandbox.runners import scratch
 from agentcoder.sandbox.runners.job import Job, Json, Reporter
 from agentcoder.sandbox.runners.python import errors
 from agentcoder.sandbox.runners.python.honesty import Tools
-from agentcoder.sandbox.runners.python.modules import Modules
-from agentcoder.sandbox.runners.python.suite import Suite, session
+from agentcoder.sandbox.runners.python.modules import JobModules
+from agentcoder.sandbox.runners.python.suite import LoadedSuite, session
 
 SAMPLE = """
 import pytest
@@ -30,14 +30,14 @@ def warm_up() -> None:
     """pytest imports and caches much on its first use."""
     scratch.lay_out({})
     session()
-    suite = Suite(SAMPLE, "_warm_up.py", "_warm_up")
+    suite = LoadedSuite(SAMPLE, "_warm_up.py", "_warm_up")
     for name in ("test_passes", "test_fails", "test_raises") * 3:
         suite.run(name)
     del sys.modules["_warm_up"]
     original_tools()
 
 
-def run(files: Modules, job: Job, reporter: Reporter) -> None:
+def run(files: JobModules, job: Job, reporter: Reporter) -> None:
     # Plain pytest stands a few frames deeper, and what passes here must pass there.
     sys.setrecursionlimit(sys.getrecursionlimit() - 10)
     if job.apart:
@@ -46,13 +46,13 @@ def run(files: Modules, job: Job, reporter: Reporter) -> None:
         _run_together(files, job, reporter)
 
 
-def _import(files: Modules, job: Job, only: str | None) -> Suite:
+def _import(files: JobModules, job: Job, only: str | None) -> LoadedSuite:
     # Apart, every program meets the same generated inputs. Together, chance is as free as in plain pytest.
     random.seed(0 if job.apart else None)
-    return Suite(job.files[job.test_file], job.test_file, files.name_of(job.test_file), only)
+    return LoadedSuite(job.files[job.test_file], job.test_file, files.name_of(job.test_file), only)
 
 
-def _load(files: Modules, job: Job, reporter: Reporter, only: str | None = None) -> Suite:
+def _load(files: JobModules, job: Job, reporter: Reporter, only: str | None = None) -> LoadedSuite:
     try:
         suite = _import(files, job, only)
     except BaseException as error:
@@ -65,13 +65,13 @@ def _load(files: Modules, job: Job, reporter: Reporter, only: str | None = None)
     return suite
 
 
-def _run_together(files: Modules, job: Job, reporter: Reporter) -> None:
+def _run_together(files: JobModules, job: Job, reporter: Reporter) -> None:
     suite = _load(files, job, reporter)
     for index, (name, following) in enumerate(zip_longest(job.cases, job.cases[1:])):
         _report(suite.run(name, following), index, job, reporter)
 
 
-def _run_apart(files: Modules, job: Job, reporter: Reporter) -> None:
+def _run_apart(files: JobModules, job: Job, reporter: Reporter) -> None:
     """Importing the files again is far cheaper than a new process, so do that wherever it is enough."""
     before = scratch.listing()
     started = time.process_time()

@@ -10,13 +10,13 @@ from importlib.resources import files
 from typing import Any
 
 from agentcoder.sandbox.runners import scratch
-from agentcoder.sandbox.runners.compiled import Compiled
-from agentcoder.sandbox.runners.compiled.language import (
+from agentcoder.sandbox.runners.compiled import CompiledRunner
+from agentcoder.sandbox.runners.compiled.compiler import (
     PROGRAM,
+    CallsFile,
+    Compiler,
     Ending,
     Error,
-    Language,
-    Unit,
     Watched,
     as_argument,
     in_bundle,
@@ -51,7 +51,7 @@ CLOSING = re.compile(
 )
 
 
-class Rust(Language):
+class RustCompiler(Compiler):
     test = re.compile(r"#\[test\][^{;]*?\bfn\s+(\w+)[^{;]*\{")
     failing = "panic!()"
     note = 'runner_note!("{key}", {value});'
@@ -84,7 +84,7 @@ class Rust(Language):
         ]
         return errors or [Error(said, [])]
 
-    def unit(self, job: Job, numbers: list[int], imports: bool) -> Unit:
+    def unit(self, job: Job, numbers: list[int], imports: bool) -> CallsFile:
         """The calls are a module in the crate's root, and so may use what is private."""
         code = job.files[job.code_file]
         main = "" if re.search(r"\bfn\s+main\b", outline(code)) else "fn main() {}"
@@ -92,7 +92,7 @@ class Rust(Language):
         common = [path for path in COMMON.split() if imports and path.partition("::")[2] not in own]
         uses = "".join(f"use std::{path};" for path in common)
         arms = "".join(f'b"{n}" => runner_call_{n}, ' for n in numbers)
-        return Unit(
+        return CallsFile(
             job.code_file,
             f"{code}\n{main}\n#[allow(warnings)] mod runner_calls {{\n{uses}\n{VALUES}",
             f"fn runner_find(name: &[u8]) -> fn() {{ match name {{ {arms}_ => || () }} }} }}",
@@ -203,4 +203,4 @@ def _structs(texts: tuple[str, ...]) -> frozenset[str]:
     return frozenset(name for text in texts for name in re.findall(r"\bstruct\s+(\w+)", text))
 
 
-RUNNER = Compiled(Rust())
+RUNNER = CompiledRunner(RustCompiler())

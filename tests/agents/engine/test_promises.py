@@ -2,9 +2,9 @@
 
 import pytest
 
-from agentcoder.agents.functions import functions_in
 from agentcoder.agents.goals.promises import UNSPECIFIED
 from agentcoder.agents.languages import LANGUAGES
+from agentcoder.agents.languages.functions import functions_in
 from agentcoder.agents.request import Attachment, Request
 from tests.agents.engine.stories import BY_LIBRARY, LISTS, MEAN_OF_TWO, THOROUGH, UPPER, documented, function
 from tests.sandbox.backends import require

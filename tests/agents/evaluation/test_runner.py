@@ -8,8 +8,8 @@ from agentcoder.agents.evaluation.formats import problem_from
 from agentcoder.agents.evaluation.memory import open_memory
 from agentcoder.agents.evaluation.record import Trial
 from agentcoder.agents.evaluation.recordings import Tape, read_recording
-from agentcoder.agents.evaluation.runner import Experiment, Runner
-from agentcoder.agents.models.replay import Replay, Samples
+from agentcoder.agents.evaluation.runner import Experiment, Experimenter
+from agentcoder.agents.models.replay import RecordedSamples, Replay
 from agentcoder.agents.request import Options
 from tests.agents.evaluation.test_datasets import RIGHT, ROWS, WRONG
 from tests.sandbox.backends import require
@@ -46,7 +46,7 @@ async def records_of(experiment, models, sandbox, scoring=None):
     async def report(some):
         records.extend(some)
 
-    await Runner(experiment, models, sandbox, scoring or sandbox, report).run(concurrency=1)
+    await Experimenter(experiment, models, sandbox, scoring or sandbox, report).run(concurrency=1)
     return records
 
 
@@ -84,7 +84,7 @@ async def test_each_round_is_scored_by_the_program_that_would_be_delivered_then(
 
 
 async def test_a_review_judges_the_recorded_program_by_the_tasks_request(sandbox):
-    programs = Samples(task_id="H/1", programs=[RIGHT, WRONG])
+    programs = RecordedSamples(task_id="H/1", programs=[RIGHT, WRONG])
     problem = replace(problem_from(ROWS["mbpp-plus"], 1, fix=False), to_review=programs)
     seeds = {problem.reviewed(seed): seed for seed in range(9)}
     model = ScriptedModel(
@@ -101,7 +101,7 @@ async def test_a_review_judges_the_recorded_program_by_the_tasks_request(sandbox
 
 
 async def test_a_replayed_review_has_no_witness_in_the_reviewed_program_itself(sandbox):
-    samples = Samples(task_id="H/1", programs=[WRONG], suites=[["assert twice(0) == 0"]])
+    samples = RecordedSamples(task_id="H/1", programs=[WRONG], suites=[["assert twice(0) == 0"]])
     problem = replace(problem_from(ROWS["mbpp-plus"], 1, fix=False), to_review=samples)
     experiment = Experiment([problem], ["careful"], [0], Options(rounds=2))
     [record] = await records_of(experiment, lambda trial: Replay(samples, trial.seed), sandbox)

@@ -12,8 +12,9 @@ pytest.importorskip("xllamacpp", reason="missing: the local extra")
 import numpy as np
 
 from agentcoder.agents.models import packing, weights
+from agentcoder.agents.models.config import ModelConfig
 from agentcoder.agents.models.embedded import EmbeddedModel
-from agentcoder.agents.models.factory import ModelConfig, check_model, open_model
+from agentcoder.agents.models.factory import check_model, open_model
 from agentcoder.agents.models.protocol import CallKey, Compact, ModelError, Prompt, Reply, Turn
 from tests.agents.models.hub import checkpoint, serving
 

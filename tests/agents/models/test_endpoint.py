@@ -6,7 +6,8 @@ from aiohttp import web
 from pydantic import SecretStr
 
 from agentcoder.agents.models import endpoint
-from agentcoder.agents.models.factory import OPENAI_MODEL, ModelConfig, check_model, open_model
+from agentcoder.agents.models.config import OPENAI_MODEL, ModelConfig
+from agentcoder.agents.models.factory import check_model, open_model
 from agentcoder.agents.models.protocol import CallKey, Compact, ModelError, Prompt, Reply, Turn
 from tests.scripted import ScriptedModel
 from tests.servers.model import KEY, ModelServer, chunk, error, events

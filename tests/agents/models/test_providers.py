@@ -8,7 +8,8 @@ from aiohttp import web
 from agentcoder.agents.budget import Budget
 from agentcoder.agents.events import Delayed
 from agentcoder.agents.models import endpoint
-from agentcoder.agents.models.factory import ModelConfig, open_model
+from agentcoder.agents.models.config import ModelConfig
+from agentcoder.agents.models.factory import open_model
 from agentcoder.agents.models.protocol import Reply, Stalled
 from agentcoder.agents.request import Options
 from agentcoder.agents.roles.asking import Asker

@@ -1,7 +1,9 @@
 from agentcoder.agents.models.protocol import CallKey, Prompt
-from agentcoder.agents.models.replay import Replay, Samples
+from agentcoder.agents.models.replay import RecordedSamples, Replay
 
-SAMPLES = Samples(task_id="t", programs=[f"x = {n}" for n in range(8)], suites=[["assert a", "assert b"]])
+SAMPLES = RecordedSamples(
+    task_id="t", programs=[f"x = {n}" for n in range(8)], suites=[["assert a", "assert b"]]
+)
 
 
 async def draw(replay, purpose, **numbers):

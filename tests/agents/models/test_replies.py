@@ -2,7 +2,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from agentcoder.agents.models.replies import Draft, without_reasoning
+from agentcoder.agents.models.replies import PartialReply, without_reasoning
 from tests.servers.model import chunk
 
 ANALYSIS = "<|channel|>analysis<|message|>```python\nwrong\n```"
@@ -57,7 +57,7 @@ def test_a_reply_that_only_mentions_the_tags_stays_whole(text):
 
 
 def test_code_that_continues_an_opening_stays_whole():
-    draft = Draft()
+    draft = PartialReply()
     draft.add(chunk("x = 1  # ends at </think>\ny = 2", "stop"))
     assert draft.reply((), "```python\n").text == "```python\nx = 1  # ends at </think>\ny = 2"
 

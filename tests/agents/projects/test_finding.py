@@ -9,7 +9,7 @@ from agentcoder.agents.budget import Budget
 from agentcoder.agents.languages import LANGUAGES
 from agentcoder.agents.projects.excerpts import excerpts
 from agentcoder.agents.projects.finding import MOST_LOOKS, Finder
-from agentcoder.agents.projects.layout import Layout, Run
+from agentcoder.agents.projects.layout import Layout, SuiteRun
 from agentcoder.agents.projects.own_tests import OwnTests
 from agentcoder.agents.projects.python.modules import Modules
 from agentcoder.agents.request import Options
@@ -93,7 +93,7 @@ class Scripted(Layout):
     async def run_tests(self, bench, changed, seconds):
         runs = self.runs[bool(changed)]
         passing = runs.pop(0) if runs[1:] else runs[0]
-        return Run(frozenset(passing), dict.fromkeys({"a", "b"} - {*passing}, "it failed"))
+        return SuiteRun(frozenset(passing), dict.fromkeys({"a", "b"} - {*passing}, "it failed"))
 
 
 @pytest.mark.parametrize(

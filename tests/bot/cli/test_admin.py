@@ -8,7 +8,7 @@ from pathlib import Path
 
 import pytest
 
-from agentcoder.bot.environment import read_env_file
+from agentcoder.bot.core.environment import read_env_file
 from tests.scripted import ScriptedModel
 from tests.servers.discord import DiscordServer
 from tests.servers.model import ModelServer

@@ -1,7 +1,7 @@
 import signal
 from pathlib import Path
 
-from agentcoder.bot.cli.terminal.status import Status
+from agentcoder.bot.cli.terminal.status import StatusLine
 from tests.scripted import (
     ALSO_RIGHT,
     REQUEST,
@@ -69,13 +69,13 @@ def test_slips_and_commands_cost_no_model_call(agentcoder, endpoint):
 
 
 def test_ctrl_c_stops_the_task_and_not_the_conversation(agentcoder, endpoint, monkeypatch):
-    watch = Status.watch
+    watch = StatusLine.watch
 
     async def interrupted(*arguments):
         signal.raise_signal(signal.SIGINT)
         return await watch(*arguments)
 
-    monkeypatch.setattr(Status, "watch", interrupted)
+    monkeypatch.setattr(StatusLine, "watch", interrupted)
     endpoint(first_wrong(delay=600))
     ran = agentcoder("chat", stdin=f"{REQUEST}\nhelp\n")
     assert ran.code == 0

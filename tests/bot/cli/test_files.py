@@ -6,8 +6,8 @@ from hypothesis import strategies as st
 
 from agentcoder.bot.cli.terminal.env_file import update_env_file
 from agentcoder.bot.cli.terminal.files import placed, write_files
-from agentcoder.bot.conversation.incoming import Upload
-from agentcoder.bot.environment import read_env_file
+from agentcoder.bot.core.environment import read_env_file
+from agentcoder.bot.core.incoming import Upload
 
 FILES = {"f.py": "é = 1\r\n", "test_f.py": "tests\n"}
 

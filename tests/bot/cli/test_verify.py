@@ -6,7 +6,7 @@ from pathlib import Path
 
 import pytest
 
-from agentcoder.bot.settings import load_settings
+from agentcoder.bot.core.settings import load_settings
 from agentcoder.bot.verifying.changes import find_changes
 from tests.scripted import ScriptedModel, fenced, reading, rulings
 

@@ -7,7 +7,7 @@ from hypothesis import strategies as st
 from rich.console import Console
 
 from agentcoder.bot.cli.terminal.view import View
-from agentcoder.bot.delivery.card import Action, Button, Buttons, Card, Code, Step, Text
+from agentcoder.bot.core.card import Action, Button, Buttons, Card, Code, Step, Text
 
 HOSTILE = [
     "\x1b]0;title\x07",

@@ -5,14 +5,14 @@ import itertools
 from sqlmodel import select
 
 from agentcoder.agents.result import Result, Verdict
-from agentcoder.bot.conversation.incoming import Click, Command, Message, Post, Upload
-from agentcoder.bot.conversation.listener import Conversation
-from agentcoder.bot.conversation.policy import Policy
-from agentcoder.bot.delivery.card import Buttons, Code, Mention, Step, Text
+from agentcoder.bot.conversation.listener import Reception
+from agentcoder.bot.core.card import Buttons, Code, Mention, Step, Text
+from agentcoder.bot.core.incoming import Click, Command, Message, Post, Upload
+from agentcoder.bot.core.place import Person, Place, Visibility
+from agentcoder.bot.core.policy import Policy
 from agentcoder.bot.jobs.service import Jobs
-from agentcoder.bot.place import Person, Place, Visibility
 from agentcoder.bot.store import deliveries, lifecycle
-from agentcoder.bot.store.tasks import Task
+from agentcoder.bot.store.tasks import TaskRow
 
 ADA, BOB = Person(id="UADA", name="Ada"), Person(id="UBOB", name="Bob")
 MOD = Person(id="UMOD", name="Mo", moderator=True)
@@ -76,7 +76,7 @@ class Office:
 
     def restart(self, **policy):
         chats = {"slack": self.chat, "discord": self.chat}
-        self.listener = Conversation(self.store, Jobs(self.store, self.queue), chats, Policy(**policy))
+        self.listener = Reception(self.store, Jobs(self.store, self.queue), chats, Policy(**policy))
 
     def message(self, text, *, by=ADA, at=GENERAL, under=None, mention=False, files=None, replied_to=None):
         place = (
@@ -129,7 +129,7 @@ class Office:
 
     async def tasks(self):
         return await self.store.read(
-            lambda session: list(session.exec(select(Task).order_by(Task.created_at)))
+            lambda session: list(session.exec(select(TaskRow).order_by(TaskRow.created_at)))
         )
 
     async def texts(self):
@@ -139,8 +139,8 @@ class Office:
         return (await self.tasks())[-1]
 
     async def posted(self, task, message_id):
-        await self.store.write(deliveries.begin, task.id, deliveries.Part.RESULT, None)
-        await self.store.write(deliveries.finish, task.id, deliveries.Part.RESULT, message_id)
+        await self.store.write(deliveries.begin, task.id, deliveries.Posting.RESULT, None)
+        await self.store.write(deliveries.finish, task.id, deliveries.Posting.RESULT, message_id)
 
     async def finish(self, result=VERIFIED, *, tokens=0):
         """End the latest task, as a worker and the deliverer would."""
@@ -148,7 +148,7 @@ class Office:
 
         def end(session):
             lifecycle.end(session, task.id, result)
-            stored = session.get(Task, task.id)
+            stored = session.get(TaskRow, task.id)
             stored.tokens, stored.reply_thread = tokens, stored.reply_thread or stored.message_id
             return stored
 

@@ -5,7 +5,7 @@ import pytest
 
 from agentcoder.bot.store import conversation
 from agentcoder.bot.store.columns import now
-from agentcoder.bot.store.tasks import Task
+from agentcoder.bot.store.tasks import TaskRow
 from tests.bot.conversation.office import ADA, BOB, DIRECT, ELSEWHERE, GENERAL, HELP, MOD, words
 
 STAFF = BOB.model_copy(update={"roles": frozenset({"staff"})})
@@ -79,7 +79,7 @@ async def test_daily_tokens_run_out_and_come_back(any_office, limit, bob_gets):
     assert (await office.command("write more", by=BOB)).headline.startswith(bob_gets)
 
     def age(session):
-        session.get(Task, task.id).created_at -= timedelta(days=1)
+        session.get(TaskRow, task.id).created_at -= timedelta(days=1)
 
     await office.store.write(age)
     assert (await office.command("write more")).headline == "On it"

@@ -3,10 +3,10 @@
 import pytest
 
 from agentcoder.agents.result import Question, Result, Verdict
-from agentcoder.bot.conversation.incoming import Post
-from agentcoder.bot.delivery.card import Action
+from agentcoder.bot.core.card import Action
+from agentcoder.bot.core.incoming import Post
 from agentcoder.bot.library import moving
-from agentcoder.bot.library.reader import Reader
+from agentcoder.bot.library.patron import Patron
 from agentcoder.bot.store import lineage
 from tests.bot.conversation.office import ADA, BOB, DIRECT, GENERAL, HELP, MOD, SECRET, buttons, words
 from tests.bot.library.samples import result as verified
@@ -159,7 +159,7 @@ async def test_a_snippet_stays_with_its_repository(bound, result):
         assert not await finds(bound, place)
         for action in (Action.SHOW, Action.VERSIONS, Action.SHARE, Action.RECHECK, Action.DISPUTE):
             assert "no such snippet" in words(await bound.click(action, snippet, at=place))
-    assert await bound.store.read(moving.entries, Reader(GENERAL, MOD, in_company=True)) == []
+    assert await bound.store.read(moving.entries, Patron(GENERAL, MOD, in_company=True)) == []
 
     reused = {}
     for place in (TEAM, HELP, OTHER, DIRECT):

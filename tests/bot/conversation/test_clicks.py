@@ -1,7 +1,7 @@
 import pytest
 
 from agentcoder.agents.result import Result, Verdict
-from agentcoder.bot.delivery.card import Action
+from agentcoder.bot.core.card import Action
 from agentcoder.bot.delivery.results import result_card
 from tests.bot.conversation.office import BOB, DIRECT, ELSEWHERE, HELP, MOD, SECRET, VERIFIED, words
 from tests.bot.conversation.test_messages import ASKED

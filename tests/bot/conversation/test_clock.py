@@ -5,13 +5,13 @@ from datetime import timedelta
 import pytest
 from sqlmodel import select
 
-from agentcoder.bot.store.tasks import Task
+from agentcoder.bot.store.tasks import TaskRow
 from tests.bot.conversation.office import DIRECT, GENERAL
 
 
 async def set_back(office, **span):
     def shift(session):
-        for task in session.exec(select(Task)):
+        for task in session.exec(select(TaskRow)):
             task.created_at += timedelta(**span)
 
     await office.store.write(shift)

@@ -4,11 +4,11 @@ from hypothesis import strategies as st
 
 from agentcoder.agents.result import Verdict
 from agentcoder.agents.spec import GoalName
-from agentcoder.bot.conversation.channels import Channel, Pickup
 from agentcoder.bot.conversation.commands import split_command
 from agentcoder.bot.conversation.config import SETTINGS, change
-from agentcoder.bot.conversation.incoming import Post, Upload
 from agentcoder.bot.conversation.refusal import Refusal
+from agentcoder.bot.core.channels import Channel, Pickup
+from agentcoder.bot.core.incoming import Post, Upload
 from tests.bot.conversation.office import BOB, DIRECT, HELP, MOD, words
 
 

@@ -11,7 +11,7 @@ from agentcoder.agents.result import Result, Verdict
 from agentcoder.bot.conversation import gathering, talk
 from agentcoder.bot.store import erase, lifecycle, threads
 from agentcoder.bot.store.columns import now
-from agentcoder.bot.store.pieces import Piece
+from agentcoder.bot.store.pieces import GatheredMessage
 from tests.bot.conversation.office import ADA, BOB, DIRECT, GENERAL, HELP, MOD, VERIFIED, Office
 
 WISH = "Fix this, it should give the average"
@@ -32,7 +32,7 @@ async def test_pieces_are_one_task_however_often_they_arrive_until_they_are_eras
     office = any_office
     office.restart(gather_seconds=60)
     first = await office.mention(WISH)
-    claim, *_ = await office.store.write(lifecycle.start, (await office.last()).id)
+    tenure, *_ = await office.store.write(lifecycle.start, (await office.last()).id)
     code = await office.say(FENCED)
     await office.say("not mine", by=BOB)
     example = await office.say("mean([1, 2]) -> 1.5", under=first, files={"a.csv": b"1,2"})
@@ -40,10 +40,10 @@ async def test_pieces_are_one_task_however_often_they_arrive_until_they_are_eras
     [task] = await office.tasks()
     assert task.request.text == f"{WISH}\n\n{FENCED}\n\nmean([1, 2]) -> 1.5"
     assert ([file.name for file in task.request.attachments], task.request.overheard) == (["a.csv"], False)
-    assert not await office.store.write(lifecycle.end, task.id, VERIFIED, run=claim.run)
+    assert not await office.store.write(lifecycle.end, task.id, VERIFIED, run=tenure.run)
 
     await office.store.write(erase.erase_person, "slack", ADA.id)
-    assert await office.store.read(lambda session: session.exec(select(Piece)).all()) == []
+    assert await office.store.read(lambda session: session.exec(select(GatheredMessage)).all()) == []
 
 
 @pytest.mark.parametrize(
@@ -124,7 +124,9 @@ async def test_editing_a_piece_keeps_the_others_and_deleting_one_stops_the_task(
 
 async def test_a_secret_in_a_piece_is_masked_and_pieces_expire(office):
     def kept(session):
-        return [piece.text for piece in session.exec(select(Piece).order_by(Piece.number))]
+        return [
+            piece.text for piece in session.exec(select(GatheredMessage).order_by(GatheredMessage.number))
+        ]
 
     await office.mention(WISH)
     await office.say("key = 'ghp_" + "a1B2" * 9 + "'")

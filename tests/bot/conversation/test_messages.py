@@ -3,9 +3,9 @@ import asyncio
 import pytest
 
 from agentcoder.agents.result import Question, Result, Verdict
-from agentcoder.bot.conversation.incoming import Post, Upload, UploadProblem
-from agentcoder.bot.delivery.card import Action
-from agentcoder.bot.delivery.chat import ChatError
+from agentcoder.bot.core.card import Action
+from agentcoder.bot.core.errors import ChatError
+from agentcoder.bot.core.incoming import Post, Upload, UploadProblem
 from agentcoder.bot.store import lifecycle
 from agentcoder.bot.store.tasks import State
 from tests.bot.conversation.office import ADA, BOB, DIRECT, GENERAL, HELP, MOD, VERIFIED, buttons, words

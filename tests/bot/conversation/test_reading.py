@@ -5,10 +5,10 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from agentcoder.agents.request import MAX_REQUEST_BYTES
-from agentcoder.bot.conversation.attachments import AttachmentError, read_attachment, read_text
 from agentcoder.bot.conversation.drafts import MAX_CONTEXT_BYTES, compose
-from agentcoder.bot.conversation.incoming import Post, Upload
-from agentcoder.bot.conversation.masking import MASK, mask
+from agentcoder.bot.core.attachments import AttachmentError, read_attachment, read_text
+from agentcoder.bot.core.incoming import Post, Upload
+from agentcoder.bot.core.masking import MASK, mask
 
 quick = settings(derandomize=True, max_examples=100, deadline=None)
 SOURCE = "def café():\n    return “€”\n"

@@ -5,9 +5,9 @@ from agentcoder.agents.files import Files, diff, patch
 from agentcoder.agents.request import Request
 from agentcoder.agents.result import Agreement, Evidence, Failure, Result, Usage, Verdict, Work
 from agentcoder.agents.spec import Brief, Case, Claim, GoalName, Interface, Spec
-from agentcoder.bot.delivery.card import Buttons, Code, Step, Text
-from agentcoder.bot.delivery.prose import Prose
-from agentcoder.bot.store.tasks import State, Task
+from agentcoder.bot.core.card import Buttons, Code, Step, Text
+from agentcoder.bot.core.prose import Prose
+from agentcoder.bot.store.tasks import State, TaskRow
 
 CODE = "def batches(items, size):\n    return [items[at : at + size] for at in range(0, len(items), size)]\n"
 TESTS = "from batches import batches\n\n\ndef test_empty():\n    assert batches([], 3) == []\n"
@@ -74,7 +74,7 @@ def edit(goal, before, after, verdict=Verdict.VERIFIED, **changes):
 def task(result=None, **changes):
     place = {"platform": "slack", "workspace": "T1", "channel": "C1", "author": "U1"}
     state = State.ENDED if result else State.RUNNING
-    return Task(
+    return TaskRow(
         id="t1", key="1", request=Request(text="batches"), result=result, **place | {"state": state} | changes
     )
 

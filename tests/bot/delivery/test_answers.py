@@ -9,10 +9,10 @@ from hypothesis import strategies as st
 from agentcoder.agents.result import THE_CODE, Result, Sample, Verdict
 from agentcoder.bot.delivery.fitting import fitted
 from agentcoder.bot.delivery.results import result_card
-from agentcoder.bot.slack import blocks
+from agentcoder.bot.platforms.slack import blocks
 from tests.bot.cli.test_view import printed
 from tests.bot.delivery.samples import lines, task
-from tests.bot.discord.test_cards import payload
+from tests.bot.platforms.discord.test_cards import payload
 from tests.servers.discord import limits, screen
 from tests.servers.slack.blockkit import check_message, nodes, pings, read
 

@@ -6,10 +6,10 @@ from agentcoder.agents.events import Compared, Delayed, Reviewed, Written
 from agentcoder.agents.request import Request
 from agentcoder.agents.result import Agreement, Failure, Mutants, Question, Result, Sample, SetAside, Verdict
 from agentcoder.agents.spec import Example, GoalName
-from agentcoder.bot.delivery.card import Card, Code
+from agentcoder.bot.core.card import Card, Code
+from agentcoder.bot.core.prices import Prices
 from agentcoder.bot.delivery.details import details_card
 from agentcoder.bot.delivery.fitting import fitted
-from agentcoder.bot.delivery.prices import Prices
 from agentcoder.bot.delivery.progress import progress_card
 from agentcoder.bot.delivery.results import result_card
 from agentcoder.bot.delivery.wording import clip

@@ -8,12 +8,11 @@ import pytest
 from agentcoder.agents.events import Delayed
 from agentcoder.agents.request import Request
 from agentcoder.agents.result import Result, Verdict
+from agentcoder.bot.core.errors import ChatError, StoreError
 from agentcoder.bot.delivery import courier
-from agentcoder.bot.delivery.chat import ChatError
 from agentcoder.bot.delivery.deliverer import Deliverer, withdraw
-from agentcoder.bot.errors import StoreError
 from agentcoder.bot.store import deliveries, lifecycle, tasks
-from agentcoder.bot.store.tasks import Task
+from agentcoder.bot.store.tasks import TaskRow
 from tests.bot.delivery.samples import DESIGNED, FAILURE, UNDERSTOOD, lines, result, round_ended
 
 IGNORED = Result(verdict=Verdict.DECLINED, ignored=True)
@@ -81,7 +80,7 @@ class Worker:
         self.store, self.claims = store, {}
 
     async def start(self, key="1", text="x?", overheard=False):
-        task = Task(
+        task = TaskRow(
             key=key,
             message_id=key,
             platform="slack",

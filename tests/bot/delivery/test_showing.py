@@ -8,12 +8,12 @@ from rich.cells import cell_len
 
 from agentcoder.agents.result import Showing
 from agentcoder.bot.cli.terminal.pictures import write_pictures
-from agentcoder.bot.delivery.card import Card
+from agentcoder.bot.core.card import Card
 from agentcoder.bot.delivery.results import result_card
 from agentcoder.bot.delivery.tables import PHONE
 from agentcoder.sandbox.protocol import Picture, Table
 from tests.bot.delivery.samples import CODE, lines, result, task
-from tests.bot.discord.test_cards import payload
+from tests.bot.platforms.discord.test_cards import payload
 from tests.servers.discord import limits
 
 seeded = settings(derandomize=True, deadline=None, max_examples=40)

@@ -7,10 +7,10 @@ from hypothesis import given
 from hypothesis import strategies as st
 from yarl import URL
 
+from agentcoder.bot.core.settings import LINK_HOSTS
 from agentcoder.bot.intake.fetching import Unread, check
 from agentcoder.bot.intake.links import links_in
 from agentcoder.bot.intake.sites import first_file_of, listed_files, source_of
-from agentcoder.bot.settings import LINK_HOSTS
 
 LINK = "https://pastebin.com/aB3"
 

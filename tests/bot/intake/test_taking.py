@@ -11,10 +11,10 @@ from agentcoder.agents.models.protocol import ModelError
 from agentcoder.agents.request import Attachment, Options, Request
 from agentcoder.agents.result import Result
 from agentcoder.bot.conversation.drafts import compose
-from agentcoder.bot.conversation.incoming import Post, Upload
+from agentcoder.bot.core.incoming import Post, Upload
+from agentcoder.bot.core.settings import Settings
 from agentcoder.bot.intake import Intake, fetching, sites
 from agentcoder.bot.jobs.worker import open_worker
-from agentcoder.bot.settings import Settings
 from agentcoder.bot.store import intake, lifecycle
 from agentcoder.sandbox.protocol import Picture
 from tests.bot.store.samples import Tables

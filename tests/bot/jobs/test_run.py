@@ -7,10 +7,10 @@ from agentcoder.agents.events import Delayed
 from agentcoder.agents.models.protocol import ModelError
 from agentcoder.agents.request import Options
 from agentcoder.agents.result import Verdict
-from agentcoder.bot.errors import StoreError
+from agentcoder.bot.core.errors import StoreError
 from agentcoder.bot.jobs import run
 from agentcoder.bot.jobs.local import end_abandoned, local_jobs
-from agentcoder.bot.jobs.run import Engine, Runner
+from agentcoder.bot.jobs.run import Engine, TaskRunner
 from agentcoder.bot.jobs.service import Jobs
 from agentcoder.bot.store import lifecycle
 from agentcoder.sandbox.protocol import SandboxError
@@ -30,7 +30,7 @@ def short_pauses(monkeypatch):
 async def run_one(store, model, sandbox=None, *, patience, request="why?", **more):
     tables = Tables(store)
     task = await tables.submit(request, **more)
-    await Runner(store, Engine(model, sandbox or NoSandbox()), patience).run(task.id)
+    await TaskRunner(store, Engine(model, sandbox or NoSandbox()), patience).run(task.id)
     return await tables.progress(task.id)
 
 

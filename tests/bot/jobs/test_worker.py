@@ -8,7 +8,8 @@ from dbos import _sys_db_postgres
 from sqlalchemy import func, select
 
 from agentcoder.agents.result import Verdict
-from agentcoder.bot.errors import StoreError
+from agentcoder.bot.core.errors import StoreError
+from agentcoder.bot.core.settings import Settings
 from agentcoder.bot.jobs import heartbeat
 from agentcoder.bot.jobs import worker as workers
 from agentcoder.bot.jobs.dispatch import Dispatcher
@@ -16,7 +17,6 @@ from agentcoder.bot.jobs.heartbeat import MISSED_BEATS, Heartbeat
 from agentcoder.bot.jobs.local import local_jobs
 from agentcoder.bot.jobs.run import Engine
 from agentcoder.bot.jobs.worker import open_worker
-from agentcoder.bot.settings import Settings
 from agentcoder.bot.store import replies
 from agentcoder.bot.store import workers as heartbeats
 from agentcoder.bot.store.database import open_store

@@ -5,7 +5,7 @@ from agentcoder.agents.languages import LANGUAGES, suites
 from agentcoder.agents.languages.outline import interface_of
 from agentcoder.agents.result import Agreement, Evidence, Result, Verdict, Work
 from agentcoder.agents.spec import Brief, Claim, GoalName, Spec
-from agentcoder.bot.delivery.card import Action, Step
+from agentcoder.bot.core.card import Action, Step
 from tests.bot.conversation.office import ADA, GENERAL
 
 PYTHON = LANGUAGES["python"]

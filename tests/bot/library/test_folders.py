@@ -4,13 +4,13 @@ import pytest
 
 from agentcoder.agents.result import Verdict
 from agentcoder.bot.library import folders, moving
-from agentcoder.bot.library.reader import LibraryError, Reader
+from agentcoder.bot.library.patron import LibraryError, Patron
 from agentcoder.bot.store.database import open_store
 from agentcoder.sandbox.protocol import Bundle
 from tests.bot.conversation.office import ADA, DIRECT, GENERAL
 from tests.bot.library.samples import result, save
 
-TEAM = Reader(GENERAL, ADA, in_company=True)
+TEAM = Patron(GENERAL, ADA, in_company=True)
 NAMES = ["../x", "con", "json", "JSON", "build", ".", "C:\\aux.txt", "名前", "test_x"]
 # Runs pytest on the exported tree. It is itself a test in the sandbox, since snippets are generated code.
 PLAIN_PYTEST = """

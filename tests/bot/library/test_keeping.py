@@ -2,8 +2,8 @@ import pytest
 
 from agentcoder.agents.events import Reproduced
 from agentcoder.agents.result import Failure, Result, Verdict
-from agentcoder.bot.delivery.card import Action
-from agentcoder.bot.delivery.chat import ChatError
+from agentcoder.bot.core.card import Action
+from agentcoder.bot.core.errors import ChatError
 from agentcoder.bot.delivery.results import result_card
 from agentcoder.bot.store import erase
 from agentcoder.bot.store.tasks import TaskEvent

@@ -3,7 +3,7 @@
 from sqlmodel import select
 
 from agentcoder.bot.conversation.snippets import ACTIONS
-from agentcoder.bot.delivery.card import Action
+from agentcoder.bot.core.card import Action
 from agentcoder.bot.store.snippets import Snippet
 from tests.bot.conversation.office import ADA, BOB, DIRECT, ELSEWHERE, GENERAL, MOD, SECRET, buttons
 from tests.bot.library.samples import found, result, save

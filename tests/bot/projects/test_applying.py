@@ -8,10 +8,10 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from agentcoder.agents.files import Files
-from agentcoder.agents.projects.visit import Visit
+from agentcoder.agents.projects.visit import ProjectWork
 from agentcoder.agents.result import Result, Work
 from agentcoder.agents.spec import Spec
-from agentcoder.bot.conversation.masking import MASK, mask
+from agentcoder.bot.core.masking import MASK, mask
 from agentcoder.bot.projects.applying import apply, unmasked
 from agentcoder.bot.projects.folders import snapshot
 from agentcoder.bot.projects.sending import ProjectError
@@ -28,7 +28,9 @@ def result_of(folder, new=None, change=("rate = 1", "rate = 2")):
     seen = project.texts["a.py"]
     files = Files(main="a.py", texts={"a.py": seen.replace(*change)} | (new or {}))
     work = Work.model_construct(spec=Spec.model_construct(theirs={"a.py": seen}), files=files)
-    return Visit(project).delivered(Result.model_construct(verdict="verified", files=files.texts, work=work))
+    return ProjectWork(project).delivered(
+        Result.model_construct(verdict="verified", files=files.texts, work=work)
+    )
 
 
 def everything_in(folder):

@@ -7,11 +7,11 @@ import zipfile
 
 import pytest
 
-from agentcoder.bot.conversation.attachments import AttachmentError
 from agentcoder.bot.conversation.drafts import compose
-from agentcoder.bot.conversation.incoming import Post, Upload
-from agentcoder.bot.conversation.masking import mask_request
-from agentcoder.bot.paths import stays_inside
+from agentcoder.bot.core.attachments import AttachmentError
+from agentcoder.bot.core.incoming import Post, Upload
+from agentcoder.bot.core.masking import mask_request
+from agentcoder.bot.core.paths import stays_inside
 from agentcoder.bot.projects.archives import read_archive
 from agentcoder.bot.projects.loading import Projects
 from tests.bot.projects.zips import zipped

@@ -5,7 +5,7 @@ import os
 import pytest
 
 from agentcoder.agents.request import Origin, Request
-from agentcoder.bot.jobs.run import Engine, Runner
+from agentcoder.bot.jobs.run import Engine, TaskRunner
 from agentcoder.bot.projects import sending
 from agentcoder.bot.projects.folders import snapshot
 from agentcoder.bot.projects.loading import Projects
@@ -120,7 +120,7 @@ async def test_a_server_opens_no_folder_whatever_a_task_says(sqlite_store, tmp_p
     tables, model = Tables(sqlite_store), ScriptedModel()
     origin = Origin(kind="folder", name=str(written(tmp_path / "shop", CODE)))
     task = await tables.submit(Request(text="show main.py", origin=origin))
-    result = await Runner(sqlite_store, Engine(model, NoSandbox())).run(task.id)
+    result = await TaskRunner(sqlite_store, Engine(model, NoSandbox())).run(task.id)
 
     assert (result.verdict, model.prompts) == ("error", [])
     assert result.message.startswith("I cannot open a folder")

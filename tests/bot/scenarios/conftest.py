@@ -4,7 +4,7 @@ from contextlib import AsyncExitStack
 
 import pytest
 
-from agentcoder.bot.settings import Settings
+from agentcoder.bot.core.settings import Settings
 from tests.bot.running import running_bot
 from tests.servers.discord import DiscordServer
 from tests.servers.slack import SlackServer

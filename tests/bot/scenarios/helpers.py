@@ -4,7 +4,7 @@ import re
 import pytest
 from sqlmodel import select
 
-from agentcoder.bot.store.tasks import Task
+from agentcoder.bot.store.tasks import TaskRow
 from tests.scripted import RIGHT, TESTS, WRONG, ScriptedModel, reading, rulings
 
 
@@ -59,7 +59,9 @@ class Model(ScriptedModel):
 
 
 async def tasks_of(bot):
-    return await bot.store.read(lambda session: list(session.exec(select(Task).order_by(Task.created_at))))
+    return await bot.store.read(
+        lambda session: list(session.exec(select(TaskRow).order_by(TaskRow.created_at)))
+    )
 
 
 async def requests_to(bot):

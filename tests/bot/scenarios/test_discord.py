@@ -2,10 +2,10 @@
 
 import pytest
 
-from agentcoder.bot.conversation.incoming import MAX_UPLOAD_BYTES
-from agentcoder.bot.delivery.card import Card
-from agentcoder.bot.delivery.chat import ChatError
-from tests.bot.discord.conftest import place
+from agentcoder.bot.core.card import Card
+from agentcoder.bot.core.errors import ChatError
+from agentcoder.bot.core.incoming import MAX_UPLOAD_BYTES
+from tests.bot.platforms.discord.conftest import place
 from tests.bot.scenarios.helpers import ANSWER, QUESTION, Model, only_on, requests_to, tasks_of
 from tests.scripted import REQUEST, reading
 from tests.servers.discord import screen

@@ -4,8 +4,8 @@ import asyncio
 from contextlib import nullcontext
 from functools import partialmethod
 
-from agentcoder.bot.discord.client import DiscordChat
-from agentcoder.bot.slack.client import SlackChat
+from agentcoder.bot.platforms.discord.client import DiscordChat
+from agentcoder.bot.platforms.slack.client import SlackChat
 from tests.bot.scenarios.helpers import ANSWER, QUESTION, Model, only_on, requests_to, tasks_of
 from tests.scripted import fenced, reading
 

@@ -8,11 +8,11 @@ from agentcoder.agents.files import Files
 from agentcoder.agents.request import Request
 from agentcoder.agents.result import Result, Verdict, Work
 from agentcoder.agents.spec import Brief, GoalName, Interface, Spec
+from agentcoder.bot.core.place import Person, Place
 from agentcoder.bot.jobs.service import Jobs
-from agentcoder.bot.place import Person, Place
 from agentcoder.bot.store import lifecycle, tasks
 from agentcoder.bot.store.columns import new_id, now
-from agentcoder.bot.store.tasks import State, Task
+from agentcoder.bot.store.tasks import State, TaskRow
 
 _INTERFACE = Interface(shape="function", name="f", names=("f",), signature="f()", declaration="def f(): ...")
 _BRIEF = Brief(intent="one", language="python", interface=_INTERFACE)
@@ -26,7 +26,7 @@ VERIFIED = Result(
 
 def add_history(session, count, place, regular):
     """Ended tasks of the last 80 days. Every other one is by `regular`, and the rest by 500 people."""
-    task = Task(key="", **place.model_dump(), author="", request=Request(text="sort"))
+    task = TaskRow(key="", **place.model_dump(), author="", request=Request(text="sort"))
     row = dict(task) | {"state": State.ENDED, "result": VERIFIED, "delivered": True, "tokens": 1}
     for first in range(0, count, 5000):
         rows = []
@@ -35,7 +35,7 @@ def add_history(session, count, place, regular):
             names = dict.fromkeys(("id", "key", "message_id", "reply_thread"), f"old{number}")
             author = regular if number % 2 else f"U{number % 1000}"
             rows.append(row | names | {"author": author, "created_at": moment, "ended_at": moment})
-        session.execute(insert(Task.__table__), rows)
+        session.execute(insert(TaskRow.__table__), rows)
     if session.bind.dialect.name == "postgresql":
         session.execute(text("ANALYZE task"))  # as autovacuum would have
 

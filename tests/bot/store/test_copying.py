@@ -8,9 +8,9 @@ from contextlib import closing
 import pytest
 from sqlalchemy import inspect
 
-from agentcoder.bot.errors import StoreError, UsageError
-from agentcoder.bot.housekeeping import copy_database
-from agentcoder.bot.settings import Settings
+from agentcoder.bot.core.errors import StoreError, UsageError
+from agentcoder.bot.core.settings import Settings
+from agentcoder.bot.service.housekeeping import copy_database
 from agentcoder.bot.store.database import connect, open_store
 from tests.bot.store.blank import blank_database
 from tests.bot.store.damage import damage

@@ -6,12 +6,12 @@ import pytest
 from sqlalchemy import inspect, text
 
 from agentcoder.agents.result import Verdict
-from agentcoder.bot import housekeeping
-from agentcoder.bot.delivery.card import Action
+from agentcoder.bot.core.card import Action
+from agentcoder.bot.core.place import Person
+from agentcoder.bot.core.settings import Settings
 from agentcoder.bot.delivery.results import result_card
-from agentcoder.bot.housekeeping import erase_person
-from agentcoder.bot.place import Person
-from agentcoder.bot.settings import Settings
+from agentcoder.bot.service import housekeeping
+from agentcoder.bot.service.housekeeping import erase_person
 from agentcoder.bot.store import tasks
 from agentcoder.bot.store.database import open_store
 from tests.bot.conversation.office import BOB, HELP, Office, buttons

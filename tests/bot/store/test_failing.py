@@ -8,9 +8,9 @@ import pytest
 from sqlalchemy import text
 
 from agentcoder.bot.cli.terminal import checks
-from agentcoder.bot.errors import StoreError
+from agentcoder.bot.core.errors import StoreError
+from agentcoder.bot.core.settings import Settings
 from agentcoder.bot.jobs import worker
-from agentcoder.bot.settings import Settings
 from agentcoder.bot.store import soundness
 from agentcoder.bot.store.database import open_store
 from agentcoder.bot.store.soundness import Examiner

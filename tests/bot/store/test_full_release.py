@@ -13,11 +13,11 @@ from sqlmodel import select
 from agentcoder.agents.evaluation.record import Record
 from agentcoder.bot import solve
 from agentcoder.bot.cli.evaluation import running
+from agentcoder.bot.core.settings import load_settings
 from agentcoder.bot.delivery.details import details_card
 from agentcoder.bot.delivery.progress import progress_card
 from agentcoder.bot.delivery.results import result_card
-from agentcoder.bot.settings import load_settings
-from agentcoder.bot.solution import Solution
+from agentcoder.bot.local.solution import Solution
 from agentcoder.bot.store import erase, tasks, transfer
 from agentcoder.bot.store.database import open_store
 from tests.bot.running import running_bot

@@ -4,8 +4,8 @@ from datetime import timedelta
 
 import pytest
 
-from agentcoder.bot import metrics
-from agentcoder.bot.place import Place
+from agentcoder.bot.core.place import Place
+from agentcoder.bot.jobs import metrics
 from agentcoder.bot.store import deliveries, erase, tasks, threads
 from agentcoder.bot.store.columns import now
 from tests.bot.store.samples import add_history

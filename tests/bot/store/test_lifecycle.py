@@ -9,7 +9,7 @@ from agentcoder.agents.files import Files
 from agentcoder.agents.models.protocol import Reply
 from agentcoder.agents.request import MAX_REQUEST_BYTES, Attachment, Request
 from agentcoder.agents.result import Result, Verdict
-from agentcoder.bot.errors import QueueFull
+from agentcoder.bot.core.errors import QueueFull
 from agentcoder.bot.store import lifecycle, replies, tasks, workers
 from agentcoder.bot.store.database import open_store
 from agentcoder.bot.store.tasks import State
@@ -65,9 +65,9 @@ async def test_a_full_queue_refuses_new_requests_but_knows_repeats(tables):
 
 async def test_a_result_never_changes(tables):
     task = await tables.submit()
-    claim, *_ = await tables.start(task.id)
+    tenure, *_ = await tables.start(task.id)
     assert await tables.jobs.stop(task.id)
-    assert not await tables.end(task.id, VERIFIED, run=claim.run)
+    assert not await tables.end(task.id, VERIFIED, run=tenure.run)
     assert not await tables.jobs.stop(task.id)
     assert await tables.start(task.id) is None
     assert (await tables.get(task.id)).verdict is Verdict.STOPPED
@@ -198,11 +198,11 @@ async def test_one_hand_over_counts_once_and_an_amendment_not_at_all(tables):
         assert await store.write(lifecycle.start, task.id, "frozen")
     assert not await store.write(lifecycle.start, task.id, "heir")
     await store.write(workers.remove, "frozen")
-    claim, *_ = await store.write(lifecycle.start, task.id, "heir")
+    tenure, *_ = await store.write(lifecycle.start, task.id, "heir")
     for waking in ("frozen", "late"):
         assert not await store.write(lifecycle.start, task.id, waking)
     assert (await tables.get(task.id)).interruptions == 1
-    assert await tables.end(task.id, VERIFIED, claim.run)
+    assert await tables.end(task.id, VERIFIED, tenure.run)
 
 
 async def test_only_chat_tasks_await_workers_and_delivery(tables):

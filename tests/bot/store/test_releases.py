@@ -6,13 +6,13 @@ from importlib.metadata import version
 import pytest
 from sqlalchemy import select, text
 
-from agentcoder.bot.errors import StoreError, UsageError
-from agentcoder.bot.housekeeping import copy_database
-from agentcoder.bot.library.words import words
-from agentcoder.bot.place import Place
-from agentcoder.bot.settings import Settings
+from agentcoder.bot.core.errors import StoreError, UsageError
+from agentcoder.bot.core.place import Place
+from agentcoder.bot.core.settings import Settings
+from agentcoder.bot.service.housekeeping import copy_database
 from agentcoder.bot.store import full_text, transfer
 from agentcoder.bot.store.database import open_store
+from agentcoder.bot.store.words import words
 from tests.bot.jobs.models import Answering, NoSandbox
 from tests.bot.running import running_bot
 from tests.bot.store.make_release import RELEASES

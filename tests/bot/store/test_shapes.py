@@ -5,7 +5,7 @@ import json
 
 from pydantic import create_model
 
-from agentcoder.bot.library.folders import Entry
+from agentcoder.bot.library.folders import Exported
 from agentcoder.bot.store import transfer
 from agentcoder.bot.store.columns import Stored
 from agentcoder.bot.store.upgrades import FORMAT
@@ -50,7 +50,7 @@ def shape_of(schema):
 def shapes_today():
     types = [column.type for table in transfer.tables().sorted_tables for column in table.columns]
     stored = {one._name: shape_of(one._adapter.json_schema()) for one in types if isinstance(one, Stored)}
-    return dict(sorted(stored.items())) | {"snippet.json": shape_of(Entry.model_json_schema())}
+    return dict(sorted(stored.items())) | {"snippet.json": shape_of(Exported.model_json_schema())}
 
 
 def test_every_stored_type_has_the_shape_of_its_format():

@@ -5,7 +5,7 @@ import mimetypes
 import time
 from dataclasses import replace
 
-from agentcoder.bot.slack.install import manifest
+from agentcoder.bot.platforms.slack.install import manifest
 from tests.servers.chat import Seen, SeenForm
 from tests.servers.slack.blockkit import nodes, read, read_line
 from tests.servers.slack.composer import compose

@@ -4,7 +4,7 @@ import itertools
 import time
 from collections import defaultdict
 
-from agentcoder.bot.slack.install import SCOPES
+from agentcoder.bot.platforms.slack.install import SCOPES
 
 TEAM, APP, BOT, BOT_ID = "T0ACME", "A0AGENT", "U0AGENT", "B0AGENT"
 BOT_TOKEN, APP_TOKEN, SIGNING_SECRET = (

@@ -1,0 +1,1 @@
+"""The types and settings that all of the bot shares."""

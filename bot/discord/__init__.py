@@ -1,1 +1,0 @@
-"""Discord, through discord.py: payloads in, cards out."""

@@ -43,7 +43,7 @@ async def health(bot):
 
 
 async def diagnosis(**settings):
-    finding, *_ = await checks._attempt("Database", checks._database(Settings(**settings)))
+    finding, *_ = await checks.attempt("Database", checks._database(Settings(**settings)))
     return f"{finding.status}: {finding.detail}"
 
 

@@ -1,8 +1,10 @@
 """Files as people save them, turned into screenshots, or into text that gives their bytes back."""
 
-import codecs
 import re
 from collections.abc import Iterable
+from contextlib import suppress
+
+import chardet
 
 from agentcoder.agents.request import MAX_REQUEST_BYTES, Attachment
 from agentcoder.bot.core.incoming import (
@@ -16,14 +18,19 @@ from agentcoder.bot.core.incoming import (
 from agentcoder.bot.core.text import normalised
 from agentcoder.sandbox.protocol import Picture
 
-# UTF-32 comes first, since its little-endian mark begins with that of UTF-16.
-_MARKS = (
-    (codecs.BOM_UTF32_LE, "utf-32-le"),
-    (codecs.BOM_UTF32_BE, "utf-32-be"),
-    (codecs.BOM_UTF16_LE, "utf-16-le"),
-    (codecs.BOM_UTF16_BE, "utf-16-be"),
+# Left to choose among all code pages, a detector misreads short files that hold one accent.
+_ENCODINGS = (
+    "ascii",
+    "utf-8",
+    "utf-8-sig",
+    "utf-16",
+    "utf-16-le",
+    "utf-16-be",
+    "utf-32",
+    "cp1252",
+    "latin-1",
 )
-_CONTROL = re.compile(r"[\x00-\x06\x0e-\x19\x1c-\x1f]")  # terminal logs hold bells, backspaces and escapes
+_CONTROLS_AS_TABS = bytes.maketrans(bytes(range(1, 32)), b"\t" * 31)  # a coloured log is no binary
 # Only an image's first bytes are looked at.
 _IMAGE = re.compile(
     rb"(?P<png>\x89PNG\r\n\x1a\n)|(?P<jpeg>\xff\xd8\xff)|(?P<webp>RIFF.{4}WEBPVP8)|(?P<gif>GIF8[79]a.{0,64}[\0-\6])",
@@ -38,7 +45,7 @@ class AttachmentError(ValueError):
 def read_attachment(name: str, data: bytes) -> Attachment:
     """Line ends and a byte order mark stay in the text, since the file is handed back."""
     file = decoded(name, data)
-    if file is None or file.text.startswith("%PDF-"):
+    if file is None:
         raise _binary(name)
     if len(file.text.encode()) > MAX_REQUEST_BYTES:
         raise _too_large(name)
@@ -122,23 +129,17 @@ def _too_large(name: str) -> AttachmentError:
 
 
 def decoded(name: str, data: bytes) -> Attachment | None:
-    """None unless it is text in UTF-8, UTF-16, UTF-32 or Windows-1252."""
-    for encoding in _encodings(data):
-        try:
-            text = data.decode(encoding)
-        except UnicodeDecodeError:
-            continue
-        return None if _CONTROL.search(text) else Attachment(name=name, text=text, encoding=encoding)
+    """None for a binary file. The text keeps any byte order mark, so that it encodes to the same bytes."""
+    found = chardet.detect(
+        data.translate(_CONTROLS_AS_TABS),
+        max_bytes=len(data) + 1,
+        compat_names=False,
+        include_encodings=_ENCODINGS,
+        no_match_encoding="latin-1",
+    )["encoding"]
+    order = "le" if data.startswith(b"\xff") else "be"
+    exact = {"ascii": "utf-8", "utf-8-sig": "utf-8", "utf-16": f"utf-16-{order}", "utf-32": f"utf-32-{order}"}
+    with suppress(UnicodeDecodeError):
+        if found and "\0" not in (text := data.decode(encoding := exact.get(found, found))):
+            return Attachment(name=name, text=text, encoding=encoding)
     return None
-
-
-def _encodings(data: bytes) -> tuple[str, ...]:
-    """A fixed order, since statistical detection misreads short files that hold one accent."""
-    for mark, encoding in _MARKS:
-        if data.startswith(mark):
-            return (encoding,)
-    # Source code in UTF-16 is mostly ASCII, so most of every other byte is zero.
-    for encoding, high_bytes in (("utf-16-le", data[1::2]), ("utf-16-be", data[::2])):
-        if high_bytes.count(0) * 2 > len(high_bytes):
-            return (encoding,)
-    return ("utf-8", "cp1252")

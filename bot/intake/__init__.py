@@ -96,7 +96,7 @@ class Intake:
             files = [Attachment(name=name, text=text) for name, text in listed_files(data) or ()]
         else:
             file = decoded(source.name, data)
-            files = [file] if file and not file.text.startswith("%PDF-") else []
+            files = [file] if file else []
         return [
             file.model_copy(
                 update={"name": mask(file.name, self.secrets), "text": mask(file.text, self.secrets)}

@@ -8,10 +8,11 @@ from pathlib import Path
 
 from agentcoder.agents.files import changes, lines_of
 from agentcoder.agents.result import Result
+from agentcoder.bot.core.attachments import decoded
 from agentcoder.bot.core.masking import MASK, mask
 from agentcoder.bot.core.paths import folders_to
 from agentcoder.bot.projects.folders import contents
-from agentcoder.bot.projects.sending import ProjectError, as_text, may_send
+from agentcoder.bot.projects.sending import ProjectError, may_send
 from agentcoder.bot.store.columns import new_id
 
 
@@ -40,7 +41,7 @@ def _bytes_for(folder: Path, path: str, seen: str | None, edit: str, secrets: Se
     if seen is None and not file.exists():
         return edit.encode()
     data = contents(str(file))
-    now = None if data is None else as_text(path, data)
+    now = None if data is None else decoded(path, data)
     if now and mask(now.text, secrets) == edit:
         return None
     if now is None or seen is None or mask(now.text, secrets) != seen:

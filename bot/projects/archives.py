@@ -13,10 +13,10 @@ from tempfile import TemporaryDirectory
 from zipfile import ZIP_DEFLATED, ZIP_STORED, BadZipFile, ZipFile, ZipInfo
 
 from agentcoder.agents.request import Origin
-from agentcoder.bot.core.attachments import AttachmentError, data_of
+from agentcoder.bot.core.attachments import AttachmentError, data_of, decoded
 from agentcoder.bot.core.incoming import Upload, is_zip
 from agentcoder.bot.core.text import normalised
-from agentcoder.bot.projects.sending import as_text, may_send
+from agentcoder.bot.projects.sending import may_send
 
 MOST_ENTRIES = 10_000
 MOST_UNPACKED = 50_000_000  # bytes, by the zip's own account, to which each file is held
@@ -70,7 +70,7 @@ def _read(name: str, archive: ZipFile) -> Origin:
     encodings: dict[str, str] = {}
     size = 0
     for path in sorted(entries.keys() - ignored):
-        if file := as_text(path, _contents(archive, entries[path])):
+        if file := decoded(path, _contents(archive, entries[path])):
             files[path], size = file.text, size + entries[path].file_size
             encodings |= {path: file.encoding} if file.encoding != "utf-8" else {}
         if size > MOST_TEXT:
@@ -139,7 +139,7 @@ def _ignored(archive: ZipFile, entries: Mapping[str, ZipInfo]) -> set[str]:
     with TemporaryDirectory() as folder:
         for path in lists:
             (copy := Path(folder, path)).parent.mkdir(parents=True, exist_ok=True)
-            rules = as_text(path, _contents(archive, entries[path]))  # git would pass over UTF-16 in silence
+            rules = decoded(path, _contents(archive, entries[path]))  # git would pass over UTF-16 in silence
             copy.write_bytes(normalised(rules.text).encode() if rules else b"")
         _git(folder, "init", "--template=")
         found = _git(folder, "check-ignore", "-z", "--stdin", "--no-index", given="\0".join(entries) + "\0")

@@ -5,7 +5,6 @@ from collections.abc import Iterable, Sequence
 
 from agentcoder.agents.files import Project
 from agentcoder.agents.projects.tree import MOST_FILES, is_test
-from agentcoder.agents.request import Attachment
 from agentcoder.bot.core.attachments import decoded
 from agentcoder.bot.core.errors import UsageError
 from agentcoder.bot.core.masking import MASK, mask
@@ -36,16 +35,6 @@ def may_send(path: str, size: int = 0) -> bool:
     return is_plain and _FOLDERS.isdisjoint(folders) and not _SECRET_FILE.fullmatch(name)
 
 
-def as_text(path: str, data: bytes) -> Attachment | None:
-    """As for Git, whatever has no NUL is text. To drop a file for one odd byte would drop its tests."""
-    if (file := decoded(path, data)) or b"\0" in data:
-        return file
-    try:
-        return Attachment(name=path, text=data.decode())
-    except UnicodeDecodeError:
-        return Attachment(name=path, text=data.decode("latin-1"), encoding="latin-1")
-
-
 def check_count(name: str, files: int) -> None:
     if files > MOST_FILES:
         raise ProjectError(f"{name} has over {MOST_FILES:,} files, my limit: use one of its folders.")
@@ -59,7 +48,7 @@ def gathered(
     for path, data in files:
         if not may_send(path, len(data)):
             continue
-        if file := as_text(path, data):
+        if file := decoded(path, data):
             texts[path], size = mask(file.text, secrets), size + len(data)
             if file.encoding != "utf-8":
                 encodings[path] = file.encoding

@@ -7,11 +7,12 @@ from functools import cached_property
 from pathlib import Path
 from typing import NamedTuple
 
+from agentcoder.bot.core.attachments import decoded
 from agentcoder.bot.core.masking import mask
 from agentcoder.bot.core.text import normalised
 from agentcoder.bot.projects.folders import checked_listing, contents, is_blob
 from agentcoder.bot.projects.listing import Unlistable, git
-from agentcoder.bot.projects.sending import MOST_FILE_BYTES, ProjectError, as_text, may_send
+from agentcoder.bot.projects.sending import MOST_FILE_BYTES, ProjectError, may_send
 
 _SUBMODULE = "160000"
 
@@ -100,7 +101,7 @@ class Revision:
         return {path: _Entry(*about.split()) for about, path in (line.split("\t", 1) for line in lines)}
 
     def _text(self, path: str, data: bytes) -> str | None:
-        file = as_text(path, data)
+        file = decoded(path, data)
         return normalised(mask(file.text, self.secrets)) if file else None
 
 

@@ -36,6 +36,33 @@ def test_a_file_reads_the_same_however_it_was_saved_and_keeps_its_bytes(encoding
     assert (read_text("a.py", data), file.text.encode(file.encoding)) == (SOURCE, data)
 
 
+@pytest.mark.parametrize(
+    ("text", "encoding"),
+    [
+        ("t = '20°C ±1'\n", "utf-8"),
+        ("print('┌──┐')\n", "utf-8"),
+        ("\x1b[31merror\x1b[0m\a\n", "utf-8"),
+        ("# coding: latin-1\né = 1\n", "utf-8"),
+        ("", "utf-8"),
+        ("# café\n", "cp1252"),
+        ("s = '€5 — “ok”'\n", "cp1252"),
+        ("x = '\x81'\n", "latin-1"),
+        ("\ufeff\r\n", "utf-16-le"),
+        ("\ufeff日本語\n", "utf-16-be"),
+        ("\ufeff# 😀\n", "utf-32-le"),
+    ],
+)
+def test_a_short_file_that_gives_a_detector_little_to_go_on_is_read_right(text, encoding):
+    file = read_attachment("a.py", text.encode(encoding))
+    assert (file.text, file.text.encode(file.encoding)) == (text, text.encode(encoding))
+
+
+@quick
+@given(st.text(st.characters(codec="utf-8", exclude_characters="\0")))
+def test_utf8_is_never_taken_for_another_encoding(text):
+    assert read_attachment("a.py", f"x = {text}".encode()).text == f"x = {text}"
+
+
 def test_a_long_paste_that_came_as_a_file_is_message_text():
     request, _ = compose("", [Upload(name="message.txt", data="\ufeffa\r\nb\r\n".encode())])
     assert (request.text, request.attachments) == ("a\nb", ())

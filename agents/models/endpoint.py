@@ -16,10 +16,12 @@ from agentcoder.agents.models.config import ModelConfig
 from agentcoder.agents.models.failures import Complaint, not_an_api, unreachable
 from agentcoder.agents.models.protocol import CallKey, Compact, ModelError, Prompt, Reply, Role, Stalled, Turn
 from agentcoder.agents.models.replies import CHARACTERS_PER_TOKEN, PartialReply, estimated_prompt_tokens
+from agentcoder.agents.retrying import retried
 from agentcoder.sandbox.protocol import Picture
 
 CALL_HEADER = "X-Agentcoder-Call"  # names the call in a gateway's logs
-PAUSES = (0.5, 2.0)  # before each retry, unless the endpoint names its own
+TRIES = 3
+FIRST_PAUSE = 0.75
 MAX_PAUSE = 60.0
 CONNECT_SECONDS = 10
 MAX_REPLY_CHARACTERS = 200_000
@@ -71,7 +73,9 @@ class Endpoint:
         seconds = self._config.deadline_seconds
         try:
             async with self._turn, asyncio.timeout(seconds):
-                return await self._with_retries(prompt)
+                return await retried(
+                    lambda: self._adapting(prompt), _may_pass, first=FIRST_PAUSE, tries=TRIES
+                )
         except TimeoutError:
             raise ModelError(
                 f"The model did not finish a reply in {seconds:g} s: "
@@ -96,11 +100,12 @@ class Endpoint:
                 answered[name] = await self._model_for(prompt)
         return list(answered.values())
 
-    async def _with_retries(self, prompt: Prompt) -> Reply:
+    async def _adapting(self, prompt: Prompt) -> Reply:
+        """Asks again at once without what the endpoint refuses, or for as much as it can afford."""
         call = self._call(prompt)
-        pauses, cap = iter(PAUSES), call.max_tokens or self._config.reply_tokens
+        cap = call.max_tokens or self._config.reply_tokens
         while True:
-            model, asked_pause = "", 0.0
+            model = ""
             body: dict[str, Any] = {}
             try:
                 model = await self._model_for(prompt)
@@ -119,16 +124,12 @@ class Endpoint:
                 if prompt.picture and complaint.refuses_picture:
                     log.warning("%s refused an image: %s.", model, complaint.quote(self._config))
                     return Reply(text="")
-                error, asked_pause = complaint.explain(self._config, model), complaint.pause
+                error = complaint.explain(self._config, model)
+                error.retry_after = complaint.pause
+                raise error from None
             except Stalled:
                 log.warning("reply stalled")
                 raise
-            except ModelError as failure:
-                error = failure
-            pause = next(pauses, None)
-            if not error.transient or pause is None or asked_pause > MAX_PAUSE:
-                raise error
-            await asyncio.sleep(asked_pause or pause)
 
     async def _model_for(self, prompt: Prompt) -> str:
         own = self._config.vision_model if prompt.picture else None
@@ -274,6 +275,12 @@ def _complaint_within(error: object) -> Complaint:
     """An error that came with HTTP 200 often holds the status that it stands for."""
     code = error.get("code") if isinstance(error, dict) else None
     return Complaint(code if isinstance(code, int) and 400 <= code < 600 else None, error)
+
+
+def _may_pass(error: Exception) -> bool:
+    if not isinstance(error, ModelError) or isinstance(error, Stalled):
+        return False
+    return error.transient and error.retry_after <= MAX_PAUSE
 
 
 def _refused_part(body: dict[str, Any], complaint: Complaint) -> str | None:

@@ -24,6 +24,8 @@ Purpose = Literal[
 class ModelError(Exception):
     """The model failed. The message is one sentence with the cause and the fix."""
 
+    retry_after = 0.0  # seconds, where the endpoint names them
+
     def __init__(self, message: str, *, transient: bool = False) -> None:
         super().__init__(message)
         self.transient = transient

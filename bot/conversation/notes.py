@@ -2,13 +2,15 @@
 
 import asyncio
 import hashlib
+import itertools
 import logging
 from collections.abc import Awaitable, Callable, Mapping
 from typing import TypeVar
 
+from agentcoder.agents.retrying import retried
 from agentcoder.bot.core.card import Card
 from agentcoder.bot.core.chat import Chat
-from agentcoder.bot.core.errors import ChatError, StoreError
+from agentcoder.bot.core.errors import ChatError, StoreError, is_passing
 from agentcoder.bot.core.incoming import Message
 from agentcoder.bot.core.place import Place
 from agentcoder.bot.core.text import clean
@@ -31,14 +33,8 @@ def digest(place: Place, *parts: str) -> str:
 
 async def patiently(call: Callable[[bool], Awaitable[T]]) -> T:
     """Wait out a rate limit or a short outage. `call` is told whether it has been tried before."""
-    for attempt in range(1, _TRIES):
-        try:
-            return await call(attempt > 1)
-        except ChatError as error:
-            if error.retry_after is None:
-                raise
-            await asyncio.sleep(error.retry_after * attempt)
-    return await call(True)
+    earlier = itertools.count()
+    return await retried(lambda: call(next(earlier) > 0), is_passing, first=0.5, tries=_TRIES)
 
 
 async def post(chat: Chat, place: Place, card: Card, key: str) -> None:

@@ -30,6 +30,11 @@ class ChatError(Exception):
         self.throttled = throttled
 
 
+def is_passing(error: Exception) -> bool:
+    """Whether it is a platform's rate limit or outage."""
+    return isinstance(error, ChatError) and error.retry_after is not None
+
+
 def first_of(error: BaseException) -> BaseException:
     while isinstance(error, BaseExceptionGroup):
         error = error.exceptions[0]

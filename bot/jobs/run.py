@@ -2,8 +2,7 @@
 
 import asyncio
 import logging
-import random
-from collections.abc import Awaitable, Callable, Iterator
+from collections.abc import Awaitable, Callable
 from dataclasses import dataclass, field
 from time import monotonic
 from typing import Concatenate, ParamSpec, TypeVar
@@ -11,10 +10,12 @@ from typing import Concatenate, ParamSpec, TypeVar
 from sqlmodel import Session
 
 from agentcoder.agents.events import Delayed, Event
+from agentcoder.agents.files import Project
 from agentcoder.agents.models.journal import Journal
 from agentcoder.agents.models.protocol import Model, ModelError, Reply
 from agentcoder.agents.request import Options, Request
 from agentcoder.agents.result import Result, Verdict
+from agentcoder.agents.retrying import retried
 from agentcoder.bot.core.errors import StoreError, first_of
 from agentcoder.bot.core.logs import current_task
 from agentcoder.bot.intake import Intake, Taken
@@ -42,13 +43,6 @@ class Engine:
     sandbox: Sandbox
     intake: Intake = field(default_factory=Intake)
     projects: Projects = field(default_factory=Projects)
-
-
-def backoff(first: float, longest: float) -> Iterator[float]:
-    """Doubling pauses, jittered so that tasks which failed together do not return together."""
-    while True:
-        yield first * random.uniform(0.75, 1.25)
-        first = min(2 * first, longest)
 
 
 class TaskRunner:
@@ -101,55 +95,58 @@ class TaskRunner:
 
     async def _persist(self, transaction: Callable[[], Awaitable[T]]) -> T:
         """A worker outwaits the database however long it takes, since even an error must be stored."""
-        pauses = backoff(0.2, 3)
-        while True:
-            try:
-                return await transaction()
-            except StoreError:
-                if not self._patience:
-                    raise
-                await asyncio.sleep(next(pauses))
+        return await retried(
+            transaction,
+            lambda error: isinstance(error, StoreError) and self._patience > 0,
+            first=0.2,
+            longest=3,
+        )
 
     async def _solve(self, tenure: Tenure, request: Request, options: Options) -> tuple[Result, Taken | None]:
         """After an outage the engine starts over, and the journal answers what it had asked before."""
-        pauses, deadline = backoff(_FIRST_PAUSE_SECONDS, 30), None
         sent = await self.read(intake.unread, tenure.task_id)
-        taken, project = None, None
-        while True:
-            checkpoints = _Checkpoints(self, tenure)
-            model = Journal(self._engine.model, checkpoints)
-            try:
-                async with asyncio.timeout(options.max_seconds + _OVERTIME_SECONDS):
-                    if request.origin and not project:
-                        project = await self._engine.projects.load(request.origin)
-                        if request.repository:
-                            await self.write(lifecycle.pin, tenure, project.commit)
-                    taken = taken or await self._engine.intake.take(
-                        sent, options, self._engine.model, checkpoints
-                    )
-                    instead = await taken.instead(request, options)
-                    result = instead or await solve_apart(
-                        taken.added_to(request),
-                        taken.left_of(options),
-                        model=model,
-                        sandbox=self._engine.sandbox,
-                        emit=checkpoints.emit,
-                        project=project,
-                    )
-                    return taken.told_in(result), taken
-            except Exception as raised:
-                error = first_of(raised)
-            transient = isinstance(error, ModelError | SandboxError) and error.transient
-            failed_at = monotonic()
-            deadline = deadline or failed_at + self._patience
-            if not transient or failed_at >= deadline:
-                return Result(verdict=Verdict.ERROR, message=_explain(error)), taken
-            pause = next(pauses)
-            log.warning("task delayed", extra={"cause": type(error).__name__, "seconds": round(pause, 1)})
+        taken: Taken | None = None
+        project: Project | None = None
+        deadline = None
+
+        async def attempt() -> Result:
+            nonlocal taken, project
+            engine, checkpoints = self._engine, _Checkpoints(self, tenure)
+            async with asyncio.timeout(options.max_seconds + _OVERTIME_SECONDS):
+                if request.origin and not project:
+                    project = await engine.projects.load(request.origin)
+                    if request.repository:
+                        await self.write(lifecycle.pin, tenure, project.commit)
+                taken = taken or await engine.intake.take(sent, options, engine.model, checkpoints)
+                result = await taken.instead(request, options) or await solve_apart(
+                    taken.added_to(request),
+                    taken.left_of(options),
+                    model=Journal(engine.model, checkpoints),
+                    sandbox=engine.sandbox,
+                    emit=checkpoints.emit,
+                    project=project,
+                )
+                return taken.told_in(result)
+
+        def may_pass(raised: Exception) -> bool:
+            nonlocal deadline
+            error, deadline = first_of(raised), deadline or monotonic() + self._patience
+            return isinstance(error, ModelError | SandboxError) and error.transient and monotonic() < deadline
+
+        async def tell(raised: Exception) -> None:
+            error = first_of(raised)
+            log.warning("task delayed", extra={"cause": type(error).__name__})
             part = "model" if isinstance(error, ModelError) else "sandbox"
             notice = Delayed(message=f"The {part} is not answering. I will keep trying.")
             await self.write(lifecycle.record, tenure, notice)
-            await asyncio.sleep(pause)
+
+        try:
+            result = await retried(
+                attempt, may_pass, first=_FIRST_PAUSE_SECONDS, longest=30, before_pause=tell
+            )
+        except Exception as raised:
+            result = Result(verdict=Verdict.ERROR, message=_explain(first_of(raised)))
+        return result, taken
 
 
 class _Checkpoints:

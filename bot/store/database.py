@@ -12,6 +12,7 @@ from typing import Any, Concatenate, ParamSpec, TypeVar
 
 from sqlalchemy import URL, Connection, Engine, create_engine, event, exc, make_url
 from sqlmodel import Session
+from tenacity import retry, retry_if_exception, stop_after_delay, wait_fixed
 
 from agentcoder.bot.core.errors import StoreDamaged, UsageError
 from agentcoder.bot.store.failures import failure, is_the_database_s_fault
@@ -160,17 +161,15 @@ def _sqlite(url: URL, wal: bool) -> Engine:
     return engine
 
 
+@retry(
+    retry=retry_if_exception(lambda error: getattr(error, "sqlite_errorcode", None) == sqlite3.SQLITE_BUSY),
+    wait=wait_fixed(0.01),
+    stop=stop_after_delay(_BUSY_SECONDS),
+    reraise=True,
+)
 def _use_wal(connection: sqlite3.Connection) -> None:
     """SQLite does not wait for its lock here, when two processes open a new file together."""
-    deadline = time.monotonic() + _BUSY_SECONDS
-    while True:
-        try:
-            connection.execute("PRAGMA journal_mode = WAL")
-            return
-        except sqlite3.OperationalError as error:
-            if error.sqlite_errorcode != sqlite3.SQLITE_BUSY or time.monotonic() > deadline:
-                raise
-            time.sleep(0.01)
+    connection.execute("PRAGMA journal_mode = WAL")
 
 
 def _postgresql(url: URL) -> Engine:

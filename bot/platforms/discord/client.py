@@ -9,6 +9,7 @@ from contextlib import suppress
 
 import discord
 
+from agentcoder.agents.retrying import retried
 from agentcoder.bot.core.card import Card, Tone
 from agentcoder.bot.core.errors import ChatError, UsageError
 from agentcoder.bot.core.incoming import Listener, Post
@@ -39,8 +40,8 @@ class DiscordChat:
 
     async def run(self, listener: Listener) -> None:
         """Serve until cancelled. Only a refused token ends it."""
-        pause = 1.0
-        while True:
+
+        async def stay_connected() -> None:
             started = time.monotonic()
             try:
                 await self._serve(listener)
@@ -48,10 +49,16 @@ class DiscordChat:
                 raise
             except Exception as error:  # discord.py reconnects only once it has been connected
                 log.warning("No connection to Discord, trying again: %s", error)
-            if time.monotonic() - started > LONGEST_PAUSE_SECONDS:
-                pause = 1.0
-            await asyncio.sleep(pause)
-            pause = min(2 * pause, LONGEST_PAUSE_SECONDS)
+            if time.monotonic() - started < LONGEST_PAUSE_SECONDS:
+                raise ConnectionError
+
+        while True:  # after a connection that lasted, the pauses start small again
+            await retried(
+                stay_connected,
+                lambda error: isinstance(error, ConnectionError),
+                first=1,
+                longest=LONGEST_PAUSE_SECONDS,
+            )
 
     async def _serve(self, listener: Listener) -> None:
         async with logged_in(self._settings) as probe:

@@ -8,6 +8,7 @@ from datetime import timedelta
 
 import discord
 
+from agentcoder.agents.retrying import retried
 from agentcoder.bot.core.incoming import Listener, Message
 from agentcoder.bot.core.turns import Turns
 from agentcoder.bot.platforms.discord import permissions, reading
@@ -15,7 +16,7 @@ from agentcoder.bot.platforms.discord.markup import escape
 
 log = logging.getLogger(__name__)
 
-RETRY_SECONDS = (1, 3, 9)  # Discord sends an event once, so a short outage of the store is waited out here
+FIRST_PAUSE = 1.0  # Discord sends an event once, so a short outage of the store is waited out here
 MISSED = timedelta(minutes=15)
 NOT_TAKEN = "Something went wrong on my side, and I did not take that request. Please send it again."
 WITHHELD = (
@@ -103,18 +104,18 @@ class DiscordMessages:
         if message.author.bot or message.type not in reading.SPOKEN:
             return
         addressed = reading.addresses(message, self._bot_id)
-        async with self._turn(message.channel.id, message.id):
-            for pause in (*RETRY_SECONDS, None):
-                try:
-                    if incoming := await self._read(message, addressed):
-                        await tell(incoming)
-                    return
-                except Exception:
-                    log.exception("Could not take Discord message %s", message.id)
-                if pause is not None:
-                    await asyncio.sleep(pause)
-        if addressed:
-            await _say(message.channel, NOT_TAKEN)
+
+        async def take() -> None:
+            if incoming := await self._read(message, addressed):
+                await tell(incoming)
+
+        try:
+            async with self._turn(message.channel.id, message.id):
+                await retried(take, lambda _: True, first=FIRST_PAUSE, tries=5)
+        except Exception:
+            log.exception("Could not take Discord message %s", message.id)
+            if addressed:
+                await _say(message.channel, NOT_TAKEN)
 
     async def _read(self, message: discord.Message, addressed: bool) -> Message | None:
         if not addressed and reading.is_empty(message):

@@ -12,7 +12,8 @@ from slack_bolt.async_app import AsyncApp
 from slack_bolt.authorization import AuthorizeResult
 from slack_sdk.socket_mode.async_client import AsyncBaseSocketModeClient
 
-from agentcoder.bot.core.errors import ChatError, UsageError
+from agentcoder.agents.retrying import retried
+from agentcoder.bot.core.errors import ChatError, UsageError, is_passing
 from agentcoder.bot.core.settings import Settings
 from agentcoder.bot.platforms.slack.api import call, log_failure, reveal, sdk_log, web_client
 from agentcoder.bot.platforms.slack.events import Events
@@ -78,16 +79,14 @@ async def listen(settings: Settings, app: AsyncApp, ready: asyncio.Event) -> Non
 
 async def at_start(step: Callable[[], Awaitable[T]], setting: str = "SLACK_BOT_TOKEN") -> T:
     """Wait out an outage, but stop at once for a bad token."""
-    pause = 1.0
-    while True:
-        try:
-            return await step()
-        except ChatError as error:
-            if error.retry_after is None:
-                raise UsageError(f"{setting} does not work. {error}") from error
-            log.warning("%s Trying again.", error)
-            await asyncio.sleep(max(pause, error.retry_after))
-            pause = min(pause * 2, 60)
+
+    async def tell(error: Exception) -> None:
+        log.warning("%s Trying again.", error)
+
+    try:
+        return await retried(step, is_passing, first=1, before_pause=tell)
+    except ChatError as error:
+        raise UsageError(f"{setting} does not work. {error}") from error
 
 
 async def _socket(app: AsyncApp, token: str, ready: asyncio.Event) -> None:

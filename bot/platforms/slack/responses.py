@@ -7,6 +7,7 @@ from typing import Any
 from slack_bolt.async_app import AsyncAck
 from slack_sdk.web.async_client import AsyncWebClient
 
+from agentcoder.agents.retrying import retried
 from agentcoder.bot.core.card import Card, Form, Text
 from agentcoder.bot.core.chat import Chat
 from agentcoder.bot.core.errors import ChatError
@@ -18,7 +19,7 @@ from agentcoder.bot.platforms.slack.text import Json
 from agentcoder.bot.platforms.slack.workspace import Workspace
 
 PATIENCE_SECONDS = 1.5
-FILL_PAUSES = (0, 0.5, 2)  # a window that an acknowledgement opens is not there at once
+FILL_TRIES = 3  # a window that an acknowledgement opens is not there at once
 MAX_DEPTH = 3  # of a stack of windows
 
 _WORKING = Card(headline="Working…")
@@ -104,14 +105,16 @@ class Responses:
 
     async def _fill(self, body: Json, view: Json) -> bool:
         """False if the person has closed the window."""
-        for pause in FILL_PAUSES:
-            await asyncio.sleep(pause)
-            try:
-                await call(self._web.views_update(external_id=body["trigger_id"], view=view))
-            except ChatError:
-                continue
-            return True
-        return False
+        try:
+            await retried(
+                lambda: call(self._web.views_update(external_id=body["trigger_id"], view=view)),
+                lambda error: isinstance(error, ChatError),
+                first=0.75,
+                tries=FILL_TRIES,
+            )
+        except ChatError:
+            return False
+        return True
 
     async def _whisper(self, body: Json, place: Place, response: Card | Form) -> bool:
         if isinstance(response, Form) or not blocks.fits(response, blocks.MESSAGE):

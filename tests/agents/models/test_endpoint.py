@@ -30,7 +30,7 @@ def prompt(role="programmer", text="Write f.", **changes):
 
 @pytest.fixture
 async def server(monkeypatch):
-    monkeypatch.setattr(endpoint, "PAUSES", (0, 0))
+    monkeypatch.setattr(endpoint, "FIRST_PAUSE", 0)
     script = ScriptedModel(write=[Reply(text=CODE, prompt_tokens=11, completion_tokens=22)], answer=["ok"])
     async with ModelServer(script) as server:
         yield server

@@ -143,7 +143,7 @@ async def test_a_slow_failure_gets_a_sentence_and_its_message_is_not_logged(slac
 async def test_a_late_card_goes_to_the_conversation_if_its_window_was_closed(
     slack, heard, slow_down, monkeypatch
 ):
-    monkeypatch.setattr(responses, "FILL_PAUSES", (0,))
+    monkeypatch.setattr(responses, "FILL_TRIES", 1)
     slow_down()
     wait = heard.before
 

@@ -4,7 +4,6 @@ import io
 import os
 import re
 import stat
-import subprocess
 import zlib
 from collections.abc import Iterable, Mapping
 from contextlib import suppress
@@ -16,7 +15,8 @@ from agentcoder.agents.request import Origin
 from agentcoder.bot.core.attachments import AttachmentError, data_of, decoded
 from agentcoder.bot.core.incoming import Upload, is_zip
 from agentcoder.bot.core.text import normalised
-from agentcoder.bot.projects.sending import may_send
+from agentcoder.bot.projects.git import NoGit, git
+from agentcoder.bot.projects.sending import ProjectError, may_send
 
 MOST_ENTRIES = 10_000
 MOST_UNPACKED = 50_000_000  # bytes, by the zip's own account, to which each file is held
@@ -25,6 +25,8 @@ MOST_TEXT = 2_000_000  # bytes, since they are stored with the task
 _LONGEST_PATH = 400
 _MOST_IGNORE_FILES = 100
 _IGNORING_SECONDS = 5
+# Whatever this machine's user ignores is nothing to the zip.
+_CHECK_IGNORE = ("-c", f"core.excludesFile={os.devnull}", "check-ignore", "-z", "--stdin", "--no-index")
 _ENCRYPTED, _UTF8 = 0x1, 0x800  # of an entry's flags
 _OUTSIDE = re.compile(r"^(?:/|[A-Za-z]:)|(?:^|/)\.\.(?:/|$)")
 _LITTER = re.compile(r"(?:^|/)(?:__MACOSX/|(?:\._[^/]*|\.DS_Store|Thumbs\.db|desktop\.ini)$)")
@@ -141,25 +143,14 @@ def _ignored(archive: ZipFile, entries: Mapping[str, ZipInfo]) -> set[str]:
             (copy := Path(folder, path)).parent.mkdir(parents=True, exist_ok=True)
             rules = decoded(path, _contents(archive, entries[path]))  # git would pass over UTF-16 in silence
             copy.write_bytes(normalised(rules.text).encode() if rules else b"")
-        _git(folder, "init", "--template=")
-        found = _git(folder, "check-ignore", "-z", "--stdin", "--no-index", given="\0".join(entries) + "\0")
-    return set(found.split("\0"))
-
-
-def _git(folder: str, *arguments: str, given: str = "") -> str:
-    try:
-        ran = subprocess.run(
-            ["git", *arguments],
-            cwd=folder,
-            env={"PATH": os.environ.get("PATH", os.defpath), "GIT_CONFIG_NOSYSTEM": "1"},
-            input=given.encode(),
-            capture_output=True,
-            timeout=_IGNORING_SECONDS,
-        )
-    except FileNotFoundError:
-        raise _Refused("has a .gitignore, which I need git to read. An admin can install git.") from None
-    except subprocess.TimeoutExpired:
-        ran = None
-    if ran is None or ran.returncode not in (0, 1):  # 1 says that nothing is ignored
-        raise _Refused("has a .gitignore that git cannot apply. Zip it without what that ignores.")
-    return ran.stdout.decode()
+        try:
+            git(Path(folder), "init", "--template=")
+            paths = "".join(f"{path}\0" for path in entries).encode()
+            found = git(Path(folder), *_CHECK_IGNORE, given=paths, seconds=_IGNORING_SECONDS, fine=1)
+        except NoGit:
+            raise _Refused("has a .gitignore, which I need git to read. An admin can install git.") from None
+        except ProjectError:
+            raise _Refused(
+                "has a .gitignore that git cannot apply. Zip it without what that ignores."
+            ) from None
+    return set(found.decode().split("\0"))

@@ -6,7 +6,7 @@ from typing import Any
 
 from agentcoder.bot.core.environment import read_environment
 from agentcoder.bot.core.settings import Settings, parse_settings
-from agentcoder.bot.projects.listing import git
+from agentcoder.bot.projects.git import git
 from agentcoder.bot.projects.sending import ProjectError
 
 

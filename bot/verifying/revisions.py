@@ -11,7 +11,7 @@ from agentcoder.bot.core.attachments import decoded
 from agentcoder.bot.core.masking import mask
 from agentcoder.bot.core.text import normalised
 from agentcoder.bot.projects.folders import checked_listing, contents, is_blob
-from agentcoder.bot.projects.listing import Unlistable, git
+from agentcoder.bot.projects.git import GitRefused, git
 from agentcoder.bot.projects.sending import MOST_FILE_BYTES, ProjectError, may_send
 
 _SUBMODULE = "160000"
@@ -41,21 +41,21 @@ class Revision:
         """Where the checkout parted from `name`: what others have added there since does not count."""
         try:
             git(folder, "rev-parse", "--git-dir")
-        except Unlistable as error:
+        except GitRefused as error:
             raise ProjectError(
                 f"Git finds no repository that it can read at {folder}: name one, or verify single files."
             ) from error
         try:
             found = _answer(folder, "rev-parse", "--verify", "--end-of-options", f"{name.strip()}^{{commit}}")
             bytes.fromhex(found)  # `^HEAD` passes too
-        except (Unlistable, ValueError) as error:
+        except (GitRefused, ValueError) as error:
             raise ProjectError(
                 f"There is no commit {name!r} in {folder.name}: name one such as HEAD or origin/main, "
                 "and fetch it if need be."
             ) from error
         try:
             return cls(folder, _answer(folder, "merge-base", found, "HEAD"), secrets)
-        except Unlistable as error:
+        except GitRefused as error:
             raise ProjectError(
                 f"{name!r} shares no history with the checkout: "
                 "in a shallow clone, run `git fetch --unshallow`."

@@ -16,7 +16,6 @@ class ImageBuild:
         loop = asyncio.get_running_loop()
         self._notify = notify
         self._ended = 0.0
-        self.snapshot = b""  # from the first container of this image
         self._begun: asyncio.Future[str] = loop.create_future()  # never, if the image is there already
 
         def announce(text: str) -> None:

@@ -31,8 +31,6 @@ def read(size):
 with open("/tmp/runners.zip", "wb") as file:
     file.write(read(int.from_bytes(read(4))))
 sys.path.append(file.name)
-from agentcoder.sandbox.runners import snapshot
-snapshot.install(read(int.from_bytes(read(4))))
 from agentcoder.sandbox.runners.supervisor import main
 main()
 """
@@ -89,11 +87,10 @@ class Container:
         self._unread = bytearray()
         self._token = secrets.token_hex(16)
 
-    def boot(self, language: str, has_cgroups: bool, snapshot: bytes) -> bytes:
-        """Gives what lets the image's next container start sooner: see `runners/snapshot.py`."""
+    def boot(self, language: str, has_cgroups: bool) -> None:
         setup = {"language": language, "limits": self._limits.model_dump(), "user": self._stream.user}
         setup["token"] = self._token
-        found = Observed.model_validate_json(self.exchange(_runners(), snapshot, json.dumps(setup).encode()))
+        found = Observed.model_validate_json(self.exchange(_runners(), json.dumps(setup).encode()))
         limits = self._limits
         holds = {
             "a user other than root": not found.root,
@@ -109,7 +106,6 @@ class Container:
                 f"The sandbox does not apply {' or '.join(missing)}, so no code will run in it: "
                 "use a Docker with working cgroups (rootless Docker and Podman need cgroup v2)."
             )
-        return self.exchange() or snapshot
 
     def exchange(self, *messages: bytes) -> bytes:
         try:

@@ -145,12 +145,11 @@ class Pool:
         return self._builds[language]
 
     async def _start(self, language: str) -> Container:
-        build = self._build(language)
-        image = await asyncio.shield(build.image)
+        image = await asyncio.shield(self._build(language).image)
         async with self._starting:
             try:
                 container = await self._in_thread(self._create, image)
-                build.snapshot = await self._boot(container, language, build.snapshot)
+                await self._boot(container, language)
             except SandboxError:
                 self._builds.pop(language, None)  # somebody may have pruned it
                 raise
@@ -161,9 +160,9 @@ class Pool:
         self._alive.add(container)
         return container
 
-    async def _boot(self, container: Container, language: str, snapshot: bytes) -> bytes:
+    async def _boot(self, container: Container, language: str) -> None:
         try:
-            return await self._in_thread(container.boot, language, self._backend.has_cgroups, snapshot)
+            await self._in_thread(container.boot, language, self._backend.has_cgroups)
         except (Died, SandboxError) as error:
             await self._destroy(container)
             if isinstance(error, SandboxError):

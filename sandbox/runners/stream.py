@@ -27,10 +27,7 @@ class BotStream:
         return cast(Json, json.loads(self._read(int.from_bytes(self._read(4)))))
 
     def send(self, message: Json) -> None:
-        self.send_bytes(json.dumps(message).encode())
-
-    def send_bytes(self, data: bytes) -> None:
-        self._write(self.token.encode() + data)
+        self._write(self.token.encode() + json.dumps(message).encode())
 
     def pulse(self) -> None:
         """An empty message about once a second tells a long run from a frozen container."""

@@ -9,7 +9,7 @@ from contextlib import closing
 from dataclasses import replace
 from typing import cast
 
-from agentcoder.sandbox.runners import confinement, scratch, snapshot
+from agentcoder.sandbox.runners import confinement, scratch
 from agentcoder.sandbox.runners.builds import BuildFailed, Builds
 from agentcoder.sandbox.runners.job import Builder, Job, Json, Reporter, Runner
 from agentcoder.sandbox.runners.meter import Account, Overdrawn
@@ -137,7 +137,6 @@ def main() -> None:
     runner.warm_up()
     scratch.wipe()
     stream.send(confinement.observed())
-    stream.send_bytes(snapshot.finish())
     gc.freeze()
     gc.enable()  # it was off for the imports, which leave little to collect
     while True:

@@ -15,7 +15,7 @@ from agentcoder.sandbox.images.toolchain import Toolchain
 from agentcoder.sandbox.policy import docker_rules
 from agentcoder.sandbox.pool import Pool
 from agentcoder.sandbox.protocol import MissingToolchain, SandboxError
-from tests.sandbox.backends import BACKENDS, SMALL, config_for, opened, statuses, tree, until
+from tests.sandbox.backends import BACKENDS, SMALL, config_for, opened, statuses, until
 from tests.sandbox.programs.python import NAMES, bundle
 
 RIGHT = bundle("return 1")
@@ -236,28 +236,3 @@ async def test_a_language_that_is_switched_off_starts_nothing():
             with pytest.raises(MissingToolchain, match="AGENTCODER_SANDBOX_LANGUAGES"):
                 await attempt
     assert builder.attempts == 0
-
-
-IMPORTED = """
-import importlib, inspect, json, pytest, sys
-from importlib.machinery import SourceFileLoader
-def modules():
-    found = {name: (getattr(m, "__file__", 0), getattr(m, "__path__", 0)) for name, m in sys.modules.items()}
-    source = inspect.getsource(importlib.reload(json).dumps)
-    return sorted(map(repr, found.items())), source, len(sys.meta_path)
-def from_files():
-    return type(pytest.__loader__) is SourceFileLoader
-"""
-
-
-async def test_later_containers_start_from_the_first_ones_bytecode_and_hold_the_same_modules(quick_backend):
-    async def started():
-        async with pool.session("python") as session:
-            return await session.call(tree({"it.py": IMPORTED}), ["modules()", "from_files()"])
-
-    async with opened(quick_backend) as pool:
-        first, second = await started(), await started()
-        pool._builds["python"].snapshot = b"of another Python"
-        third = await started()
-    assert first[0].status == "returned" and first[0].value == second[0].value
-    assert [seen[1].value for seen in (first, second, third)] == [True, False, True]

@@ -3,7 +3,14 @@
 from collections.abc import Awaitable, Callable
 from typing import TypeVar
 
-from tenacity import AsyncRetrying, RetryCallState, stop_after_attempt, stop_never, wait_exponential_jitter
+from tenacity import (
+    AsyncRetrying,
+    RetryCallState,
+    stop_after_attempt,
+    stop_never,
+    wait_exponential,
+    wait_random,
+)
 
 T = TypeVar("T")
 
@@ -21,7 +28,7 @@ async def retried(
 
     They are jittered, so that calls which failed together do not return together.
     """
-    doubling = wait_exponential_jitter(first, max=longest, jitter=first / 2)
+    doubling = wait_exponential(first, max=longest) + wait_random(0, first / 2)
 
     async def tell(state: RetryCallState) -> None:
         if before_pause and (error := _error(state)):

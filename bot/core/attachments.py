@@ -130,16 +130,20 @@ def _too_large(name: str) -> AttachmentError:
 
 def decoded(name: str, data: bytes) -> Attachment | None:
     """None for a binary file. The text keeps any byte order mark, so that it encodes to the same bytes."""
-    found = chardet.detect(
-        data.translate(_CONTROLS_AS_TABS),
-        max_bytes=len(data) + 1,
-        compat_names=False,
-        include_encodings=_ENCODINGS,
-        no_match_encoding="latin-1",
-    )["encoding"]
+    found = (
+        chardet.detect(
+            data.translate(_CONTROLS_AS_TABS),
+            max_bytes=len(data) + 1,
+            compat_names=False,
+            include_encodings=_ENCODINGS,
+            no_match_encoding="latin-1",
+        )["encoding"]
+        or "utf-8"
+    )
     order = "le" if data.startswith(b"\xff") else "be"
     exact = {"ascii": "utf-8", "utf-8-sig": "utf-8", "utf-16": f"utf-16-{order}", "utf-32": f"utf-32-{order}"}
     with suppress(UnicodeDecodeError):
-        if found and "\0" not in (text := data.decode(encoding := exact.get(found, found))):
+        text = data.decode(encoding := exact.get(found, found))
+        if "\0" not in text and not text.startswith("%PDF-"):
             return Attachment(name=name, text=text, encoding=encoding)
     return None

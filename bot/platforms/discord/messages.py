@@ -16,13 +16,14 @@ from agentcoder.bot.platforms.discord.markup import escape
 
 log = logging.getLogger(__name__)
 
-FIRST_PAUSE = 1.0  # Discord sends an event once, so a short outage of the store is waited out here
+TRIES = 5  # Discord sends an event once, so a short outage of the store is waited out here
 MISSED = timedelta(minutes=15)
 NOT_TAKEN = "Something went wrong on my side, and I did not take that request. Please send it again."
 WITHHELD = (
     "Discord hid that message from me. Mention me (the app, not the role), or ask an admin to switch on my "
     "Message Content Intent."
 )
+FIRST_PAUSE = 1.0
 
 
 class DiscordMessages:
@@ -111,7 +112,7 @@ class DiscordMessages:
 
         try:
             async with self._turn(message.channel.id, message.id):
-                await retried(take, lambda _: True, first=FIRST_PAUSE, tries=5)
+                await retried(take, lambda _: True, first=FIRST_PAUSE, tries=TRIES)
         except Exception:
             log.exception("Could not take Discord message %s", message.id)
             if addressed:

@@ -141,9 +141,9 @@ def test_gits_own_zip_is_read_without_its_links(tmp_path):
 
 
 async def test_a_package_keeps_its_folder_and_a_file_its_encoding():
-    origin = read(zipped({"shop/__init__.py": "", "shop/old.py": "# é\n".encode("cp1252")}))
+    origin = read(zipped({"shop/__init__.py": "", "shop/old.py": "# é €\n".encode("cp1252")}))
     project = await Projects().load(origin)
-    assert (project.texts["shop/old.py"], project.encodings) == ("# é\n", {"shop/old.py": "cp1252"})
+    assert (project.texts["shop/old.py"], project.encodings) == ("# é €\n", {"shop/old.py": "cp1252"})
 
 
 def test_a_request_has_one_zip_which_is_the_latest_and_is_masked():

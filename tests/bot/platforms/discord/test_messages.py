@@ -169,7 +169,7 @@ async def test_nothing_is_lost_or_repeated_when_the_socket_drops(server, listene
 
 async def test_a_failing_store_is_tried_again_and_then_admitted(server, listener, monkeypatch):
     monkeypatch.setattr(messages, "FIRST_PAUSE", 0)
-    failures = [OSError("down")] * 3
+    failures = [OSError("down")] * (messages.TRIES + 1)
 
     async def fail():
         if failures:

@@ -17,13 +17,13 @@ from agentcoder.bot.platforms.discord.markup import escape
 log = logging.getLogger(__name__)
 
 TRIES = 5  # Discord sends an event once, so a short outage of the store is waited out here
+FIRST_PAUSE = 1.0
 MISSED = timedelta(minutes=15)
 NOT_TAKEN = "Something went wrong on my side, and I did not take that request. Please send it again."
 WITHHELD = (
     "Discord hid that message from me. Mention me (the app, not the role), or ask an admin to switch on my "
     "Message Content Intent."
 )
-FIRST_PAUSE = 1.0
 
 
 class DiscordMessages:

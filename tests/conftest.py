@@ -26,6 +26,7 @@ CORE = {
     "agents/engine/test_promises.py",
     "agents/engine/test_verdict.py",
     "bot/cli/test_ask.py",
+    "bot/cli/test_readme.py",
     "bot/scenarios/test_asking.py",
     "sandbox/test_conformance.py",
 }

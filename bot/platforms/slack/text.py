@@ -4,12 +4,15 @@ import re
 from itertools import groupby
 from typing import Any
 
+from agentcoder.agents import languages
+from agentcoder.agents.files import DATA
+from agentcoder.agents.languages.fences import fenced
+
 Json = dict[str, Any]
 
 _MARKUP = re.compile(r"<([^<>|]*)(?:\|([^<>]*))?>|&(amp|lt|gt);")
 _ENTITIES = {"amp": "&", "lt": "<", "gt": ">"}
 _FENCED = re.compile(r"```(.+?)```(?!`)", re.DOTALL)
-_LANGUAGE_LINE = re.compile(r"(python3?|py|javascript|js|typescript|ts|go|golang|json|sh|bash) *\n", re.I)
 # The composer eats these characters, and code outside a block needs them back: a*b*c, __init__.
 _STYLES = (("code", "`"), ("bold", "*"), ("italic", "_"), ("strike", "~"))
 _BOT = "\0"  # stands in for the bot's mention; nobody can type it
@@ -50,11 +53,11 @@ def _decode(text: str, bot: str) -> str:
 
 
 def _fence(code: str, language: str = "") -> str:
-    if line := _LANGUAGE_LINE.match(code):
-        language, code = line[1], code[line.end() :]
-    fence = "`" * max([3, *(len(run) + 1 for run in re.findall("`+", code))])
-    code = code.strip("\n")
-    return f"{fence}{language}\n{code}\n{fence}"
+    """Slack knows no tags, so one that was typed after the fence is the code's first line."""
+    first, _, rest = code.partition("\n")
+    if rest.strip() and (languages.named(first) or first.strip().lower() in DATA):
+        language, code = first.strip(), rest
+    return fenced(code.strip("\n"), language)
 
 
 def _part(part: Json, bot: str) -> str:

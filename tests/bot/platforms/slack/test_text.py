@@ -4,6 +4,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+from agentcoder.agents.languages import LANGUAGES
 from agentcoder.bot.platforms.slack.text import typed_text
 from tests.servers.slack.composer import compose
 
@@ -28,6 +29,14 @@ BOT = "U0BOT"
 )
 def test_markup_is_undone_once(sent, typed):
     assert typed_text({"text": sent}, BOT) == typed
+
+
+@pytest.mark.parametrize(
+    "tag", [tag for one in LANGUAGES.values() for tag in (one.name, *one.aliases)] + ["csv"]
+)
+def test_a_typed_tag_is_no_line_of_the_code(tag):
+    typed = f"```{tag}\nx\n```"
+    assert typed_text(compose(typed), BOT) == typed
 
 
 def test_rich_text_gives_back_the_characters_that_the_composer_ate():

@@ -2,6 +2,7 @@
 
 from agentcoder.agents.request import Request
 from agentcoder.agents.result import Result, Verdict
+from agentcoder.agents.spec import GoalName
 from agentcoder.bot.conversation import cards
 from agentcoder.bot.conversation.access import Visit
 from agentcoder.bot.conversation.desk import Desk, asked_for
@@ -17,6 +18,8 @@ from agentcoder.bot.library.keeping import challenge, saved_from
 from agentcoder.bot.store import tasks, threads
 from agentcoder.bot.store.conversation import offered
 from agentcoder.bot.store.tasks import TaskRow
+
+_FIX_IT = Request(text="Fix the bug that the tests found.", goal=GoalName.FIX)
 
 
 class Clicks:
@@ -54,6 +57,8 @@ class Clicks:
                 return Card(headline="Deleted")
             case Action.ANSWER:
                 return await self._once(visit, _answer(task, option))
+            case Action.FIX:
+                return await self._once(visit, follow_up(task, f"fix:{task.id}", _FIX_IT))
             case Action.RETRY | Action.REWRITE:
                 return await self._once(visit, _again(task))
         raise Gone("button")

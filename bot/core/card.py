@@ -22,6 +22,7 @@ class Action(StrEnum):
     ANSWER = "answer"
     DETAILS = "details"
     WRONG = "wrong"
+    FIX = "fix_it"  # a bug that was found in code that had to stay unchanged
     RETRY = "retry"
     RERUN = "rerun"  # run an edited request
     REVEAL = "reveal"  # show the code behind a hint

@@ -240,6 +240,7 @@ def _buttons(task: TaskRow, result: Result, *, hidden: bool) -> Iterator[Button]
     keepable = passes(result) and not hidden
     offered = (
         (hidden, "Show the code", Action.REVEAL),
+        (found_bug(result), "Fix it", Action.FIX),
         (verdict in (Verdict.UNVERIFIED, Verdict.STOPPED, Verdict.ERROR), "Try again", Action.RETRY),
         (keepable and not result.reused, "Save", Action.SAVE),
         (bool(result.reused) and not hidden, "Write a new one", Action.REWRITE),

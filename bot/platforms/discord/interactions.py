@@ -27,6 +27,7 @@ _POSTING = {
     Action.START,
     Action.ANSWER,
     Action.WRONG,
+    Action.FIX,
     Action.RETRY,
     Action.RERUN,
     Action.REWRITE,

@@ -6,7 +6,7 @@ from agentcoder.bot.delivery.results import result_card
 from tests.bot.conversation.office import BOB, DIRECT, ELSEWHERE, HELP, MOD, SECRET, VERIFIED, words
 from tests.bot.conversation.test_messages import ASKED
 
-STEERING = (Action.STOP, Action.DELETE, Action.ANSWER, Action.RETRY, Action.REWRITE)
+STEERING = (Action.STOP, Action.DELETE, Action.ANSWER, Action.FIX, Action.RETRY, Action.REWRITE)
 
 
 @pytest.mark.parametrize("action", STEERING)

@@ -12,3 +12,8 @@ async def test_verify_this_holds_posted_code_to_its_authors_words(chat, start):
     assert "batches([], 3) gave [[]], expected []" in found.text
     assert BUGGY_BODY in found.files["batches.py"].decode() and not model.asked("repair")
     assert model.asked("write") and BUGGY_BODY not in "".join(model.asked("design", "write"))
+
+    await chat.click(found, "Fix it")
+    fixed = await chat.card("Verified · batches · fixed", under=posted, files=True)
+    assert "batches([], 3) gave [[]], expected []" in fixed.text and "Fix it" not in fixed.buttons
+    assert BUGGY_BODY not in fixed.files["batches.py"].decode()

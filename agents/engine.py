@@ -154,6 +154,8 @@ async def _begin(
     blind = {
         "brief": brief,
         "goal": spec.goal,
+        "reference": goal.reference,
+        "only_checks": goal.programmer == "rests",
         "language": language,
         "packages": sandbox.packages(language.name),
         "style": visit and visit.layout(language.name).style(brief),

@@ -9,6 +9,7 @@ from pathlib import Path
 import pytest
 from hypothesis import HealthCheck, settings
 
+from agentcoder.bot.core.environment import PREFIXES
 from agentcoder.sandbox.factory import build_images
 from agentcoder.sandbox.policy import Limits
 from tests.sandbox.backends import config_for, opened, quickest
@@ -59,7 +60,7 @@ def pytest_collection_finish():
 @pytest.fixture(autouse=True)
 def home(tmp_path, monkeypatch):
     for name in list(os.environ):
-        if name.startswith(("AGENTCODER_", "OPENAI_", "SLACK_", "DISCORD_")):
+        if name.startswith(PREFIXES):
             monkeypatch.delenv(name)
     monkeypatch.setenv("AGENTCODER_LINK_HOSTS", "none")  # no test may reach a real site
     monkeypatch.setenv("AGENTCODER_HOME", str(tmp_path / "home"))

@@ -8,7 +8,7 @@ from agentcoder.bot.cli.exits import Exit
 def doctor() -> None:
     """Check every part, and say how to fix what fails.
 
-    The parts are the model, the sandbox, the database, Slack and Discord. A test is run in the sandbox,
+    The parts are the model, the sandbox, the database and each platform. A test is run in the sandbox,
     whose Python image is built if need be. No model is downloaded.
     The exit code is 3 if a check fails.
     """

@@ -11,7 +11,9 @@ from platformdirs import user_data_path
 from agentcoder.bot.core.attachments import AttachmentError, read_text
 from agentcoder.bot.core.errors import UsageError
 
-_OURS = re.compile(r"\s*(?:export\s+|set\s+|\$env:)?((?:AGENTCODER|OPENAI|SLACK|DISCORD)_\w+)", re.IGNORECASE)
+USUAL_PREFIXES = ("OPENAI_", "SLACK_", "DISCORD_")  # of variables that keep their platform's own names
+PREFIXES = ("AGENTCODER_", *USUAL_PREFIXES)
+_OURS = re.compile(rf"\s*(?:export\s+|set\s+|\$env:)?((?:{'|'.join(PREFIXES)})\w+)", re.IGNORECASE)
 _QUOTED = re.compile(r"""["'“”‘’](.*)["'“”‘’]""")
 _INVISIBLE = re.compile("[\u200b-\u200d\u2060\ufeff]")
 

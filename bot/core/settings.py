@@ -25,7 +25,7 @@ from pydantic import (
 from agentcoder.agents.models.config import ModelConfig
 from agentcoder.agents.request import Options
 from agentcoder.agents.spec import GoalName
-from agentcoder.bot.core.environment import default_home, read_environment
+from agentcoder.bot.core.environment import USUAL_PREFIXES, default_home, read_environment
 from agentcoder.bot.core.errors import UsageError
 from agentcoder.bot.core.policy import Policy
 from agentcoder.bot.core.prices import Prices
@@ -36,8 +36,7 @@ if TYPE_CHECKING:
 
 
 def variable(field: str) -> str:
-    """The platforms' own variables keep their usual names."""
-    usual = field.startswith(("openai_", "slack_", "discord_")) and field != "slack_listen"
+    usual = field.upper().startswith(USUAL_PREFIXES) and field != "slack_listen"
     return field.upper() if usual else f"AGENTCODER_{field.upper()}"
 
 

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 
+from agentcoder.agents.goals import GOALS
 from agentcoder.agents.result import Failure, Result, Usage, Verdict
 from agentcoder.agents.spec import GoalName
 from agentcoder.bot.core.card import Tone
@@ -72,7 +73,7 @@ def running_tests(result: Result) -> str | None:
 
 
 def only_checks(goal: GoalName | None) -> bool:
-    return goal in (GoalName.TEST, GoalName.REVIEW)
+    return goal in GOALS and GOALS[goal].programmer == "rests"
 
 
 def found_bug(result: Result) -> bool:
@@ -125,7 +126,7 @@ def agreement(result: Result) -> str:
     if found is None or not found.inputs:
         return ""
     inputs = count(found.inputs, "input")
-    if result.goal in (GoalName.REFACTOR, GoalName.OPTIMISE, GoalName.TRANSLATE):
+    if result.goal in GOALS and GOALS[result.goal].reference == "original":
         return f"It agrees with your original on {inputs}."
     if not found.independent:
         return "A second attempt gave the same code."

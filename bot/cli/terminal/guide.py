@@ -13,7 +13,7 @@ from agentcoder.bot.cli.terminal.env_file import update_env_file
 from agentcoder.bot.cli.terminal.user import program
 from agentcoder.bot.core.environment import read_environment
 from agentcoder.bot.core.errors import UsageError
-from agentcoder.bot.core.settings import parse_settings
+from agentcoder.bot.core.settings import FIELDS, parse_settings
 from agentcoder.bot.core.text import listed
 from agentcoder.bot.platforms.platform import Examination
 from agentcoder.sandbox.images.python import DATA_SET
@@ -57,6 +57,7 @@ class TerminalGuide:
             self._save({packages.SETTING: "data"})
 
     def settle(self, part: str, questions: Mapping[str, str], check: Examination) -> None:
+        assert questions.keys() <= FIELDS.keys(), "no setting would read this variable"
         while True:
             for name, question in questions.items():
                 self._values[name] = self._ask(name, question)

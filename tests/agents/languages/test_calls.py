@@ -25,3 +25,13 @@ def test_a_fixture_stands_for_its_value_only_if_nothing_sets_it_again(steps, cal
     )
     [case] = cases_in(suite, interface, python)
     assert calls_in(case, interface, python) == calls
+
+
+@pytest.mark.parametrize(
+    "language", [one for one in languages.LANGUAGES.values() if one.tester is one], ids=lambda one: one.name
+)
+def test_the_shared_code_knows_each_grammars_names(language):
+    """If not, add its types of node to `syntax.py`, or a test loses the helpers that it calls."""
+    call = "helper 2" if language.name == "shell" else "helper(2)"
+    units = language.units(language.test(["one"], f"{call};"))
+    assert "helper" in {name for unit in units for name in unit.needs}

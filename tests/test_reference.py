@@ -5,16 +5,18 @@ import re
 from pathlib import Path
 
 import pytest
-import typer
 from typer.testing import CliRunner
 
 from agentcoder.agents.languages import LANGUAGES
 from agentcoder.agents.result import Evidence, Verdict
+from agentcoder.agents.spec import GoalName
 from agentcoder.agents.strategies import STRATEGIES
 from agentcoder.bot import solve
 from agentcoder.bot.cli.app import app
 from agentcoder.bot.core.settings import FIELDS, Settings
 from agentcoder.bot.local.solution import Solution
+from agentcoder.bot.verifying.summary import ChangesSummary, Checked, Skipped
+from tests.surfaces import commands, parameters_of, tools
 
 ROOT = Path(__file__).resolve().parents[1]
 REFERENCE = (ROOT / "docs" / "reference.md").read_text(encoding="utf-8")
@@ -32,20 +34,14 @@ def quoted(text):
     return re.findall(r"`([^`]+)`", text)
 
 
-def commands(group, path=()):
-    for name, command in group.commands.items():
-        if hasattr(command, "commands"):
-            yield from commands(command, (*path, name))
-        else:
-            flags = {flag for parameter in command.params for flag in parameter.opts if flag.startswith("--")}
-            yield " ".join((*path, name)), flags
-
-
 def test_every_command_and_option_is_listed():
     listed = {
         re.match(r"[a-z ]+", quoted(row[0])[0])[0].strip(): set(quoted(row[1])) for row in rows("Commands")
     }
-    assert listed == dict(commands(typer.main.get_command(app)))
+    assert listed == {
+        name: {flag for flag in parameters_of(command) if flag.startswith("--")}
+        for name, command in commands()
+    }
 
 
 def test_every_setting_is_listed_with_its_default():
@@ -63,10 +59,27 @@ def test_every_key_of_the_json_is_listed():
 
 def test_every_choice_is_listed():
     assert {*LANGUAGES, *STRATEGIES} <= set(quoted(section("`ask`")))
+    assert set(GoalName) - {"decline"} <= set(quoted(section("`ask`")))
     assert set(Verdict) <= set(quoted(section("The result")))
     assert set(inspect.signature(solve).parameters) - {"text"} <= set(
         quoted(section("Python").split("```")[2])
     )
+
+
+def test_every_key_of_a_summary_of_changes_is_listed():
+    listed = {quoted(key)[0]: value for key, value in rows("`verify`")}
+    assert list(listed) == list(ChangesSummary.model_fields)
+    assert re.findall(r"\w+", quoted(listed["checked"])[0]) == list(Checked.model_fields)
+    assert re.findall(r"\w+", quoted(listed["skipped"])[0]) == list(Skipped.model_fields)
+
+
+async def test_every_tool_is_listed_with_its_arguments():
+    page = (ROOT / "docs" / "mcp.md").read_text(encoding="utf-8")
+    listed = {
+        name: set(quoted(arguments)) - {"HEAD"}
+        for name, arguments in re.findall(r"(?m)^\| `(\w+)` \|(.*?)\|", page)
+    }
+    assert listed == {name: set(arguments) for name, arguments in (await tools()).items()}
 
 
 def anchors(page):

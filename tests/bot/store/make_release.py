@@ -1,14 +1,9 @@
-"""Writes the database of this release, which every later one must open. Run it once, when releasing.
+"""A little life in the database of this release, which every later one must open and resume."""
 
-python -m tests.bot.store.make_release
-"""
-
-import asyncio
 import gzip
 import sqlite3
 import tempfile
 from contextlib import closing
-from importlib.metadata import version
 from pathlib import Path
 
 from agentcoder.bot.store import tasks
@@ -42,16 +37,11 @@ async def live_a_little(home):
         await until(settled)
 
 
-def main():
-    with tempfile.TemporaryDirectory() as folder:
-        home = Path(folder)
-        asyncio.run(live_a_little(home))
-        with closing(sqlite3.connect(home / "agentcoder.db")) as database:
-            database.execute("VACUUM INTO ?", [str(home / "compact.db")])
-        target = RELEASES / f"{version('agentcoder')}.db.gz"
-        target.write_bytes(gzip.compress((home / "compact.db").read_bytes(), mtime=0))
-    print(target)
-
-
-if __name__ == "__main__":
-    main()
+def packed(home):
+    """The database in a data folder, compact and compressed."""
+    with (
+        tempfile.TemporaryDirectory() as folder,
+        closing(sqlite3.connect(home / "agentcoder.db")) as database,
+    ):
+        database.execute("VACUUM INTO ?", [f"{folder}/compact.db"])
+        return gzip.compress(Path(folder, "compact.db").read_bytes(), mtime=0)

@@ -1,4 +1,4 @@
-"""What each release stored must stay usable. `make_release` writes these files, and none is ever changed."""
+"""What each release stored must stay usable. `tests.release` writes these files, and none is ever changed."""
 
 import gzip
 from importlib.metadata import version

@@ -7,7 +7,7 @@ from functools import cached_property
 from agentcoder.agents import feedback
 from agentcoder.agents.budget import Budget
 from agentcoder.agents.events import Emit, RoundEnded
-from agentcoder.agents.files import Files
+from agentcoder.agents.files import Files, is_data
 from agentcoder.agents.languages import suites
 from agentcoder.agents.languages.language import Language
 from agentcoder.agents.projects.own_tests import OwnTests
@@ -51,9 +51,12 @@ class Task:
         return list({case.essence: case for case in cases}.values())
 
     def fixes_without_input(self, files: Files) -> bool:
-        """Whether they are the fix of a script that can be run in only one way."""
+        """Whether they seem the fix of a script with no input. No pattern knows every way to read some."""
         is_script = self.spec.goal == "fix" and self.spec.brief.interface.shape == "script"
-        return is_script and not self.language.reads_input.search(files.code)
+        texts = (*self.spec.given.texts.items(), *files.texts.items())
+        return is_script and not any(
+            is_data(path) or self.language.reads_input.search(text) for path, text in texts
+        )
 
     async def end_round(
         self, program: Program, outcomes: Outcomes, *, set_aside: int = 0, best_round: int | None = None
@@ -82,6 +85,7 @@ class Findings:
     speedup: float | None = None
     reproduced: Failure | None = None
     cause: str | None = None
+    runs_one_way: bool = False  # the writer of inputs, who sees the code, found nothing to vary
     shown: list[str] = field(default_factory=list)  # behaviour that the request did not settle, or ask for
     not_run: list[str] = field(default_factory=list)
 

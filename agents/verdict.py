@@ -47,7 +47,7 @@ async def conclude(task: Task, proposal: Proposal, *, measure: bool) -> Result:
         failures
         or doubt
         or await _really_tested(task, proposal, files, evidential)
-        or await _fixed_without_input(task, files, evidential, void)
+        or (findings.runs_one_way and await _fixed_without_input(task, files, evidential, void))
     ):
         doubt = NO_REAL_TEST
     own = Kept()

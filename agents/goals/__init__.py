@@ -1,7 +1,13 @@
 """The goals for which code is tested. `run`, `answer` and `decline` end before any of this."""
 
 from agentcoder.agents.evidence.consensus import by_consensus
-from agentcoder.agents.goals.edits import change_is_tested, latest_edit, only_asked_changes, reproduced
+from agentcoder.agents.goals.edits import (
+    change_is_tested,
+    counts_ways_to_run,
+    latest_edit,
+    only_asked_changes,
+    reproduced,
+)
 from agentcoder.agents.goals.equivalence import closest_edit, faster, reaches_branches, same_as_original
 from agentcoder.agents.goals.goal import Goal
 from agentcoder.agents.goals.own_tests import keeps_own_tests
@@ -34,7 +40,7 @@ GOALS: dict[GoalName, Goal] = {
         programmer="edits",
         reference="tests",
         leader=latest_edit,
-        needs=(*_PASSES, reproduced, enough_tests, only_asked_changes),
+        needs=(*_PASSES, reproduced, counts_ways_to_run, enough_tests, only_asked_changes),
     ),
     GoalName.CHANGE: Goal(
         "Make the change that the last message asks for, and keep all other behaviour.",

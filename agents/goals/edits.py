@@ -83,6 +83,12 @@ def _shows(outcome: Outcome, error: str | None) -> bool:
     )
 
 
+async def counts_ways_to_run(inquiry: Inquiry, standing: Standing, findings: Findings) -> None:
+    """Statements before the call may set up a file or a variable, and that is input too."""
+    calls = inquiry.generated.calls
+    findings.runs_one_way = len(calls) == 1 and "\n" not in calls[0]
+
+
 async def change_is_tested(inquiry: Inquiry, standing: Standing, findings: Findings) -> Gap | None:
     """Some test must fail on the code as it was, unless the user only gave an example that it meets."""
     task, files = inquiry.task, standing.leader.files

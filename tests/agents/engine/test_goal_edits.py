@@ -2,6 +2,8 @@
 
 import pytest
 
+from agentcoder.agents.request import Attachment, Request
+from agentcoder.agents.verdict import NO_REAL_TEST
 from tests.agents.engine.stories import (
     BY_LIBRARY,
     LISTS,
@@ -158,18 +160,72 @@ async def test_a_new_function_that_no_test_calls_is_not_verified(run):
     assert result.verdict != "verified" and "def largest" in result.code
 
 
-@pytest.mark.parametrize(
-    ("first", "quote", "verdict"),
-    [("", "be [5]", "verified"), ("", "", "unverified"), ("import sys\nsys.argv\n", "be [5]", "unverified")],
+ODDS = "nums = [2, 4, 5]\nfor n in nums:\n    if n % 2 == 0:\n        nums.remove(n)\nprint(nums)"
+FROM_ENVIRONMENT = "import json, os\n" + ODDS.replace("[2, 4, 5]", "json.loads(os.getenv('N', '[2, 4, 5]'))")
+FROM_FILE = "import json, os\n" + ODDS.replace(
+    " = [", " = json.load(open('n')) if os.path.exists('n') else ["
 )
-async def test_an_example_is_all_that_a_script_without_input_can_be_held_to(run, first, quote, verdict):
-    code = f"{first}nums = [2, 4, 5]\nfor n in nums:\n    if n % 2 == 0:\n        nums.remove(n)\nprint(nums)"
-    examples = [{"quote": quote, "test": "assert run_script().stdout.strip() == '[5]'"}] * bool(quote)
-    model = ScriptedModel(
-        read=[reading("fix", name="odds", interface="# Prints the odd numbers.", examples=examples)],
-        write=[fenced(code.replace("in nums:", "in nums.copy():"))],
-        design=[fenced("def test_skips_none():\n    assert '4' not in run_script().stdout")],
+FROM_ARGUMENTS = "import sys\n" + ODDS.replace(" = [", " = [*map(int, sys.argv[1:])] or [")
+ONE_WAY = "'run_script().stdout'"
+
+
+def script_fixer(code, case=ONE_WAY, **script):
+    example = {"quote": "be [5]", "test": "assert run_script().stdout.strip() == '[5]'"}
+    usual = {
+        "read": [reading("fix", name="odds", interface="# Prints the odd numbers.", examples=[example])],
+        "write": [fenced(code.replace("in nums:", "in nums.copy():"))],
+        "design": [fenced("def test_skips_none():\n    assert '4' not in run_script().stdout")],
+        "inputs": [generator(f"return {case}") if case else ""],
+    }
+    return ScriptedModel(**usual | script)
+
+
+@pytest.mark.parametrize("strategy", ["careful", "paper"])
+async def test_an_example_is_all_that_a_script_without_input_can_be_held_to(run, strategy):
+    result = await run(f"It should be [5].\n{fenced(ODDS)}", script_fixer(ODDS), strategy=strategy)
+    assert (result.verdict, result.showing.text) == ("verified", "[5]\n")
+
+
+@pytest.mark.parametrize(
+    "script",
+    [
+        {"read": [reading("fix", name="odds", interface="# Prints the odd numbers.")]},
+        {"design": [fenced("def test_ends_well():\n    assert run_script().returncode == 0")]},
+    ],
+    ids=["no example", "no blind test sees the fault"],
+)
+async def test_a_script_without_input_needs_an_example_and_a_blind_test(run, script):
+    result = await run(f"It should be [5].\n{fenced(ODDS)}", script_fixer(ODDS, **script), rounds=1)
+    assert (result.verdict, result.failures) == ("unverified", ())
+
+
+@pytest.mark.parametrize(
+    ("code", "case"),
+    [
+        (FROM_ENVIRONMENT, """f'__import__("os").environ.update(N="[{size}]") or run_script().stdout'"""),
+        (FROM_FILE, """'open("n", "w").write("[1]")\\nrun_script().stdout'"""),
+        (FROM_FILE, ""),
+        (FROM_ARGUMENTS, ONE_WAY),
+    ],
+    ids=["varied", "set up", "no generator", "seen in the code"],
+)
+async def test_one_example_does_not_verify_a_script_that_may_take_input(run, code, case):
+    wrong = fenced(code.replace("in nums:", "in nums[:2]:"))
+    result = await run(
+        f"It should be [5].\n{fenced(code)}", script_fixer(code, case, write=[wrong]), rounds=1
     )
-    result = await run(f"It should be [5].\n{fenced(code)}", model)
-    assert result.verdict == verdict
-    assert verdict != "verified" or result.showing.text == "[5]\n"
+    assert (result.verdict, result.message) == ("unverified", NO_REAL_TEST)
+
+
+async def test_an_edit_does_not_escape_its_tests_by_dropping_the_scripts_input(run):
+    request = f"It should be [5].\n{fenced(FROM_ARGUMENTS)}"
+    model = script_fixer(FROM_ARGUMENTS.replace("[*map(int, sys.argv[1:])] or ", ""))
+    assert (await run(request, model, rounds=1)).message == NO_REAL_TEST
+
+
+async def test_attached_data_is_a_scripts_input(run):
+    files = (Attachment(name="odds.py", text=FROM_FILE), Attachment(name="n", text="[2, 4, 5]"))
+    result = await run(
+        Request(text="It should be [5].", attachments=files), script_fixer(FROM_FILE), rounds=1
+    )
+    assert result.message == NO_REAL_TEST

@@ -13,8 +13,9 @@ from agentcoder.agents.evidence.original import (
 from agentcoder.agents.evidence.speed import busy_input, speedup
 from agentcoder.agents.files import changed_lines, lines_of
 from agentcoder.agents.goals.goal import Gap
+from agentcoder.agents.languages.language import Language
 from agentcoder.agents.languages.outline import is_main_guard
-from agentcoder.agents.languages.syntax import rows
+from agentcoder.agents.languages.syntax import Unit, rows
 from agentcoder.agents.result import Agreement
 from agentcoder.agents.task import Findings
 from agentcoder.sandbox.protocol import Observation
@@ -105,20 +106,20 @@ def _replaced_lines(inquiry: Inquiry, standing: Standing) -> dict[str, set[int]]
     given, language = task.spec.given, executor.language
     touched = changed_lines(standing.leader.files, given)
     reached = subject_lines(executor, given)
-    spans = {
-        path: [
-            {row + 1 for row in rows(part.node)}
-            for unit in language.units(code)
-            for part in language.members(unit) or [unit]
-            if not is_main_guard(unit)
-        ]
-        for path, code in language.sources(given).items()
-    }
-    return {
-        path: {n for span in spans[path] if span & touched.get(path, set()) for n in span}
-        & reached.get(path, set())
-        for path in spans
-    }
+    edit = standing.leader.files.texts
+    lines: dict[str, set[int]] = {path: set() for path in language.sources(given)}
+    for path, own in lines.items():
+        intact = {part.text for part in _definitions(edit.get(path, ""), language)}
+        for part in _definitions(given.texts[path], language):
+            span = {row + 1 for row in rows(part.node)}
+            if span & touched.get(path, set()) or part.text not in intact:  # it may only have gained lines
+                own |= span & reached.get(path, set())
+    return lines
+
+
+def _definitions(code: str, language: Language) -> list[Unit]:
+    units = (unit for unit in language.units(code) if not is_main_guard(unit))
+    return [part for unit in units for part in language.members(unit) or [unit]]
 
 
 async def faster(inquiry: Inquiry, standing: Standing, findings: Findings) -> Gap | None:

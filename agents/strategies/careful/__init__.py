@@ -23,10 +23,11 @@ async def careful(task: Task) -> Proposal:
         return Proposal(None)
     for _ in task.budget.rounds():
         standing = await _weigh(inquiry, goal)
-        findings = Findings()
+        # A need that counts on another round gives no doubt, so it must get one even if time runs out now.
+        findings, is_last = Findings(), task.budget.last_round
         gap = await _first_gap(inquiry, goal, standing, findings)
         await _report(inquiry, standing, findings)
-        if gap is None or gap.final or task.budget.last_round:
+        if gap is None or gap.final or is_last:
             break
         await _pursue(inquiry, gap, standing)
     return _proposal(ledger, standing.leader, gap, findings)

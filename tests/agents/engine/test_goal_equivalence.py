@@ -1,8 +1,12 @@
 """What `refactor`, `optimise` and `translate` need: the original says what is right."""
 
+from unittest.mock import AsyncMock
+
 import pytest
 
-from tests.agents.engine.stories import asserts, function, generator, purposes
+from agentcoder.agents.budget import Budget
+from agentcoder.agents.goals import equivalence
+from tests.agents.engine.stories import asserts, function, generator, of_type, purposes
 from tests.sandbox.backends import require
 from tests.scripted import ScriptedModel, fenced, reading
 
@@ -158,3 +162,73 @@ async def test_an_input_that_is_no_literal_is_drawn_in_both_languages(run, sandb
     )
     request = f"In JavaScript, please:\n{function('weekday(day)', 'return day.weekday()')}"
     assert (await run(request, model, rounds=1)).verdict == verdict
+
+
+UNREACHED = ("line 4 of your code, which no input reached",)
+
+
+@pytest.mark.parametrize(
+    ("was", "now"),
+    [
+        ("    if code", "    code = code.lower()\n    if code"),
+        ("    total = count", "    code = ''\n    total = count"),
+    ],
+    ids=["within", "first"],
+)
+async def test_a_definition_that_only_gains_a_line_is_edited_too(run, was, now):
+    model = refactorer(write=[PRICE.replace(was, now)], inputs=[NO_CODES])
+    result = await run(f"Tidy this:\n{PRICE}", model, rounds=1)
+    assert (result.verdict, result.not_run) == ("partial", UNREACHED)
+
+
+async def test_a_method_that_is_left_alone_need_not_be_reached(run):
+    code = "class Till:\n    def fee(self, n):\n        return n + n\n"
+    code += "    def tax(self, n):\n        return n // 5"
+    model = refactorer(
+        write=[fenced(code.replace("n + n", "2 * n"))],
+        design=[asserts("Till().fee(2) == 4")],
+        inputs=[generator("return f'Till().fee({rng.randint(1, 500)})'")],
+    )
+    assert (await run(f"Tidy this:\n{fenced(code)}", model, rounds=1)).verdict == "verified"
+
+
+async def test_a_translation_is_partial_for_a_branch_that_no_input_reached(run, sandbox):
+    await require(sandbox, "javascript")
+    model = refactorer(
+        read=[reading("translate", language="javascript", interface="export function price(count, code) {}")],
+        write=[fenced("export function price(count, code) {\n  return count * 3;\n}", "javascript")],
+        design=[fenced('test("two", () => { assert.equal(price(2, ""), 6); });', "javascript")],
+        inputs=[NO_CODES],
+    )
+    result = await run(f"In JavaScript, please:\n{PRICE}", model, rounds=1)
+    assert (result.verdict, result.not_run) == ("partial", UNREACHED)
+
+
+async def test_a_speed_up_is_partial_for_an_unreached_branch_and_where_nothing_can_be_timed(run):
+    model = refactorer(read=[reading("optimise")], write=[NO_DISCOUNT], inputs=[NO_CODES])
+    result = await run(f"Make this faster:\n{PRICE}", model, rounds=1)
+    assert (result.verdict, result.not_run) == ("partial", (*UNREACHED, "a speed measurement"))
+
+
+@pytest.mark.parametrize(("measured", "verdict"), [(1.1, "unverified"), (1.2, "verified")])
+async def test_a_speed_up_within_the_noise_is_none(run, monkeypatch, measured, verdict):
+    monkeypatch.setattr(equivalence, "busy_input", AsyncMock(return_value="distinct([1])"))
+    monkeypatch.setattr(equivalence, "speedup", AsyncMock(return_value=measured))
+    assert (await run(f"Make this faster:\n{SLOW}", optimiser(write=[FAST]), rounds=1)).verdict == verdict
+
+
+@pytest.mark.parametrize(("inputs", "verdict"), [(19, "unverified"), (20, "verified")])
+async def test_agreement_stands_in_for_tests_only_on_many_inputs(run, inputs, verdict):
+    model = refactorer(
+        write=[function("same(n)", "return n")],
+        design=["No tests today."],
+        inputs=[generator(f"return f'same({{rng.randrange({inputs})}})'")],
+    )
+    result = await run(f"Tidy this:\n{function('same(n)', 'm = n', 'return m')}", model, rounds=1)
+    assert (result.evidence.agreement.inputs, result.verdict) == (inputs, verdict)
+
+
+async def test_time_that_runs_out_as_a_round_ends_does_not_close_its_gap(run, events, monkeypatch):
+    monkeypatch.setattr(Budget, "spent", property(lambda _: "Late." if of_type(events, "round") else None))
+    result = await run(f"Tidy this:\n{PRICE}", refactorer(write=[NO_DISCOUNT], inputs=[NO_CODES]))
+    assert (result.verdict, result.not_run) == ("partial", UNREACHED)

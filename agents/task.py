@@ -100,3 +100,4 @@ class Proposal:
     question: Question | None = None
     set_aside: tuple[SetAside, ...] = ()
     findings: Findings = field(default_factory=Findings)
+    failed: Outcomes = field(default_factory=dict)  # these stand, though one more run may pass

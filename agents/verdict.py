@@ -39,6 +39,7 @@ async def conclude(task: Task, proposal: Proposal, *, measure: bool) -> Result:
     outcomes = await _run_as_delivered(task, files, cases, traced=not (proposal.doubt or proposal.question))
     if obstacle := _obstacle(task, files, outcomes):
         return without_running(task, proposal, obstacle)
+    outcomes |= {case: one for case, one in proposal.failed.items() if passed(outcomes[case])}
 
     void = await task.executor.void(files, [case for case in cases if passed(outcomes[case])])
     evidential = {case: one for case, one in outcomes.items() if passed(one) and case not in void}

@@ -50,8 +50,9 @@ async def held_to_goal(task: Task, proposal: Proposal) -> Proposal:
 
 
 def _proposal(ledger: Ledger, program: Program, gap: Gap | None, findings: Findings) -> Proposal:
-    gap = gap or Gap()
-    return Proposal(program, ledger.delivered(program), gap.doubt, gap.question, ledger.set_aside, findings)
+    gap, cases, outcomes = gap or Gap(), ledger.delivered(program), ledger.standing(program)
+    failed = {case: outcomes[case] for case in ledger.failed(program) if case in cases}
+    return Proposal(program, cases, gap.doubt, gap.question, ledger.set_aside, findings, failed)
 
 
 async def _weigh(inquiry: Inquiry, goal: Goal) -> Standing:

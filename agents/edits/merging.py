@@ -1,5 +1,6 @@
 """A reply's file against the user's. What it leaves out stays, and where that is in doubt it is sent back."""
 
+import re
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
@@ -19,6 +20,8 @@ _LACKING = (
     "Your file lacks `{}`. Give the whole file, and name under REMOVES the first line of each statement "
     "that is to go; or use SEARCH and REPLACE."
 )
+# Such an import has no name of its own, so another one may be an addition as well as its new version.
+_NAMELESS = re.compile(r"""import \*$|^(?:import )?[_.] "|^import (?:['"]|\w+\.[\w.]+$)""")
 
 
 def merged(old: str, new: str, language: Language, *, removes: str = "", script: bool = False) -> str:
@@ -166,12 +169,20 @@ class _Merge(Reviser):
     def _imports(self, old: Piece, new: Piece) -> list[str]:
         """A reply with a part of the file imports only what that part needs."""
         lost = self._needed(old.names - new.names)
+        stays = bool(lost) and lost == old.names - new.names
+        if not (stays or self.as_written):
+            self._refuse_lost_import(old, new)
         if not lost:
             return self._revised(old.lines, new.lines)
-        whole, other, wanted = (old, new, new.names) if lost == old.names - new.names else (new, old, lost)
+        whole, other, wanted = (old, new, new.names) if stays else (new, old, lost)
         singly = (pair for unit in other.units for pair in self.language.imports(unit.node).items())
         added = [line + self.blank.text for name, line in singly if name in wanted - whole.names]
         return texts_of(whole.lines) + added
+
+    def _refuse_lost_import(self, old: Piece, new: Piece) -> None:
+        for line in filter(_NAMELESS.search, old.code):
+            if not (words(line) <= new.words or self.removals.quotes(line)):
+                raise Unusable(_LACKING.format(line))
 
     def _piece(self, old: Piece, new: Piece) -> list[str]:
         if old.lines == new.lines:

@@ -2,6 +2,7 @@
 
 import pytest
 
+from agentcoder.agents.edits.lines import in_place
 from agentcoder.agents.models.protocol import Unusable
 from tests.agents.edits.editing import edited
 
@@ -366,3 +367,140 @@ def test_a_comment_on_a_changed_line_stays():
 def test_a_go_file_pasted_with_spaces_keeps_them():
     old = GO.replace("\t", "    ")
     assert edited(old, GO.replace(" + 1", ""), "go") == old.replace(" + 1", "")
+
+
+def f(*body):
+    return "def f(x):\n" + "".join(f"    {line}\n" if line else "\n" for line in body)
+
+
+DOC = '"""Says."""'
+
+
+@pytest.mark.parametrize(
+    ("old", "reply", "new"),
+    [
+        (f(DOC, "return x"), f("# Twice.", "return 2 * x"), f(DOC, "# Twice.", "return 2 * x")),
+        (f(DOC, "x += 1", "return x"), f("return x"), f(DOC, "return x")),
+        (f("# Why.", "return x"), f("y = x", "return y"), f("# Why.", "y = x", "return y")),
+        (
+            f("y = 1", "# Why.", "return x"),
+            f("y = 2", "z = 3", "return x"),
+            f("y = 2", "z = 3", "# Why.", "return x"),
+        ),
+        (
+            f("y = 1", "# Why.", "return x"),
+            f("y = 1", "z = 3", "return x"),
+            f("y = 1", "# Why.", "z = 3", "return x"),
+        ),
+        (f("y = 1", "# Why.", "return x"), f("y = 1", "", "return x"), f("y = 1", "# Why.", "return x")),
+        (f("y = 1", "", "return x"), f("y = 1", "return x"), f("y = 1", "", "return x")),
+        (f("y = 1", "", "return x"), f("y = 2", "return y"), f("y = 2", "", "return y")),
+        (f("# Why.", "return x"), f("return y  # Why not."), f("# Why.", "return y  # Why not.")),
+        (f("y = 1  # Why.", "return x"), f("y = 1  # unchanged", "return y"), f("y = 1  # Why.", "return y")),
+        (f("y = 1  # Why.", "return x"), f("y = 2  # Two.", "return x"), None),
+        (f("# Why.", "y = 1", "return x"), f("y = 1", "# Why.", "return x"), None),
+        (
+            f("# Other code is slower.", "y = 1", "return x"),
+            f("y = 1", "# Other code is slower.", "return y"),
+            None,
+        ),
+        (f("a()", "b()", "c()", "return x"), f("# a()", "# b()", "# c()", "return x"), None),
+        (f("a()", "b()", "return x"), f("# Not needed.", "return x"), None),
+        (f("a()", "b()", "c()", "return x"), f("return x"), None),
+        (f("return x[..., 10]"), f("return x[..., 1]"), None),
+        (
+            "def f(x):\n\treturn x\n",
+            f('y = """', 'a"""', "return y"),
+            'def f(x):\n\ty = """\n    a"""\n\treturn y\n',
+        ),
+        (f('y = """a', "", 'b"""', "return y"), f('y = """a', 'b"""', "return y"), None),
+        (f("return x") + "\n\n", f("return -x"), f("return -x") + "\n\n"),
+    ],
+)
+def test_remarks_blank_lines_and_strings_inside_a_changed_function(old, reply, new):
+    assert edited(old, reply) == (new or reply)
+
+
+@pytest.mark.parametrize(
+    ("old", "reply"),
+    [
+        (f("a()", "b()", "c()", "return x"), f("# a()", "# und so weiter", "return x")),
+        (f("a()", "return x"), f("b()  # the rest of it", "return x")),
+        (f("a()", "b()", "return x"), f("c()", "...", "return x")),
+    ],
+)
+def test_a_remark_that_may_stand_for_lost_lines_is_sent_back(old, reply):
+    with pytest.raises(Unusable, match="placeholder"):
+        edited(old, reply)
+
+
+SCRIPT = 'name = input()\nsave(name, backup, folder)\nprint("Hello", name)\n'
+
+
+@pytest.mark.parametrize(
+    ("old", "reply"),
+    [
+        (SCRIPT, 'name = input()\nprint("Hello", name)\nfor letter in name:\n    show(letter)'),
+        (SCRIPT, 'def main():\n    who = input()\n    print("Hello", who)\n\nmain()'),
+        ("a = 1\nb = 2\nprint(a, b)\n", "a = 5\nprint(a, b)"),
+        ("a = 1\nb = 2\nc = 3\n", "show(a, b, c)"),
+    ],
+)
+def test_a_script_loses_no_statement_that_its_new_code_does_not_take_up(old, reply):
+    with pytest.raises(Unusable):
+        edited(old, reply, script=True)
+
+
+@pytest.mark.parametrize(
+    ("old", "reply", "new"),
+    [
+        (f"{MEAN}\nif a:\n    b()\n", f"{MEAN}\nwhile x:\n    y()\n    z()\n    if a:\n        b()\n", None),
+        (
+            f"{MEAN}\nif a:\n    b()\n",
+            f"{MEAN}\ndef g():\n    b()\n",
+            f"{MEAN}\ndef g():\n    b()\n\nif a:\n    b()\n",
+        ),
+        (f"a = 1\nb = 2\nc = 3\n{MEAN}", "a = 5\nc = 3\n", f"a = 5\nb = 2\nc = 3\n{MEAN}"),
+        (f"{MEAN}\nfirst()\nlast(1, 2)\n", f"{MEAN}\nlast(1, 2)\nfirst()\n", None),
+        (f"{MEAN}\nshow(a, 1)\n", f"{MEAN}\nshow(a, 2)\nshow(a, 3)\n", None),
+        (f"a = 1; b = 2\n{MEAN}", f"{FIXED}", f"a = 1; b = 2\n{FIXED}"),
+        (
+            f"import os\n\n{MEAN}\n# One.\n# Two.\n",
+            f"{FIXED}\n# One.\n",
+            f"import os\n\n{FIXED}\n# One.\n# Two.\n",
+        ),
+    ],
+)
+def test_statements_are_neither_lost_nor_doubled(old, reply, new):
+    assert edited(old, reply) == (new or reply)
+
+
+def test_a_new_function_with_the_shape_of_an_old_one_is_no_renaming():
+    old = f"def one():\n    return 1\n\n\n{MEAN}"
+    assert "def one()" in edited(old, "def unit():\n    return 1", entry="mean")
+
+
+def test_lines_that_differ_only_in_their_ends_stay_between_changes_that_move_them():
+    assert in_place(["a\n", "b \r\n", "c\n"], ["x\n", "y\n", "b\n", "z\n"]) == ["x\n", "y\n", "b \r\n", "z\n"]
+
+
+@pytest.mark.parametrize(
+    ("name", "line", "body"),
+    [
+        ("python", "from {} import *", MEAN),
+        ("python", "import pkg.{}", MEAN),
+        ("javascript", "import '{}';", f"export {STEM}"),
+        ("go", 'import _ "{}"', "func One() int { return 1 }\n"),
+    ],
+)
+def test_an_import_without_a_name_gives_way_to_another_only_if_it_is_said_to(name, line, body):
+    old, new = ("package p\n\n" * (name == "go") + f"{line.format(one)}\n\n{body}" for one in ("a", "b"))
+    with pytest.raises(Unusable, match="lacks"):
+        edited(old, new, name)
+    assert edited(old, new, name, removes=line.format("a")) == new
+
+
+def test_an_import_that_a_reply_shortens_keeps_just_what_is_still_used():
+    old = f"from m import a, b, c\n\n{f('return a + b')}\nprint(c)\n"
+    new = edited(old, f"from m import a\n\n{f('return a')}")
+    assert new == f"from m import a\nfrom m import c\n\n{f('return a')}\nprint(c)\n"

@@ -114,3 +114,64 @@ def test_a_stub_that_comes_back_is_no_program():
 def test_go_without_a_package_clause_gets_one():
     code = "func twice(n int) int {\n\treturn n + n\n}\n"
     assert edited("", code, "go", edit=False) == f"package solution\n\n{code}"
+
+
+def test_a_replacement_of_several_lines_lands_where_all_of_them_stand():
+    old = f"{MEAN}a = 1\nb = 2\na = 1\nc = 3\nd = 4\ne = 5\n"
+    edit = replacement("a = 1\nc = 3\nd = 4\ne = 5\n", "a = 1\nc = 0\nx = 0\nd = 4\ne = 0\n")
+    assert edited(old, edit) == f"{MEAN}a = 1\nb = 2\na = 1\nc = 0\nx = 0\nd = 4\ne = 0\n"
+
+
+def test_a_replacement_leaves_the_lack_of_a_final_newline():
+    assert edited(MEAN.rstrip(), replacement("", "x = 1\n")) == f"{MEAN}x = 1"
+
+
+@pytest.mark.parametrize("end", ["b\n", "b\n=======\nc\n>>>>>>> REPLACE\n"], ids=["cut off", "two dividers"])
+def test_a_malformed_replacement_changes_nothing(end):
+    with pytest.raises(Unusable, match="Each SEARCH"):
+        edited(f"{MEAN}a\n", f"<<<<<<< SEARCH\na\n=======\n{end}")
+
+
+@pytest.mark.parametrize(
+    "block",
+    [
+        fenced(replacement("X = 1\n", "X = 2\n"), "diff"),
+        *(fenced("X = 2", f"python {path}") for path in ("pkg/limits.py", "limits.py", "src/pkg/limits.py")),
+    ],
+)
+def test_an_edit_of_another_file_goes_to_that_file_alone(block):
+    others = {"pkg/limits.py": "X = 1\n"}
+    assert replied(MEAN, block, others=others).texts == {"code.py": MEAN, "pkg/limits.py": "X = 2\n"}
+
+
+def test_a_path_names_its_own_file_before_a_namesake():
+    others = {"pkg/code.py": "X = 1\n"}
+    reply = fenced("X = 2", "python pkg/code.py")
+    assert replied(MEAN, reply, others=others).texts == {"code.py": MEAN, "pkg/code.py": "X = 2\n"}
+
+
+@pytest.mark.parametrize(
+    "reply",
+    [
+        blocks(FIXED.replace("sum", "max"), FIXED),
+        blocks(FIXED, FIXED.replace("len(values)", "len(values")),
+        blocks(fenced(FIXED, "python code.py"), FIXED.replace("sum", "max")),
+        blocks(FIXED, fenced(FIXED.replace("sum", "max"), "text")),
+        blocks(FIXED, "values = [1, 2]\nprint(mean(values))"),
+    ],
+    ids=["a plan", "broken", "not named", "no code", "a use"],
+)
+def test_another_block_does_not_reach_the_users_file(reply):
+    assert replied(MEAN, reply).texts == {"code.py": FIXED}
+
+
+@pytest.mark.parametrize(
+    "other",
+    [
+        fenced("print(3, 'is what the script used to print before this edit was made')"),
+        fenced("def test_it():\n    assert run_script().stdout.strip() == '2'", "python"),
+    ],
+    ids=["untagged", "a test"],
+)
+def test_a_longer_block_does_not_displace_a_script(other):
+    assert replied("print(1)\n", blocks("print(2)", other), script=True).code == "print(2)\n"

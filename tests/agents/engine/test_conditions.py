@@ -2,6 +2,7 @@
 
 import pytest
 
+from agentcoder.agents.verdict import NO_REAL_TEST
 from tests.agents.engine.stories import (
     BY_LIBRARY,
     MEAN_OF_TWO,
@@ -12,6 +13,7 @@ from tests.agents.engine.stories import (
     UPPER_BY_LIBRARY,
     asserts,
     function,
+    generator,
     says,
 )
 from tests.scripted import ScriptedModel, fenced, reading, rulings
@@ -165,3 +167,82 @@ async def test_a_part_that_cannot_run_makes_it_partial(run):
 
     assert (result.verdict, result.not_run) == ("partial", ("the window",))
     assert "__main__" in result.code
+
+
+def in_a_test(*steps):
+    return fenced("\n    ".join(("import pytest\ndef test_it():", *steps)))
+
+
+@pytest.mark.parametrize(
+    "suite",
+    [
+        in_a_test("with pytest.raises(ValueError):", "    median([])"),
+        in_a_test("with pytest.raises(ValueError):", "    median([])") + asserts("median([1]) * 0 == 0"),
+        in_a_test("numbers = [1, 2]", "assert median(numbers) * 0 == 0"),
+        in_a_test("numbers = [1, 2]", "assert abs(median(numbers) * 0) == 0"),
+        in_a_test("numbers = [1, 2]", "for _ in numbers:", "    assert median(numbers) * 0 == 0"),
+    ],
+    ids=["an error", "an error and no result", "thrown away", "thrown away in a call", "in a loop"],
+)
+async def test_a_test_that_names_no_result_does_not_verify_wrong_code(run, suite):
+    wrong = function("median(numbers)", "if numbers:", "    return numbers[0] + 1", "return max(numbers)")
+    result = await run(MEDIAN, ScriptedModel(write=[wrong], design=[suite]), strategy="paper")
+    assert (result.verdict, result.failures) == ("unverified", ())
+
+
+async def test_a_fix_is_not_verified_by_the_example_and_tests_that_the_old_code_passes_too(run):
+    wrong = UPPER.replace("ordered[half]", "ordered[half] - 0.5")
+    model = ScriptedModel(read=[reading("fix")], write=[wrong], design=[asserts("median([1, 2]) * 0 == 0")])
+    result = await run(f"median([1, 2]) should return 1.5\n{UPPER}", model, rounds=1)
+    assert (result.verdict, result.message) == ("unverified", NO_REAL_TEST)
+
+
+def unreached(count, margin="    "):
+    return "".join(f"{margin}x{n} = {n}\n" for n in range(count))
+
+
+@pytest.mark.parametrize(("idle", "verdict"), [(1, "verified"), (2, "partial")])
+async def test_the_tests_must_reach_three_in_five_lines_of_an_edit(run, idle, verdict):
+    edit = f"def size(a):\n    if a is None:\n{unreached(idle, ' ' * 8)}    return len(a)"
+    model = ScriptedModel(read=[reading("fix")], write=[fenced(edit)], design=[asserts("size([1]) == 1")])
+    result = await run(f"Fix this:\n{function('size(a)', 'return 0')}", model, rounds=1)
+    assert result.verdict == verdict
+
+
+async def test_two_new_functions_are_partial_for_lines_that_no_test_reached(run):
+    request = fenced(
+        "def size(a: list) -> int:\n    '''Its length.'''\ndef top(a: list) -> int:\n    '''Its top.'''"
+    )
+    program = f"def size(a):\n    if a is None:\n{unreached(9, ' ' * 8)}    return len(a)\n"
+    program += "def top(a):\n    return max(a)"
+    model = ScriptedModel(write=[fenced(program)], design=[asserts("size([1]) == 1", "top([2]) == 2")])
+    result = await run(request, model, strategy="paper")
+    assert result.verdict == "partial" and "no test reached" in result.not_run[0]
+
+
+GRADE = function(
+    "grade(n)", "'''Points for a score.'''", "if n < 10:", "    return 0", "return n * 3 + n // 7 - 2"
+)
+SAME_GRADE = GRADE.replace("n * 3", "3 * n")
+
+
+@pytest.mark.parametrize(
+    "inputs", ["", generator("return f'grade({rng.randint(0, 99)})'")], ids=["near", "made"]
+)
+@pytest.mark.parametrize("goal", ["write", "change", "review"])
+async def test_tests_that_miss_most_deliberate_faults_verify_nothing(run, goal, inputs):
+    given = {"write": "", "change": function("grade(n)", "return -1"), "review": GRADE}[goal]
+    suite = asserts("grade(1) == 0", "grade(50) * 0 == 0")
+    read = reading(goal, interface="def grade(n): ...")
+    model = ScriptedModel(read=[read], write=[GRADE, SAME_GRADE], design=[suite], inputs=[inputs])
+    result = await run(f"Points for a score.\n{given}", model, rounds=1)
+    assert result.verdict == "unverified" and "too weak" in result.message
+
+
+@pytest.mark.parametrize("goal", ["fix", "change", "test", "review"])
+async def test_the_users_code_is_not_verified_either_with_most_tests_set_aside(run, goal):
+    given = UPPER if goal in ("fix", "change") else BY_LIBRARY
+    suite = asserts("median([1, 2]) == 1.5", "median([1, 3]) == 99", "median([2, 4]) == 99")
+    model = ScriptedModel(read=[reading(goal)], write=[MEAN_OF_TWO], design=[suite])
+    result = await run(f"The median:\n{given}", model, rounds=1)
+    assert result.verdict == "unverified" and "More than half" in result.message

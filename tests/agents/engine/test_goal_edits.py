@@ -2,12 +2,14 @@
 
 import pytest
 
+from agentcoder.agents.goals.edits import UNCHANGED, UNTESTED_CHANGE
 from agentcoder.agents.request import Attachment, Request
 from agentcoder.agents.verdict import NO_REAL_TEST
 from tests.agents.engine.stories import (
     BY_LIBRARY,
     LISTS,
     MEAN_OF_TWO,
+    MEDIAN,
     ODD_LISTS,
     THIN,
     THOROUGH,
@@ -229,3 +231,41 @@ async def test_attached_data_is_a_scripts_input(run):
         Request(text="It should be [5].", attachments=files), script_fixer(FROM_FILE), rounds=1
     )
     assert result.message == NO_REAL_TEST
+
+
+async def test_a_script_without_input_needs_the_users_example_and_not_a_weak_test_in_its_place(run):
+    tests = "def test_skips_none():\n    assert '4' not in run_script().stdout\n"
+    tests += "def test_prints():\n    assert run_script().stdout"
+    read = reading("fix", name="odds", interface="# Prints the odd numbers.")
+    model = script_fixer(ODDS, read=[read], design=[fenced(tests)])
+    result = await run(f"It should be [5].\n{fenced(ODDS)}", model, rounds=1)
+    assert (result.verdict, result.failures) == ("unverified", ())
+
+
+async def test_an_example_that_the_old_code_meets_does_not_excuse_an_untested_change(run):
+    result = await run(
+        f"{CHANGE}\nmedian([7]) -> 7", editor("change", write=[UPPER], design=[THIN]), rounds=1
+    )
+    assert (result.verdict, result.message) == ("unverified", UNTESTED_CHANGE)
+
+
+async def test_an_earlier_example_does_not_excuse_a_change_that_was_never_made(run):
+    first = await run(f"{MEDIAN}\nmedian([7]) -> 7", ScriptedModel(write=[MEAN_OF_TWO], design=[THOROUGH]))
+    model = editor("change", write=[MEAN_OF_TWO], design=[THIN])
+    result = await run("For an even count, take the upper one.", model, parent=first, rounds=1)
+    assert (first.verdict, result.verdict, result.message) == ("verified", "unverified", UNCHANGED)
+
+
+@pytest.mark.parametrize("goal", ["fix", "change"])
+@pytest.mark.parametrize(
+    "slip", ["4 + 0 // (total < 30)", "4 + (total > 30 and fee(total))"], ids=["crash", "limit"]
+)
+async def test_a_failure_that_the_needed_part_of_an_edit_brings_is_shown(run, goal, slip):
+    model = editor(
+        goal,
+        write=[function("fee(total)", f"return {slip}")],
+        design=[asserts("fee(10) == 4", "fee(29) == 4")],
+        inputs=[generator("return f'fee({rng.randint(1, 32)})'")],
+    )
+    result = await run(f"The postage should be 4:\n{function('fee(total)', 'return 5')}", model, rounds=1)
+    assert any(line.startswith("Also changed: fee(3") for line in result.assumptions)

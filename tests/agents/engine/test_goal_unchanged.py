@@ -2,6 +2,8 @@
 
 import pytest
 
+from agentcoder.agents.goals.promises import UNSPECIFIED
+from agentcoder.agents.request import Attachment, Request
 from tests.agents.engine.stories import (
     BY_LIBRARY,
     LISTS,
@@ -18,7 +20,7 @@ from tests.agents.engine.stories import (
     works_it_out,
     works_out,
 )
-from tests.scripted import ScriptedModel, reading, rulings
+from tests.scripted import ScriptedModel, fenced, reading, rulings
 
 
 def judge(goal, **script):
@@ -121,3 +123,45 @@ async def test_nothing_is_asked_that_the_users_code_settles(run, goal, review):
     )
     result = await run(f"Check this:\n{theirs}", model, rounds=2)
     assert (result.question, result.failures) == (None, ()) and result.code.strip() in theirs
+
+
+def reviewed(**files):
+    attachments = tuple(Attachment(name=f"{name}.py", text=text) for name, text in files.items())
+    return Request(text="", goal="review", attachments=attachments)
+
+
+def doubler():
+    return judge(
+        "review",
+        read=[reading("review", name="twice", interface="# Prints twice the number that it reads.")],
+        write=[fenced("n = int(input())\nprint(n + n)")],
+        design=[asserts("run_script(stdin='4').stdout == '8\\n'")],
+        inputs=[generator("return f'run_script(stdin=\"{rng.randint(1, 99)}\").stdout'")],
+    )
+
+
+@pytest.mark.parametrize(
+    ("first", "verdict"),
+    [
+        ("", "unverified"),
+        ("#!/usr/bin/env python\n", "unverified"),
+        ("# Doubles a number.\n", "verified"),
+        ('"""Doubles a number."""\n', "verified"),
+    ],
+)
+async def test_a_script_is_reviewed_only_against_its_comments(run, first, verdict):
+    result = await run(reviewed(twice=f"{first}print(2 * int(input()))\n"), doubler(), rounds=1)
+    assert (result.verdict, result.message == UNSPECIFIED) == (verdict, verdict == "unverified")
+
+
+async def test_a_review_names_a_declared_function_that_no_test_reached_and_no_helper(run):
+    stats = "from helpers import middle\n\ndef median(numbers):\n    return middle(numbers) / 2\n\n"
+    stats += "def top(numbers):\n    return numbers.pop()\n"
+    helpers = "import statistics\n\ndef middle(numbers):\n    return 2 * statistics.median(numbers)\n"
+    read = reading("review", interface="def median(numbers): ...\ndef top(numbers): ...")
+    request = reviewed(stats=stats, helpers=helpers).model_copy(
+        update={"text": "The middle and the largest."}
+    )
+    witness = BY_LIBRARY.removesuffix("```") + "def top(numbers):\n    return max(numbers)\n```"
+    result = await run(request, judge("review", read=[read], write=[witness], design=[THOROUGH]), rounds=1)
+    assert (result.verdict, result.not_run) == ("partial", ("top, which no test reached",))

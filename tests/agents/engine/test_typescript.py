@@ -191,3 +191,24 @@ async def test_with_no_compiler_the_code_still_runs_and_the_user_is_told(monkeyp
         result = await ask(f"Write tests\n{ts(code)}", doubling("test", TYPED))
         assert result.was_not_run
         assert "typescript" in result.message
+
+
+async def test_a_type_error_binds_the_papers_strategy_too(run):
+    result = await run("Double a number in TypeScript", doubling("write", ILL_TYPED), strategy="paper")
+    assert result.verdict == "unverified" and "TS2322" in result.message
+
+
+async def test_code_with_a_type_error_does_not_pass_a_review(run):
+    result = await run(f"Is this right?\n{ts(ILL_TYPED)}", doubling("review", WITNESS), rounds=1)
+    assert result.verdict == "unverified" and "TS2322" in result.message
+
+
+async def test_a_fix_of_code_that_only_fails_to_compile_must_compile(run):
+    model = doubling("fix", ILL_TYPED.replace("* 2", "+ n"))
+    result = await run(f"This is broken\n{ts(ILL_TYPED)}", model, rounds=1)
+    assert result.verdict == "unverified" and "TS2322" in result.message
+
+
+async def test_a_fix_is_partial_where_the_reported_code_was_never_seen(run):
+    result = await run(f"I get TS2345\n{ts(TYPED.replace('* 2', '+ 2'))}", doubling("fix", TYPED), rounds=1)
+    assert (result.verdict, result.not_run) == ("partial", ("the error that you reported",))

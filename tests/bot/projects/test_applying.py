@@ -140,3 +140,55 @@ def test_an_edit_beside_secrets_keeps_every_one(above, below):
     assert unmasked(seen.replace("old\n", "new\nlines\n"), seen, real) == real.replace(
         "old\n", "new\nlines\n"
     )
+
+
+def test_edits_that_move_lines_each_land_in_their_place():
+    real = f"a\nt = '{TOKEN}'\nb\n{KEY}c\n"
+
+    def edit(text):
+        return ("new\n" + text).replace("\nb\n", "\n").replace("\nc\n", "\nd\ne\n")
+
+    assert unmasked(edit(mask(real)), mask(real), real) == edit(real)
+
+
+@pytest.mark.parametrize(
+    ("real", "change"),
+    [
+        (f"a\n{KEY}b\n", lambda seen: "new\na\nb\n"),
+        (f"a\nt = '{TOKEN}'\n", lambda seen: seen.replace("t = ", "new\nu = ")),
+    ],
+    ids=["a key is cut", "a mask among other new lines"],
+)
+def test_no_secret_is_cut_or_replaced_by_its_mask(real, change):
+    assert unmasked(change(mask(real)), mask(real), real) is None
+
+
+def test_a_file_that_the_edit_left_alone_is_not_held_to_what_was_read(tmp_path):
+    result = result_of(written(tmp_path, {"a.py": CODE}), {"new/deep/b.py": "x = 1\n"}, change=("", ""))
+    result = result.model_copy(update={"files": result.files | {"a.py": CODE}})
+    written(tmp_path, {"a.py": "mine\n"})
+
+    assert apply(tmp_path, result) == ["new/deep/b.py"]
+    assert (tmp_path / "a.py").read_text() == "mine\n"
+
+
+def test_a_result_without_a_patch_writes_nothing(tmp_path):
+    result = result_of(written(tmp_path, {"a.py": CODE})).model_copy(update={"patch": None})
+    assert (apply(tmp_path, result), (tmp_path / "a.py").read_text()) == ([], CODE)
+
+
+def test_a_read_only_file_is_not_replaced(tmp_path, monkeypatch):
+    result = result_of(written(tmp_path, {"a.py": CODE}))
+    monkeypatch.setattr(os, "access", lambda *_: False)  # no mode stops root
+    with pytest.raises(ProjectError, match="read-only"):
+        apply(tmp_path, result)
+    assert (tmp_path / "a.py").read_text() == CODE
+
+
+def test_a_failed_write_leaves_no_new_folder(tmp_path):
+    folder = written(tmp_path / "shop", {"a.py": CODE})
+    result = result_of(folder, {"fresh/b.py": "x = 1\n", "taken/c.py": "x = 1\n"})
+    before = everything_in(written(folder, {"taken": ""}))
+    with pytest.raises(ProjectError, match="cannot be written to"):
+        apply(folder, result)
+    assert everything_in(folder) == before

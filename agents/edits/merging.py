@@ -187,6 +187,9 @@ class _Merge(Reviser):
     def _piece(self, old: Piece, new: Piece) -> list[str]:
         if old.lines == new.lines:
             return texts_of(old.lines)
+        lost = old.names - new.names - self.removals.names
+        if lost and len(new.units) < len(old.units) and not (self.as_written or self.removals.cover(old)):
+            raise Unusable(_LACKING.format(old.first_line))  # one of several statements on a line
         was, now = (self._members(source, piece) for source, piece in ((self.old, old), (self.new, new)))
         if was and now:
             (old_head, old_members, old_foot), (head, members, foot) = was, now

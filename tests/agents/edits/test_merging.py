@@ -504,3 +504,55 @@ def test_an_import_that_a_reply_shortens_keeps_just_what_is_still_used():
     old = f"from m import a, b, c\n\n{f('return a + b')}\nprint(c)\n"
     new = edited(old, f"from m import a\n\n{f('return a')}")
     assert new == f"from m import a\nfrom m import c\n\n{f('return a')}\nprint(c)\n"
+
+
+@pytest.mark.parametrize(
+    ("name", "old", "reply"),
+    [
+        ("python", PYTHON, "cleanup(7)"),
+        ("python", f"a = 1; b = 2\n\n{MEAN}", f"b = 2\n\n{FIXED}"),
+        ("python", PYTHON, "import math\ncleanup(7)"),
+        ("python", "class A:\n    def m(s): return 1\n    def n(s): return 2\n", "class A: m = lambda s: 2"),
+        (
+            "javascript",
+            "class A {\n  m() { return 1; }\n  n() { return 2; }\n}\n",
+            "class A { m() { return 2; } }",
+        ),
+    ],
+)
+def test_a_fragment_is_not_guessed_at(name, old, reply):
+    with pytest.raises(Unusable):
+        edited(old, reply, name)
+
+
+@pytest.mark.parametrize(
+    ("name", "old", "reply", "kept"),
+    [
+        (
+            "python",
+            f"# One.\n# Two.\n\n{MEAN}",
+            FIXED.replace("    return", "    # One.\n    return"),
+            "# Two.",
+        ),
+        ("python", f(DOC, "return x"), f("x += 1  # the rest of it is even", "return x"), "x += 1"),
+        ("python", f(DOC, "y = 1", "return x"), f("# Now two.", "y = 2", "return x"), DOC),
+        (
+            "javascript",
+            "class A {\n  m() { return 1; }\n  n() { return 2; } }\n",
+            "class A {\n  m() { return 3; }\n  n() { return 2; }\n}",
+            "3",
+        ),
+    ],
+)
+def test_what_stands_beside_a_change_is_not_lost(name, old, reply, kept):
+    assert kept in edited(old, reply, name)
+
+
+def test_a_query_is_replaced_below_the_users_tables():
+    old = "-- Mine.\nCREATE TABLE t (n INT);\nINSERT INTO t VALUES (1);\n\nSELECT n FROM t;\n"
+    query = "WITH u AS (SELECT 2 * n AS m FROM t WHERE n > 0)\nSELECT MAX(m) FROM u;"
+    assert edited(old, query, "sql", script=True) == old.replace("SELECT n FROM t;", query)
+
+
+def test_one_of_several_statements_on_a_line_may_be_said_to_go():
+    assert edited(f"a = 1; b = 2\n\n{MEAN}", f"b = 2\n\n{MEAN}", removes="a") == f"b = 2\n\n{MEAN}"

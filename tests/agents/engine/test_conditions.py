@@ -2,6 +2,7 @@
 
 import pytest
 
+from agentcoder.agents.evidence.mutants import Mutant
 from agentcoder.agents.verdict import NO_REAL_TEST
 from tests.agents.engine.stories import (
     BY_LIBRARY,
@@ -224,11 +225,11 @@ GRADE = function(
     "grade(n)", "'''Points for a score.'''", "if n < 10:", "    return 0", "return n * 3 + n // 7 - 2"
 )
 SAME_GRADE = GRADE.replace("n * 3", "3 * n")
+MANY_GRADES = generator("return f'grade({rng.randint(0, 99)})'")
+ONE_GRADE = generator("return 'grade(2)'")
 
 
-@pytest.mark.parametrize(
-    "inputs", ["", generator("return f'grade({rng.randint(0, 99)})'")], ids=["near", "made"]
-)
+@pytest.mark.parametrize("inputs", ["", MANY_GRADES], ids=["near", "made"])
 @pytest.mark.parametrize("goal", ["write", "change", "review"])
 async def test_tests_that_miss_most_deliberate_faults_verify_nothing(run, goal, inputs):
     given = {"write": "", "change": function("grade(n)", "return -1"), "review": GRADE}[goal]
@@ -246,3 +247,32 @@ async def test_the_users_code_is_not_verified_either_with_most_tests_set_aside(r
     model = ScriptedModel(read=[reading(goal)], write=[MEAN_OF_TWO], design=[suite])
     result = await run(f"The median:\n{given}", model, rounds=1)
     assert result.verdict == "unverified" and "More than half" in result.message
+
+
+@pytest.mark.parametrize(
+    ("inputs", "caught", "verdict"),
+    [
+        (MANY_GRADES, 2, "unverified"),
+        (MANY_GRADES, 3, "verified"),
+        (ONE_GRADE, 2, "unverified"),
+    ],
+    ids=["two", "three", "two, with few inputs"],
+)
+async def test_the_tests_must_catch_three_in_five_deliberate_faults(
+    run, monkeypatch, inputs, caught, verdict
+):
+    def five_faults(task, files):
+        wrong = ["return 1"] * caught + [f"return 0 if n < 10 else {n}" for n in range(5 - caught)]
+        return [Mutant(files.having(files.main, f"def grade(n): {one}"), files.main, 1) for one in wrong]
+
+    monkeypatch.setattr("agentcoder.agents.goals.tests.mutants_of", five_faults)
+    model = ScriptedModel(write=[GRADE, SAME_GRADE], design=[asserts("grade(1) == 0")], inputs=[inputs])
+    assert (await run("Points for a score.", model, rounds=1)).verdict == verdict
+
+
+@pytest.mark.parametrize("times", [1, 2])
+async def test_tests_of_errors_alone_do_not_verify_code_that_refuses_on_purpose(run, times):
+    wrong = function("median(numbers)", "if len(numbers) < 1:", "    raise ValueError", "return 0")
+    suite = in_a_test(*["with pytest.raises(ValueError):", "    median([])"] * times)
+    result = await run(MEDIAN, ScriptedModel(write=[wrong], design=[suite]), strategy="paper")
+    assert (result.verdict, result.message) == ("unverified", NO_REAL_TEST)

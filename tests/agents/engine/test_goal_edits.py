@@ -22,6 +22,7 @@ from tests.agents.engine.stories import (
     purposes,
     works_it_out,
 )
+from tests.sandbox.backends import require
 from tests.scripted import ScriptedModel, fenced, reading
 
 
@@ -269,3 +270,18 @@ async def test_a_failure_that_the_needed_part_of_an_edit_brings_is_shown(run, go
     )
     result = await run(f"The postage should be 4:\n{function('fee(total)', 'return 5')}", model, rounds=1)
     assert any(line.startswith("Also changed: fee(3") for line in result.assumptions)
+
+
+async def test_a_package_that_only_the_sandbox_lacks_reproduces_no_fault(run, sandbox):
+    await require(sandbox, "javascript")
+    old = 'import { add } from "no-such-package";\n\nexport function twice(n) {\n  return add(n, n);\n}'
+    model = editor(
+        "fix",
+        read=[reading("fix", language="javascript")],
+        write=[fenced("export function twice(n) {\n  return n + n;\n}", "javascript")],
+        design=[fenced('test("two", () => { assert.equal(twice(2), 4); });', "javascript")],
+        inputs=[""],
+    )
+    result = await run(f"Fix this:\n{fenced(old, 'javascript')}", model, rounds=1)
+    assert (result.verdict, result.evidence.reproduced) == ("unverified", None)
+    assert "could not make your code fail" in result.message

@@ -20,7 +20,7 @@ from tests.agents.engine.stories import (
     says,
     works_it_out,
 )
-from tests.scripted import ScriptedModel, fenced, reading
+from tests.scripted import ScriptedModel, fenced, reading, rulings
 
 ODD_ONLY = generator("return f'median({rng.sample(range(50), 2 * size + 1)})'")
 
@@ -37,13 +37,24 @@ async def test_a_slip_in_the_code_is_not_blamed_on_the_test(run):
     assert result.verdict == "unverified" and "NameError" in result.failures[0].message
 
 
+async def test_a_test_that_stumbles_over_a_wrong_result_is_not_broken(run):
+    test = "def test_even():\n    assert median([1, 2]) + 1 == 2.5\n    assert median([2]) == 2"
+    model = ScriptedModel(
+        write=[starting_with(UPPER, "if len(numbers) % 2 == 0: return None")],
+        design=[f"{THIN}\n{fenced(test)}"],
+        review=[rulings(finding="settled", test=test, grounds="The middle of a list")],
+    )
+    result = await run(MEDIAN, model, rounds=1)
+    assert result.verdict == "unverified" and "TypeError" in result.failures[0].message
+
+
 async def test_a_test_that_only_the_old_code_cannot_run_counts(run):
     model = ScriptedModel(
-        read=[reading("change", interface="def fee(total, rate=2): ...")],
-        write=[function("fee(total, rate=2)", "return total * rate")],
-        design=[asserts("fee(3) == 6", "fee(3, rate=5) == 15")],
+        read=[reading("change", interface="def fee(total): ...\ndef tax(total): ...")],
+        write=[function("tax(total)", "return total * 5")],
+        design=[asserts("fee(3) == 6", "tax(3) == 15")],
     )
-    result = await run(f"Add a rate:\n{function('fee(total)', 'return total * 2')}", model, rounds=1)
+    result = await run(f"Add a tax:\n{function('fee(total)', 'return total * 2')}", model, rounds=1)
     assert (result.verdict, result.set_aside) == ("verified", ())
 
 
@@ -118,7 +129,7 @@ async def test_what_uses_chance_is_run_seven_more_times(run, monkeypatch, where)
     assert sum(runs) >= 7
 
 
-@pytest.mark.parametrize("value", ["77", "'ab'"])
+@pytest.mark.parametrize("value", ["3", "'ab'"])
 async def test_a_fix_that_singles_out_the_users_example_is_not_verified(run, value):
     body = "return n + n"
     model = ScriptedModel(
@@ -158,3 +169,20 @@ async def test_programs_that_all_single_out_the_users_example_are_not_verified(r
         f"{MEDIAN}\nmedian([4, 8]) -> 6", ScriptedModel(write=[program], design=[THIN]), rounds=1
     )
     assert result.verdict == "unverified" and "singles out" in result.failures[0].message
+
+
+async def test_a_third_program_is_heard_where_two_part_at_an_edge(run):
+    model = ScriptedModel(
+        write=[function("size(n)", "return n"), function("size(n)", "return n or 1")],
+        design=[asserts("size(2) == 2", "size(5) == 5", "size(7) == 7", "size(9) == 9", "size(4) == 4")],
+    )
+    await run("def size(n: int) -> int:\n    '''The size of a positive number.'''", model, rounds=2)
+    assert "share a misreading" in model.asked("write")[2]
+
+
+@pytest.mark.parametrize(("test", "heard"), [("median([1, 3]) == 3", 3), ("median([]) == 0", 4)])
+async def test_it_takes_one_more_program_to_overrule_a_test_by_crashing(run, test, heard):
+    programs = [MEAN_OF_TWO.replace("half", name) for name in ("half", "mid", "at", "centre")]
+    model = ScriptedModel(write=programs, design=[asserts(*ODD_LISTS, test)], inputs=[LISTS])
+    result = await run(MEDIAN, model)
+    assert (result.verdict, len(model.asked("write"))) == ("verified", heard)

@@ -227,3 +227,13 @@ async def test_a_question_is_answered_from_the_files_found_and_its_code_runs_in_
         part in model.asked("find")[1] for part in ("src/shop/cart.py:10: return", 'codes.json").read')
     )
     assert all(part in model.asked("answer")[0] for part in ("DISCOUNTS[code]", "A shop."))
+
+
+@pytest.mark.parametrize("new", ["assert Cart([5]).total('NOPE') == 5", "assert Cart([5]).total() == 5"])
+async def test_the_projects_own_tests_do_not_make_up_for_a_fault_that_stays(run, new):
+    model = fixer(
+        write=[total(MENDED.replace("code, 0", "code, 1"))],
+        design=[fenced(f"def test_new():\n    {new}")],
+    )
+    result = await run(REQUEST, SHOP, model, strategy="paper", rounds=1)
+    assert (result.verdict, bool(result.failures)) == ("unverified", "NOPE" in new)

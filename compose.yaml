@@ -4,7 +4,9 @@
 x-agentcoder: &agentcoder
   build:
     context: .
-    args: [BASE, EXTRAS]
+    args:
+      BASE: ${BASE:-python:3.13-slim}
+      EXTRAS: ${EXTRAS:-postgres}
   env_file: .env
   # The sandbox's containers are siblings. Whoever controls this socket controls the host.
   volumes:

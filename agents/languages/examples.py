@@ -29,7 +29,9 @@ _RAISES = re.compile(
 _ATOM = re.compile(rf"{STRING}|[-+]?(?:\d\w*(?:\.\d+)?|\.\d+)(?:[eE][-+]?\d+)?|[A-Za-z]+")
 _OPENS = re.compile(r"(?:(?:\[\]|map\[\w+\])+\w+(?=\{))?[(\[{]")
 _ENDS = re.compile(
-    r"`?[ \t]*(?:$|#|//|\"\"\"|'''|\*/|[;)]|\([a-z]+ |\.(?![\w.])|,? ?(?:and )?`?[\w.]+\(|,$)", re.M
+    r"`?[ \t]*(?:$|#|//|\"\"\"|'''|\*/|[;)]|\([a-z]+ |\.(?![\w.])|,? ?(?:and )?`?[\w.]+\(|,$"
+    r"|,? but (?:I g[eo]t|it (?:gives|returns))\b)",
+    re.M,
 )
 _TAKEN_BACK = re.compile(
     r"[`.;]? *(?:\(|#|//).{0,80}?\b(?:wrong|should|expected|instead|bug)\b"

@@ -1,9 +1,10 @@
-"""`doctor`, `setup` and `sandbox build`, against the local servers."""
+"""`doctor`, `setup`, `sandbox build` and `data`, against the local servers."""
 
 # ruff: noqa: ASYNC240 - tiny files, in tests
 
 import asyncio
 import re
+from importlib.metadata import version
 from pathlib import Path
 
 import pytest
@@ -72,3 +73,16 @@ def test_sandbox_build_names_the_image(agentcoder, sandbox):
     ran = agentcoder("sandbox", "build", "py", "python")
     assert ran.code == 0
     assert re.fullmatch(r"python: \S+ is ready.\n", ran.out)
+
+
+def test_the_version_is_the_installed_one(agentcoder):
+    assert agentcoder("--version").out == f"agentcoder {version('agentcoder')}\n"
+
+
+def test_erasing_says_when_the_id_matched_no_task(agentcoder, endpoint):
+    endpoint(ScriptedModel(answer=["Yes."]))
+    agentcoder("ask", "--goal", "answer", "Is Python a language?")
+    assert agentcoder("data", "copy", "backup.db").out.startswith("Copied 1 task, ")
+    assert "check that you gave an id" in agentcoder("data", "erase", "terminal", "me").out
+    erased = agentcoder("data", "erase", "terminal", "local").out
+    assert erased == "Tasks erased: 1. No snippet of theirs is left.\n"

@@ -14,7 +14,7 @@ from agentcoder.agents.goals.tests import MORE_SUITES
 from agentcoder.agents.result import Failure
 from agentcoder.agents.roles.executor import Outcomes, passed
 from agentcoder.agents.roles.programmer import Program
-from agentcoder.agents.spec import Claim, Spec
+from agentcoder.agents.spec import Case, Claim, Spec
 from agentcoder.agents.task import Findings
 from agentcoder.sandbox.protocol import Outcome
 
@@ -66,7 +66,12 @@ async def reproduced(inquiry: Inquiry, standing: Standing, findings: Findings) -
 
 def _most_telling(failed: Outcomes, error: str | None) -> Failure:
     """The user's example, else a crash. Their error may stand only in what a script printed."""
-    case = min(feedback.failing(failed), key=lambda case: (case.kind != "example", not failed[case].raised))
+
+    def remoteness(case: Case) -> tuple[bool, ...]:
+        # A crash on an odd input, where they reported none, is not what they came about.
+        return case.kind != "example", not error and case.kind != "basic", not failed[case].raised
+
+    case = min(feedback.failing(failed), key=remoteness)
     outcome = failed[case]
     printed = [line for line in outcome.detail.splitlines() if error and line.startswith(f"{error}:")]
     if printed and not outcome.raised:

@@ -215,7 +215,7 @@ def script_interface(name: str, usage: str, language: Language) -> Interface:
         shape="script",
         name=name,
         names=(),
-        signature=one_line(" ".join(said)) or name,
+        signature=(one_line(" ".join(said)) if own is None else "") or name,
         declaration="".join(f"{language.comment} {line}\n" for line in said) if own is None else own,
     )
 

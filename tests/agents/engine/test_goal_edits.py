@@ -54,6 +54,18 @@ async def test_a_failure_that_is_not_reproduced_is_not_verified(run, report, edi
     assert "could not make your code fail" in result.message
 
 
+@pytest.mark.parametrize(
+    ("report", "shown"),
+    [("Fix my median.", "gave 3, expected 2.5"), (traceback("TypeError: no list"), "raised TypeError")],
+    ids=["words", "error"],
+)
+async def test_a_crash_on_an_odd_input_is_shown_only_to_one_who_reported_it(run, report, shown):
+    edit = MEAN_OF_TWO.replace("sorted(numbers)", "sorted(numbers or [0])")
+    tests = fenced("# basic\nassert median([1, 2, 3, 6]) == 2.5\n# edge\nassert median(None) == 0")
+    result = await run(f"{UPPER}\n{report}", editor("fix", write=[edit], design=[tests]))
+    assert shown in result.evidence.reproduced.message
+
+
 async def test_where_the_tests_miss_the_fault_the_inputs_on_which_the_edit_differs_find_it(run):
     model = editor("fix", write=[MEAN_OF_TWO], design=[THIN], review=[works_it_out])
     result = await run(f"Fix my median:\n{documented(UPPER)}", model)

@@ -83,6 +83,7 @@ def never_saw_the_query(model):
 async def test_a_new_query_is_verified_and_the_card_shows_its_engine_and_tables(run):
     model = model_for("write", JOINED, NESTED)
     result = await run(ASKED, model, measure=True)
+    assert result.work.spec.brief.interface.signature == "order_counts"
     assert (result.verdict, result.code, result.rounds) == ("verified", JOINED, 1)
     assert result.evidence.agreement.inputs > 50
     assert result.evidence.mutants.caught >= 3

@@ -65,11 +65,12 @@ async def reproduced(inquiry: Inquiry, standing: Standing, findings: Findings) -
 
 
 def _most_telling(failed: Outcomes, error: str | None) -> Failure:
-    """The user's example, else a crash. Their error may stand only in what a script printed."""
+    """The user's example, else a crash, else a plain call. Their error may stand only in a script's output."""
 
     def remoteness(case: Case) -> tuple[bool, ...]:
-        # A crash on an odd input, where they reported none, is not what they came about.
-        return case.kind != "example", not error and case.kind != "basic", not failed[case].raised
+        # A crash on an odd input, where they reported none, may not be what they came about.
+        is_their_crash = failed[case].raised and (error or case.kind == "basic")
+        return case.kind != "example", not is_their_crash, not case.claim, case.kind != "basic"
 
     case = min(feedback.failing(failed), key=remoteness)
     outcome = failed[case]

@@ -61,7 +61,10 @@ async def test_a_failure_that_is_not_reproduced_is_not_verified(run, report, edi
 )
 async def test_a_crash_on_an_odd_input_is_shown_only_to_one_who_reported_it(run, report, shown):
     edit = MEAN_OF_TWO.replace("sorted(numbers)", "sorted(numbers or [0])")
-    tests = fenced("# basic\nassert median([1, 2, 3, 6]) == 2.5\n# edge\nassert median(None) == 0")
+    tests = fenced(
+        "# basic\nassert median([1, 2]) % 1\nassert median([1, 2, 3, 6]) == 2.5\n"
+        "# edge\nassert median(None) == 0"
+    )
     result = await run(f"{UPPER}\n{report}", editor("fix", write=[edit], design=[tests]))
     assert shown in result.evidence.reproduced.message
 

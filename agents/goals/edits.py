@@ -65,7 +65,7 @@ async def reproduced(inquiry: Inquiry, standing: Standing, findings: Findings) -
 
 
 def _most_telling(failed: Outcomes, error: str | None) -> Failure:
-    """The user's example, else a crash, else a plain call. Their error may stand only in a script's output."""
+    """The user's example, else a crash, else a plain call. A script may only print their error."""
 
     def remoteness(case: Case) -> tuple[bool, ...]:
         # A crash on an odd input, where they reported none, may not be what they came about.

@@ -181,7 +181,8 @@ class _Merge(Reviser):
 
     def _refuse_lost_import(self, old: Piece, new: Piece) -> None:
         for line in filter(_NAMELESS.search, old.code):
-            if not (words(line) <= new.words or self.removals.quotes(line)):
+            stands = any(_imported(other).startswith(_imported(line)) for other in new.code)
+            if not (stands or self.removals.quotes(line)):
                 raise Unusable(_LACKING.format(line))
 
     def _piece(self, old: Piece, new: Piece) -> list[str]:
@@ -232,6 +233,11 @@ class _Merge(Reviser):
             if node.type in self.language.functions and (name := outline.name_of(node)):
                 found[name] = found.get(name, False) or not outline.is_empty(node, self.language)
         return found
+
+
+def _imported(line: str) -> str:
+    """The same whatever its quotes, and whether it stands alone or in a group."""
+    return "".join(f"{token} " for token in tokens_of(line.replace("'", '"')) if token not in ("import", ";"))
 
 
 def _has_moved(statement: Piece, gained: Counter[str]) -> bool:

@@ -493,11 +493,24 @@ def test_lines_that_differ_only_in_their_ends_stay_between_changes_that_move_the
         ("go", 'import _ "{}"', "func One() int { return 1 }\n"),
     ],
 )
-def test_an_import_without_a_name_gives_way_to_another_only_if_it_is_said_to(name, line, body):
-    old, new = ("package p\n\n" * (name == "go") + f"{line.format(one)}\n\n{body}" for one in ("a", "b"))
+@pytest.mark.parametrize("other", ["b", "b.a"])
+def test_an_import_without_a_name_gives_way_to_another_only_if_it_is_said_to(name, line, body, other):
+    old, new = ("package p\n\n" * (name == "go") + f"{line.format(one)}\n\n{body}" for one in ("a", other))
     with pytest.raises(Unusable, match="lacks"):
         edited(old, new, name)
     assert edited(old, new, name, removes=line.format("a")) == new
+
+
+@pytest.mark.parametrize(
+    ("name", "was", "now", "body"),
+    [
+        ("python", "import pkg.a", "import pkg.a, os", MEAN),
+        ("javascript", "import './a/b.css';", 'import "./a/b.css"', f"export {STEM}"),
+        ("go", 'package p\nimport _ "a"', 'package p\nimport (\n\t_ "a"\n)', "func One() int { return 1 }\n"),
+    ],
+)
+def test_an_import_without_a_name_may_be_written_in_another_way(name, was, now, body):
+    assert edited(f"{was}\n\n{body}", f"{now}\n\n{body}", name) == f"{now}\n\n{body}"
 
 
 def test_an_import_that_a_reply_shortens_keeps_just_what_is_still_used():

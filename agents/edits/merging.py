@@ -20,6 +20,7 @@ _LACKING = (
     "Your file lacks `{}`. Give the whole file, and name under REMOVES the first line of each statement "
     "that is to go; or use SEARCH and REPLACE."
 )
+_UNDEFINED = "Your file no longer defines `{}`. Give the whole statement, or name it under REMOVES."
 # Such an import has no name of its own, so another one may be an addition as well as its new version.
 _NAMELESS = re.compile(r"""import \*$|^(?:import )?[_.] "|^import (?:['"]|\w+\.[\w.]+$)""")
 
@@ -89,6 +90,8 @@ class _Merge(Reviser):
         if not (self.as_written or in_class):
             self._refuse_misplaced(new, twins, kept)
             self._refuse_gaps(old, new, twins, kept)
+        if not self.as_written:
+            self._refuse_lost_parts(new, twins)
         unchanged, said = set(kept), {line.remark for piece in kept for line in piece.comments}
         for gap, piece in spaced(arranged(old, new, twins, kept), old, new, twins, self.blank):
             yield from texts_of(piece.gap if self.as_written and not kept else gap)
@@ -161,6 +164,19 @@ class _Merge(Reviser):
             if piece.kind == "statement" and piece in among and (self.script or not piece.names):
                 raise Unusable(_LACKING.format(piece.first_line))
 
+    def _refuse_lost_parts(self, new: Sequence[Piece], twins: Twins) -> None:
+        """A statement may define several names, and a line may hold several statements."""
+        named = self.removals.names.union(*(piece.names for piece in new))
+        apart = {unit.text for piece in new if piece not in twins for unit in piece.units}
+        for piece, twin in twins.items():
+            if not twin.is_code or self.removals.cover(twin) or any(map(self.is_mark, piece.lines)):
+                continue
+            if twin.names & piece.names and (lost := twin.names - named):
+                raise Unusable(_UNDEFINED.format(min(lost)))
+            gone = [one for one in _nameless(twin) if not (one in apart or self.removals.quotes(one))]
+            if len(gone) > len(_nameless(piece)) and len(twin.units) > len(piece.units):
+                raise Unusable(_LACKING.format(twin.first_line))
+
     # One piece against its old version
 
     def _revised(self, old: Sequence[Line], new: Sequence[Line]) -> list[str]:
@@ -188,9 +204,6 @@ class _Merge(Reviser):
     def _piece(self, old: Piece, new: Piece) -> list[str]:
         if old.lines == new.lines:
             return texts_of(old.lines)
-        lost = old.names - new.names - self.removals.names
-        if lost and len(new.units) < len(old.units) and not (self.as_written or self.removals.cover(old)):
-            raise Unusable(_LACKING.format(old.first_line))  # one of several statements on a line
         was, now = (self._members(source, piece) for source, piece in ((self.old, old), (self.new, new)))
         if was and now:
             (old_head, old_members, old_foot), (head, members, foot) = was, now
@@ -233,6 +246,10 @@ class _Merge(Reviser):
             if node.type in self.language.functions and (name := outline.name_of(node)):
                 found[name] = found.get(name, False) or not outline.is_empty(node, self.language)
         return found
+
+
+def _nameless(piece: Piece) -> list[str]:
+    return [unit.text for unit in piece.units if not unit.names and words(unit.text)]
 
 
 def _imported(line: str) -> str:

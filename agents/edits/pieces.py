@@ -45,7 +45,7 @@ class Piece:
     def kind(self) -> str:
         if not self.units or is_docstring(self.units[0].node):
             return "remark"
-        role = self.units[0].role
+        role = next((unit.role for unit in self.units if unit.role != "import"), "import")
         if role == "import":
             return role
         return "statement" if role in ("other", "assertion") else "definition"

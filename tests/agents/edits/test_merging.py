@@ -567,5 +567,39 @@ def test_a_query_is_replaced_below_the_users_tables():
     assert edited(old, query, "sql", script=True) == old.replace("SELECT n FROM t;", query)
 
 
-def test_one_of_several_statements_on_a_line_may_be_said_to_go():
-    assert edited(f"a = 1; b = 2\n\n{MEAN}", f"b = 2\n\n{MEAN}", removes="a") == f"b = 2\n\n{MEAN}"
+@pytest.mark.parametrize(
+    ("name", "was", "now", "removes"),
+    [
+        ("python", "a = 1; b = 2", "b = 2", "a"),
+        ("python", "setup(); b = 2", "b = 2", "`setup()`"),
+        ("python", "setup(); show(1, 2, 3)", "show(1, 2, 3)", "`setup(); show(1, 2, 3)`"),
+        ("python", "a, b = 1, 2", "b = 2", "a"),
+        ("python", "class P:\n    a, b = 1, 2", "class P:\n    b = 2", "P.a"),
+        ("javascript", "const { a, b } = require('m');", "const { b } = require('m');", "a"),
+        ("go", "package p\n\nconst (\n\tA = 1\n\tB = 2\n)", "package p\n\nconst (\n\tB = 3\n\tC = 4\n)", "A"),
+    ],
+)
+def test_a_part_of_a_line_or_of_a_declaration_goes_only_if_it_is_said_to(name, was, now, removes):
+    body = {"python": MEAN, "javascript": STEM, "go": "func One() int { return 1 }\n"}[name]
+    old, new = f"{was}\n\n{body}", f"{now}\n\n{body}"
+    with pytest.raises(Unusable, match="REMOVES"):
+        edited(old, new, name)
+    assert edited(old, new, name, removes=removes) == new
+
+
+@pytest.mark.parametrize("line", ["a = 1; b = 2", "setup(); b = 2", "import sys; read = sys.stdin.read"])
+def test_the_statements_on_a_line_may_be_given_a_line_each(line):
+    new = line.replace("; ", "\n") + f"\n\n{MEAN}"
+    assert edited(f"{line}\n\n{MEAN}", new) == new
+
+
+def test_a_mark_stands_for_the_other_names_of_a_declaration():
+    old = GO + "\nconst (\n\tA = 1\n\tB = 2\n)\n"
+    reply = "const (\n\t// ... unchanged\n\tB = 2\n\tC = 3\n)"
+    assert edited(old, reply, "go") == old.replace("B = 2", "B = 2\n\tC = 3")
+
+
+@pytest.mark.parametrize("imports", ["", "import os\n\n"])
+def test_a_statement_on_the_line_of_an_import_does_not_go_with_it(imports):
+    old = f"import os; setup()\n\n{f('return os.sep')}"
+    assert "setup()" in edited(old, imports + f("return x"))

@@ -205,7 +205,7 @@ async def _really_tested(task: Task, proposal: Proposal, files: Files, outcomes:
     own = [
         case for case in outcomes if case.kind != "example" and not (case.claim and case.claim.call in given)
     ]
-    if not own or all(case.claim and case.claim.raises for case in own):
+    if all(map(suites.expects_only_errors, own)):
         return False
     if any(_names_a_result(task, case) for case in own):
         return True

@@ -19,6 +19,10 @@ from agentcoder.sandbox.protocol import Bundle
 _MOST_UNITS = 500
 _LONGEST_HEADING = 7  # words
 _NO_SET_UP = re.compile(r"print\b|console\.|[\w.]*\bmain\(|[rbu]?['\"]")
+_EXPECTS_ERROR = re.compile(
+    r"pytest\.raises|assertRaises|assert\.(?:throws|rejects)|assertThrows|should_panic|\.is_err\(\)"
+    r"|recover\(\) == nil"
+)
 
 
 @lru_cache(maxsize=256)  # an evaluation reads the same replies for each seed
@@ -160,6 +164,16 @@ def _without(unit: Unit, methods: Sequence[Unit]) -> str:
     lines = enumerate(unit.text.split("\n"), rows(unit.node).start)
     rest = "\n".join(line for row, line in lines if row not in gone)
     return re.sub(r"(?<=:\n)\n+|(?<=\n\n)\n+", "", rest).rstrip()
+
+
+def expects_only_errors(case: Case) -> bool:
+    """Whether all that the test asserts is that calls fail, and with which error."""
+    if case.claim:
+        return bool(case.claim.raises)
+    lines = case.source.split("\n")
+    errors = [line for line in lines if _EXPECTS_ERROR.search(line)]
+    caught = set(re.findall(r"(?<= as )\w+|\w+(?= = )", "\n".join(errors)))
+    return bool(errors) and all(line in errors or caught & words(line) for line in lines if "assert" in line)
 
 
 def case_of(claim: Claim, kind: CaseKind, interface: Interface, language: Language, title: str = "") -> Case:

@@ -46,9 +46,9 @@ async def test_agreement_on_a_few_inputs_does_not_make_up_for_tests_that_repeat_
 
 async def test_tests_that_only_expect_errors_verify_nothing(run):
     suite = fenced("import pytest\ndef test_none():\n    with pytest.raises(ValueError):\n        median([])")
-    model = ScriptedModel(write=[function("median(numbers)", "raise ValueError")], design=[suite])
+    model = ScriptedModel(write=[function("median(numbers)", "return max(numbers)")], design=[suite])
     result = await run(MEDIAN, model, strategy="paper")
-    assert (result.verdict, result.failures) == ("unverified", ())
+    assert (result.verdict, result.message) == ("unverified", NO_REAL_TEST)
 
     model = ScriptedModel(write=[BY_LIBRARY], design=[extended(suite, "assert median([1, 3]) == 2")])
     assert (await run(MEDIAN, model, strategy="paper")).verdict == "verified"
@@ -275,4 +275,21 @@ async def test_tests_of_errors_alone_do_not_verify_code_that_refuses_on_purpose(
     wrong = function("median(numbers)", "if len(numbers) < 1:", "    raise ValueError", "return 0")
     suite = in_a_test(*["with pytest.raises(ValueError):", "    median([])"] * times)
     result = await run(MEDIAN, ScriptedModel(write=[wrong], design=[suite]), strategy="paper")
+    assert (result.verdict, result.message) == ("unverified", NO_REAL_TEST)
+
+
+@pytest.mark.parametrize(
+    "steps",
+    [
+        ("with pytest.raises(ValueError):", "    median([])"),
+        ("with pytest.raises(ValueError, match='few'):", "    median([])"),
+        ("for none in ([], ()):", "    with pytest.raises(ValueError):", "        median(none)"),
+        ("with pytest.raises(ValueError) as caught:", "    median([])", "assert 'few' in str(caught.value)"),
+    ],
+    ids=["plain", "its words", "in a loop", "caught"],
+)
+async def test_tests_of_errors_alone_do_not_verify_a_fix_that_refuses_too_much(run, steps):
+    wrong = MEAN_OF_TWO.replace(":\n", ":\n    if len(numbers) < 3: raise ValueError('too few')\n", 1)
+    model = ScriptedModel(read=[reading("fix")], write=[wrong], design=[in_a_test(*steps)])
+    result = await run(f"An empty list should be refused:\n{MEAN_OF_TWO}", model, rounds=1)
     assert (result.verdict, result.message) == ("unverified", NO_REAL_TEST)

@@ -184,3 +184,25 @@ def test_an_example_is_a_test_only_if_it_reaches_the_code():
 def test_a_claim_may_have_statements_before_its_call():
     case = suites.case_of(Claim(call="n = 1\ntwice(n)", expected="2"), "recorded", *about("python"))
     assert case.source == "def test_today_twice_n():\n    n = 1\n    assert twice(n) == 2"
+
+
+@pytest.mark.parametrize(
+    ("name", "test", "error", "result"),
+    [
+        (
+            "python",
+            "def test_it():\n    {}\n",
+            "with pytest.raises(TypeError, match='no'): twice(None)",
+            "\n    assert twice(1) > 1",
+        ),
+        (
+            "javascript",
+            'test("it", () => {{\n  {}\n}});',
+            "assert.throws(() => twice(), /no/);",
+            "\n  assert.ok(twice(1) > 1);",
+        ),
+    ],
+)
+def test_one_result_beside_an_error_is_more_than_errors(name, test, error, result):
+    found = [cases_in(test.format(steps), name)[0] for steps in (error, error + result, result.strip())]
+    assert [suites.expects_only_errors(case) for case in found] == [True, False, False]

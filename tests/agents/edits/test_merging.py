@@ -603,3 +603,21 @@ def test_a_mark_stands_for_the_other_names_of_a_declaration():
 def test_a_statement_on_the_line_of_an_import_does_not_go_with_it(imports):
     old = f"import os; setup()\n\n{f('return os.sep')}"
     assert "setup()" in edited(old, imports + f("return x"))
+
+
+@pytest.mark.parametrize(
+    ("old", "reply"),
+    [
+        (f"SIZES = [\n        1,\n]\n\n{MEAN}", FIXED),
+        (f"{MEAN}\n\n{MEDIAN}\n\n{SPREAD}", f"{SPREAD}\n\n{FIXED}"),
+        (f"# Mine.\n{MEDIAN}\n\n{MEAN}", f"# Mine.\n{FIXED}"),
+    ],
+    ids=["indentation", "order", "comments"],
+)
+def test_a_part_of_the_file_leaves_the_layout_of_the_whole(old, reply):
+    assert edited(old, reply) == old.replace(MEAN, FIXED)
+
+
+def test_a_function_that_nothing_calls_does_not_take_the_place_of_a_script():
+    old = "who = input()\nprint(who)\n"
+    assert old in edited(old, "def main():\n    print(who := input())", script=True)

@@ -175,3 +175,8 @@ def test_another_block_does_not_reach_the_users_file(reply):
 )
 def test_a_longer_block_does_not_displace_a_script(other):
     assert replied("print(1)\n", blocks("print(2)", other), script=True).code == "print(2)\n"
+
+
+def test_new_code_that_uses_a_constant_of_the_stub_keeps_it():
+    code = "def mean(values):\n    return sum(values) / SIZE\n\nprint(mean([10]))\n"
+    assert "SIZE = 10" in edited("SIZE = 10\n\ndef mean(values): ...\n", code, edit=False)

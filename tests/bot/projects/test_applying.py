@@ -192,3 +192,13 @@ def test_a_failed_write_leaves_no_new_folder(tmp_path):
     with pytest.raises(ProjectError, match="cannot be written to"):
         apply(folder, result)
     assert everything_in(folder) == before
+
+
+def test_hidden_lines_for_which_no_mask_stands_are_not_guessed_at():
+    assert unmasked("new\nb\nc\n", "a\nb\nc\n", "a\nb\nhidden\nc\n") is None
+
+
+def test_a_folder_that_is_gone_is_not_made_again(tmp_path):
+    result = result_of(written(tmp_path, {"a.py": CODE}))
+    with pytest.raises(ProjectError, match="is gone"):
+        apply(tmp_path / "moved", result)

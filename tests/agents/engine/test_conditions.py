@@ -293,3 +293,16 @@ async def test_tests_of_errors_alone_do_not_verify_a_fix_that_refuses_too_much(r
     model = ScriptedModel(read=[reading("fix")], write=[wrong], design=[in_a_test(*steps)])
     result = await run(f"An empty list should be refused:\n{MEAN_OF_TWO}", model, rounds=1)
     assert (result.verdict, result.message) == ("unverified", NO_REAL_TEST)
+
+
+async def test_faults_on_a_line_that_nothing_reaches_count_against_the_tests(run):
+    program = function(
+        "grade(n)", "if n == 123456:", "    return n * 3 + n // 7 - 2 * (n - 5)", "return n + 1"
+    )
+    model = ScriptedModel(
+        write=[program, program.replace("n * 3", "3 * n")],
+        design=[asserts("grade(1) == 2", "grade(50) == 51")],
+        inputs=[MANY_GRADES],
+    )
+    result = await run("Points for a score.", model, rounds=1)
+    assert result.verdict == "unverified" and "too weak" in result.message

@@ -300,3 +300,9 @@ async def test_a_package_that_only_the_sandbox_lacks_reproduces_no_fault(run, sa
     result = await run(f"Fix this:\n{fenced(old, 'javascript')}", model, rounds=1)
     assert (result.verdict, result.evidence.reproduced) == ("unverified", None)
     assert "could not make your code fail" in result.message
+
+
+async def test_code_that_cannot_run_and_gets_no_edit_is_not_verified(run):
+    code = UPPER.replace("def ", "from no_such_package import sorted\n\ndef ")
+    result = await run(f"Fix my median:\n{code}", editor("fix", write=["No code today."]))
+    assert result.verdict == "unverified" and "no usable program" in result.message

@@ -232,3 +232,16 @@ async def test_time_that_runs_out_as_a_round_ends_does_not_close_its_gap(run, ev
     monkeypatch.setattr(Budget, "spent", property(lambda _: "Late." if of_type(events, "round") else None))
     result = await run(f"Tidy this:\n{PRICE}", refactorer(write=[NO_DISCOUNT], inputs=[NO_CODES]))
     assert (result.verdict, result.not_run) == ("partial", UNREACHED)
+
+
+async def test_a_condition_that_always_went_one_way_brings_better_inputs(run):
+    model = refactorer(write=[NO_DISCOUNT], inputs=[NO_CODES, CODES])
+    original = PRICE.replace("* 3", "* 2").replace("==", "!=").replace("- count", "+ count")
+    result = await run(f"Tidy this:\n{original}", model, rounds=2)
+    assert result.verdict == "unverified" and "differs from your code" in result.message
+
+
+@pytest.mark.parametrize("strategy", ["programmer", "with-tests"])
+async def test_a_strategy_that_runs_nothing_verifies_no_refactoring(run, strategy):
+    result = await run(f"Tidy this:\n{PRICE}", refactorer(write=[TIDY], inputs=[CODES]), strategy=strategy)
+    assert result.verdict == "unverified" and "runs no tests" in result.message

@@ -186,3 +186,20 @@ async def test_it_takes_one_more_program_to_overrule_a_test_by_crashing(run, tes
     model = ScriptedModel(write=programs, design=[asserts(*ODD_LISTS, test)], inputs=[LISTS])
     result = await run(MEDIAN, model)
     assert (result.verdict, len(model.asked("write"))) == ("verified", heard)
+
+
+async def test_a_threshold_that_is_also_the_users_example_is_not_singled_out(run):
+    model = ScriptedModel(
+        read=[reading("fix")],
+        write=[function("fee(total)", "return 5 if total < 50 else 0")],
+        design=[asserts("fee(10) == 5", "fee(49) == 5", "fee(70) == 0")],
+    )
+    result = await run(f"fee(50) should return 0\n{function('fee(total)', 'return 5')}", model, rounds=1)
+    assert result.verdict == "verified"
+
+
+async def test_a_test_that_keeps_its_file_from_loading_is_set_aside(run):
+    broken = fenced("from statistics import middle\ndef test_same():\n    assert median([1]) == middle([1])")
+    model = ScriptedModel(write=[MEAN_OF_TWO, BY_LIBRARY], design=[f"{THOROUGH}\n{broken}"])
+    result = await run(MEDIAN, model, rounds=1)
+    assert result.verdict == "verified" and "cannot run" in result.set_aside[0].reason

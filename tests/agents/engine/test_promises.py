@@ -112,3 +112,10 @@ async def test_a_refusal_explains_the_smallest_failure(run):
 )
 def test_what_counts_as_documentation(language, code, expected):
     assert {one.name for one in functions_in(code, LANGUAGES[language]) if one.is_documented} == expected
+
+
+async def test_a_function_whose_name_only_stands_in_a_test_was_not_reached(run):
+    spread = function("spread(numbers)", "'''The range.'''", "return max(numbers) + min(numbers)")
+    test = fenced("def test_far_apart():\n    spread = [1, 99]\n    assert median(spread) == 50")
+    result = await run(review(documented(MEAN_OF_TWO), spread), judge(design=[f"{THOROUGH}\n{test}"]))
+    assert (result.verdict, result.not_run) == ("partial", ("spread, which no test reached",))

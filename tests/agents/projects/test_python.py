@@ -237,3 +237,9 @@ async def test_the_projects_own_tests_do_not_make_up_for_a_fault_that_stays(run,
     )
     result = await run(REQUEST, SHOP, model, strategy="paper", rounds=1)
     assert (result.verdict, bool(result.failures)) == ("unverified", "NOPE" in new)
+
+
+async def test_a_reply_without_an_edit_leaves_the_project_alone(run):
+    model = fixer(read=[reading("change", interface=INTERFACE)], write=["No code today."])
+    result = await run(REQUEST, SHOP, model, strategy="paper")
+    assert (result.verdict, result.patch) == ("unverified", None) and "no usable program" in result.message

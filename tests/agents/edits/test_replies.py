@@ -74,6 +74,7 @@ def test_no_new_file_lies_outside_the_folder(path):
         (blocks(replacement(TOP, "def top(values):\n    # ... as before\n    pass\n")), "placeholder"),
         (blocks(replacement(MEAN, "")), "does not define `mean`"),
         (blocks("def mean(values):\n    return (1"), "syntax error"),
+        (blocks(replacement("    return min(values)\n", "    return min(values\n")), "syntax error"),
     ],
 )
 def test_an_unusable_reply_is_told_why(reply, reason):

@@ -245,3 +245,13 @@ async def test_a_condition_that_always_went_one_way_brings_better_inputs(run):
 async def test_a_strategy_that_runs_nothing_verifies_no_refactoring(run, strategy):
     result = await run(f"Tidy this:\n{PRICE}", refactorer(write=[TIDY], inputs=[CODES]), strategy=strategy)
     assert result.verdict == "unverified" and "runs no tests" in result.message
+
+
+async def test_inputs_on_which_the_original_only_crashes_are_asked_for_again(run):
+    model = refactorer(
+        write=[NO_DISCOUNT],
+        design=[asserts("price(int('2'), '') == 6")],  # no literal call, so no neighbours to compare
+        inputs=[generator("return 'price(None, 1)'"), CODES],
+    )
+    result = await run(f"Tidy this:\n{PRICE}", model, rounds=2)
+    assert result.verdict == "unverified" and "differs from your code" in result.message

@@ -35,6 +35,7 @@ async def test_a_slip_in_the_code_is_not_blamed_on_the_test(run):
     model = ScriptedModel(write=[program], design=[THOROUGH], review=[works_it_out])
     result = await run(MEDIAN, model, rounds=1)
     assert result.verdict == "unverified" and "NameError" in result.failures[0].message
+    assert sum(result.evidence.passed.values()) == len(ODD_LISTS)
 
 
 async def test_a_test_that_stumbles_over_a_wrong_result_is_not_broken(run):
@@ -203,3 +204,11 @@ async def test_a_test_that_keeps_its_file_from_loading_is_set_aside(run):
     model = ScriptedModel(write=[MEAN_OF_TWO, BY_LIBRARY], design=[f"{THOROUGH}\n{broken}"])
     result = await run(MEDIAN, model, rounds=1)
     assert result.verdict == "verified" and "cannot run" in result.set_aside[0].reason
+
+
+async def test_too_few_valid_inputs_are_asked_for_again_before_programs_are_said_to_agree(run):
+    few = generator("return f'median([{size}])' if size < 1 else f'median({rng.randint(0, 999)})'")
+    model = ScriptedModel(write=[UPPER, MEAN_OF_TWO], design=[THIN], inputs=[few, LISTS])
+    result = await run(MEDIAN, model, rounds=2)
+    assert "Too few of its inputs are valid" in model.asked("inputs")[1]
+    assert result.verdict != "verified"

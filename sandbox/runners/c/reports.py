@@ -56,7 +56,10 @@ def failure(job: Job, ending: Ending) -> Json | None:
 
 def _take_report() -> str:
     """The earliest, if a test's child left one too. Any abort leaves its stack."""
-    paths = sorted(HOME.glob("report*"), key=lambda path: (path.stat().st_mtime_ns, path.name))
+    # A file's time may move in ticks of 10 ms. Within one, the child has the higher process id.
+    paths = sorted(
+        HOME.glob("report*.[0-9]*"), key=lambda path: (path.stat().st_mtime_ns, -int(path.suffix[1:]))
+    )
     texts = [path.read_bytes()[:100_000].decode(errors="replace") for path in paths]
     for path in paths:
         path.unlink()

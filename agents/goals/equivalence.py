@@ -1,6 +1,7 @@
 """What `refactor`, `optimise` and `translate` need. The original says what is right."""
 
 from agentcoder.agents import feedback
+from agentcoder.agents.evidence.branches import never_taken
 from agentcoder.agents.evidence.consensus import Standing
 from agentcoder.agents.evidence.focus import subject_lines
 from agentcoder.agents.evidence.inquiry import Inquiry
@@ -18,7 +19,7 @@ from agentcoder.agents.languages.outline import is_main_guard
 from agentcoder.agents.languages.syntax import Unit, rows
 from agentcoder.agents.result import Agreement
 from agentcoder.agents.task import Findings
-from agentcoder.sandbox.protocol import Observation
+from agentcoder.sandbox.protocol import Observation, Reach
 
 WORTHWHILE = 1.2  # a smaller speed-up is within the noise
 MORE_GENERATORS = 2
@@ -74,28 +75,34 @@ async def reaches_branches(inquiry: Inquiry, standing: Standing, findings: Findi
     if executor is None or findings.agreement is None:
         return None
     given = task.spec.given
-    reach = await executor.reach(given, list(original_calls(inquiry, executor).values()))
-    missed, untaken = [], []
+    calls = list(original_calls(inquiry, executor).values())
+    reach = await executor.reach(given, calls)
+    missed, untaken, within = [], [], set[tuple[str, int]]()
     for path, lines in _replaced_lines(inquiry, standing).items():
         texts = lines_of(given.texts[path])
-        if path in reach:
-            missed += [(path, n, texts[n - 1].strip()) for n in reach[path].missed if n in lines]
-            untaken += [(path, n, texts[n - 1].strip()) for n in reach[path].untaken if n in lines]
+        measured = reach.get(path, Reach(ran=(), missed=()))
+        dark = lines & {*measured.missed}
+        branches = await never_taken(executor, given, path, lines - dark, calls, is_measured=path in reach)
+        missed += [(path, n, texts[n - 1].strip()) for n in sorted({*dark, *branches})]
+        untaken += [(path, n, texts[n - 1].strip()) for n in measured.untaken if n in lines - {*branches}]
+        within |= {(path, n) for n in branches}
     if (
         (missed or untaken)
         and inquiry.generated.source
         and inquiry.may_ask("inputs", MORE_GENERATORS if missed else 1)
     ):
-        dark = [f"{path}:{n} never ran: {text}" for path, n, text in missed[:10]]
-        dark += [f"{path}:{n} always went the same way: {text}" for path, n, text in untaken[:10]]
+        parts = [
+            f"{path}:{n} {'has a branch that ' * ((path, n) in within)}never ran: {text}"
+            for path, n, text in missed[:10]
+        ]
+        parts += [f"{path}:{n} always went the same way: {text}" for path, n, text in untaken[:10]]
         return Gap(
-            inputs="\n".join(["Its inputs miss these parts of the code. Make it reach them too:", *dark])
+            inputs="\n".join(["Its inputs miss these parts of the code. Make it reach them too:", *parts])
         )
     if missed:
         numbers = ", ".join(str(n) for _, n, _ in missed[:8])
-        findings.not_run.append(
-            f"line{'s' * bool(missed[1:])} {numbers} of your code, which no input reached"
-        )
+        what = f"{'a part of ' * bool(within)}line{'s' * bool(missed[1:])} {numbers}"
+        findings.not_run.append(f"{what} of your code, which no input reached")
     return None
 
 

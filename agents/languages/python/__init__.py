@@ -60,6 +60,7 @@ class Python(Language):
     script_runner = "run_script"
     script_call = "ran = run_script()\nprint(ran.stdout + ran.stderr, end='')"
     no_statement = "pass"
+    traps = ("((CONDITION) and 1 / 0)", "((CONDITION) or 1 / 0)")
     unset = "{} = None"
     effects = {  # noqa: RUF012
         effects.NETWORK: _IMPORTS.format(

@@ -44,6 +44,23 @@ async def test_a_branch_that_no_input_reaches_is_named_to_the_writer_of_inputs_a
     assert (result.verdict, result.not_run) == ("partial", ("line 4 of your code, which no input reached",))
 
 
+@pytest.mark.parametrize(
+    "body",
+    [
+        ("if code == 'STAFF-7': return count * 2", "return count * 3"),
+        ("return count * (2 if code == 'STAFF-7' else 3)",),
+        ("return count * (3 if code != 'STAFF-7' else 2)",),
+    ],
+)
+async def test_a_branch_within_a_line_must_be_reached_too(run, body):
+    request = f"Tidy this:\n{function('price(count, code)', *body)}"
+    lost = await run(request, model := refactorer(write=[NO_DISCOUNT], inputs=[NO_CODES]))
+    assert "price.py:2 has a branch that never ran" in model.asked("inputs")[1]
+    assert lost.verdict == "partial" and lost.not_run[0].startswith("a part of line 2 of your code")
+    kept = await run(request, refactorer(write=[PRICE], inputs=[CODES]))
+    assert kept.verdict == "verified"
+
+
 @pytest.mark.parametrize(("repair", "verdict"), [(TIDY, "verified"), (NO_DISCOUNT, "unverified")])
 async def test_better_inputs_find_the_branch_that_a_refactoring_lost(run, repair, verdict):
     model = refactorer(write=[NO_DISCOUNT], repair=[repair], inputs=[NO_CODES, CODES])

@@ -130,8 +130,12 @@ def _too_large(name: str) -> AttachmentError:
 
 def decoded(name: str, data: bytes) -> Attachment | None:
     """None for a binary file. The text keeps any byte order mark, so that it encodes to the same bytes."""
+    # Detection takes 0.4 ms a file, which a large project would feel.
+    is_ascii = data.isascii() and b"\0" not in data
     found = (
-        chardet.detect(
+        "ascii"
+        if is_ascii
+        else chardet.detect(
             data.translate(_CONTROLS_AS_TABS),
             max_bytes=len(data) + 1,
             compat_names=False,

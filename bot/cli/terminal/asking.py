@@ -54,6 +54,8 @@ def read_request(
         if sys.stdin.isatty():
             print("Type the request, then Ctrl-D on an empty line.", file=sys.stderr)
         parts.append(sys.stdin.buffer.read(MAX_UPLOAD_BYTES + 1))
+        if len(parts[-1]) > MAX_UPLOAD_BYTES:  # it was cut off, perhaps within a character
+            raise UsageError(_TOO_LARGE)
     try:
         texts = [read_text("The request", part) for part in parts]
         uploads = {path: files.upload(path) for path in paths}

@@ -15,6 +15,8 @@ _CONTEXT = 3
 _SAMPLE_LINES = 12
 _SAMPLE_SIZE = 1500
 
+Lines = dict[str, set[int]]  # by path, counted from 1
+
 
 class Files(BaseModel, frozen=True):
     """Paths to contents. One function is a set of one file."""
@@ -42,8 +44,8 @@ class Project(BaseModel, frozen=True):
     name: str
     texts: dict[str, str]  # by relative path, byte for byte
     commit: str | None = None
-    encodings: dict[str, str] = {}
-    fixtures: dict[str, bytes] = {}
+    encodings: dict[str, str] = {}  # of the files that are not in UTF-8
+    fixtures: dict[str, bytes] = {}  # the tests' binary files, which no model sees
     mask: str = ""  # the word that stands in `texts` for a secret
 
 
@@ -165,9 +167,6 @@ def _span(start: int, stop: int) -> str:
 def _marked(mark: str, lines: list[str]) -> Iterator[str]:
     for line in lines:
         yield mark + line if line.endswith("\n") else f"{mark}{line}\n\\ No newline at end of file\n"
-
-
-Lines = dict[str, set[int]]  # by path, counted from 1
 
 
 def changed_lines(before: Files, after: Files) -> Lines:

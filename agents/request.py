@@ -31,7 +31,7 @@ class Origin(BaseModel, frozen=True):
     kind: Literal["folder", "repository", "archive"]
     name: str  # a folder's absolute path, a repository's name in the settings, or an archive's file name
     files: dict[str, str] = {}
-    encodings: dict[str, str] = {}
+    encodings: dict[str, str] = {}  # of those files that are not in UTF-8
     commit: str | None = None  # of a repository, once the task has begun on one
     inherited: bool = False  # an archive that came with an earlier request
 

@@ -67,7 +67,7 @@ class Brief(BaseModel, frozen=True):
     language: str
     interface: Interface
     path: str = ""  # of the file that defines the interface
-    files: dict[str, str] = {}
+    files: dict[str, str] = {}  # the outline of each source file, and the start of each other
     examples: tuple[Example | Claim, ...] = ()
     assumptions: tuple[str, ...] = ()
     not_run: tuple[str, ...] = ()  # parts that the sandbox cannot run, such as a window
@@ -88,7 +88,7 @@ class Spec(BaseModel, frozen=True):
     error: str | None = None  # the type of the error that the user reports
     show: str = ""  # a call whose result the user wants to see
     packages: tuple[str, ...] = ()  # that the code needs, as the reader saw it
-    theirs: dict[str, str] = {}
+    theirs: dict[str, str] = {}  # the user's code as they last sent it
     specified: bool = True  # false where no message says what the given code should do
     target: str = ""  # the one function of the main file that a review is about, such as `Cart.add`
 

@@ -42,13 +42,14 @@ def _traps(
     code: str, language: Language, lines: Container[int], *, is_measured: bool
 ) -> Iterator[tuple[int, str]]:
     """A condition's line, and the code that fails as soon as that condition goes one way."""
-    for node in walk(language.parse(code)):
+    for node in walk(language.parse(code)) if language.trap else ():
         if node.type in _TERNARIES or (node.type in _IFS and (not is_measured or _is_in_one_line(node))):
             condition = field(node, "condition") or children(node)[1]  # Python's stands between its results
             ways = 2 if node.type in _TERNARIES or field(node, "alternative") else 1
             if (line := condition.start_point[0] + 1) in lines:
-                for trap in language.traps[:ways]:
-                    yield line, edited(code, [(condition, trap.replace("CONDITION", text(condition)))])
+                for connective in language.connectives[:ways]:
+                    trapped = f"(({text(condition)}) {connective} {language.trap})"
+                    yield line, edited(code, [(condition, trapped)])
 
 
 def _is_in_one_line(branch: Node) -> bool:

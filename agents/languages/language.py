@@ -60,7 +60,8 @@ class Language(ABC):
     script_runner: str  # the helper through which tests run a script
     script_call: str  # a call that runs the script, and prints its output
     no_statement: str  # what can stand where a statement must
-    traps: tuple[str, ...] = ()  # CONDITION, made to fail where it holds, and where it does not
+    trap = ""  # an expression that can stand in a condition, and fails as it runs
+    connectives = ("&&", "||")
     unset = ""  # a statement that defines the variable `{}`, with no value
     misread: re.Pattern[bytes] | None = None  # sound code that the grammar refuses, and can do without
     checker: Checker | None = None

@@ -3,10 +3,7 @@
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager
 
-from agentcoder.agents.models.config import (
-    ModelConfig,
-    Progress,
-)
+from agentcoder.agents.models.config import ModelConfig, Progress
 from agentcoder.agents.models.protocol import Model
 
 

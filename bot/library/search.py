@@ -15,6 +15,8 @@ from agentcoder.bot.store.words import words
 QUERY_WORDS = 16
 LIKELY = 3  # snippets that one request may try
 
+FOUND = 10
+
 
 def search(session: Session, patron: Patron, query: str, limit: int) -> list[Snippet]:
     """Best first: that very name, then by words, or else by a part of the name. No text gives the latest."""
@@ -70,9 +72,6 @@ def _ranked(session: Session, patron: Patron, terms: list[str], limit: int) -> l
     # One by one, since SQLite would sooner walk the workspace's index than look a list of ids up.
     found = (session.exec(patron.snippets().where(Snippet.id == id_)).first() for id_ in ids)
     return [snippet for snippet in found if snippet]
-
-
-FOUND = 10
 
 
 def named(session: Session, patron: Patron, name: str) -> Snippet:

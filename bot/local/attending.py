@@ -10,6 +10,9 @@ from agentcoder.bot.jobs.service import Jobs
 from agentcoder.bot.store.columns import new_id
 from agentcoder.bot.store.tasks import TERMINAL, Progress, TaskRow
 
+USER = Person(id="local", name="you", moderator=True)
+HERE = Place(platform=TERMINAL, workspace="local", channel="local", visibility=Visibility.DIRECT)
+
 
 async def submit(jobs: Jobs, request: Request, options: Options, parent_id: str | None) -> TaskRow:
     return await jobs.submit(
@@ -34,7 +37,3 @@ async def attend(
         if task.result is None:
             await jobs.stop(task.id)
     return task
-
-
-USER = Person(id="local", name="you", moderator=True)
-HERE = Place(platform=TERMINAL, workspace="local", channel="local", visibility=Visibility.DIRECT)

@@ -62,7 +62,7 @@ class C(Compiled):
     extensions: tuple[str, ...] = (".c", ".h")
     headers = (".h", ".hpp", ".hh")
     grammar = "tree_sitter_c:language"
-    traps = ("((CONDITION) && (__builtin_abort(), 0))", "((CONDITION) || (__builtin_abort(), 0))")
+    trap = "(__builtin_abort(), 0)"
     functions = frozenset({"function_definition", "lambda_expression"})
     starts = re.compile(_STARTS)
     reads_input = re.compile(r"\b(?:scanf|getchar|gets)\(|\b(?:stdin|cin)\b")

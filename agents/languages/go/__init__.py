@@ -28,7 +28,7 @@ class Go(Language):
     extensions = (".go",)
     comment = "//"
     grammar = "tree_sitter_go:language"
-    traps = ("((CONDITION) && func() bool { panic(0) }())", "((CONDITION) || func() bool { panic(0) }())")
+    trap = "func() bool { panic(0) }()"
     functions = frozenset({"function_declaration", "method_declaration", "func_literal"})
     starts = re.compile(
         r"package \w+$|import [(\"]|func (?:\(.*\) )?\w+[(\[]|type \w+\S* (?:struct|interface|[\[*=])"

@@ -54,7 +54,7 @@ class Java(Compiled):
     aliases = ()
     extensions = (".java",)
     grammar = "tree_sitter_java:language"
-    traps = ("((CONDITION) && 1 / 0 > 0)", "((CONDITION) || 1 / 0 > 0)")
+    trap = "1 / 0 > 0"
     functions = frozenset(
         {
             "method_declaration", "constructor_declaration", "compact_constructor_declaration",

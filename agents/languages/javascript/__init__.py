@@ -52,7 +52,7 @@ class JavaScript(Language):
     script_runner = "runScript"
     script_call = "const ran = runScript();\nvoid process.stdout.write(ran.stdout + ran.stderr)"
     no_statement = ";"
-    traps = ("((CONDITION) && BigInt(0.5))", "((CONDITION) || BigInt(0.5))")
+    trap = "BigInt(0.5)"
     unset = "let {};"
     effects = {  # noqa: RUF012
         effects.NETWORK: _IMPORTS.format("https?|http2|net|dgram|dns|tls|axios|express|ws|node-fetch|undici")

@@ -60,7 +60,8 @@ class Python(Language):
     script_runner = "run_script"
     script_call = "ran = run_script()\nprint(ran.stdout + ran.stderr, end='')"
     no_statement = "pass"
-    traps = ("((CONDITION) and 1 / 0)", "((CONDITION) or 1 / 0)")
+    trap = "1 / 0"
+    connectives = ("and", "or")
     unset = "{} = None"
     effects = {  # noqa: RUF012
         effects.NETWORK: _IMPORTS.format(

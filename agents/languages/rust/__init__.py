@@ -54,7 +54,7 @@ class Rust(Compiled):
     aliases = ("rs",)
     extensions = (".rs",)
     grammar = "tree_sitter_rust:language"
-    traps = ("((CONDITION) && panic!())", "((CONDITION) || panic!())")
+    trap = "panic!()"
     functions = frozenset({"function_item", "function_signature_item", "closure_expression"})
     starts = re.compile(
         r"(?:pub )?(?:fn \w+[(<]|(?:struct|enum|trait|mod) \w+\S* ?[{;]$)|use \w+::.*[{;]$|impl\b.*\{$"

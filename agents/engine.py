@@ -155,7 +155,7 @@ async def _begin(
         "brief": brief,
         "goal": spec.goal,
         "reference": goal.reference,
-        "only_checks": goal.programmer == "rests",
+        "only_checks": goal.only_checks,
         "language": language,
         "packages": sandbox.packages(language.name),
         "style": visit and visit.layout(language.name).style(brief),

@@ -190,8 +190,8 @@ def _obstacle(task: Task, files: Files, outcomes: Outcomes) -> Obstacle | None:
         return lacking([package], task.language)
     if reason := task.executor.obstacles.get(files):
         return Obstacle(reason)
-    rests = GOALS[task.spec.goal].programmer == "rests"
-    if rests and outcomes and not any(one.loaded for one in outcomes.values()):
+    only_checks = GOALS[task.spec.goal].only_checks
+    if only_checks and outcomes and not any(one.loaded for one in outcomes.values()):
         return Obstacle(f"Your code {next(iter(outcomes.values())).message}", is_in_code=True)
     return None
 

@@ -45,6 +45,10 @@ class Goal:
         return self.programmer != "writes"
 
     @property
+    def only_checks(self) -> bool:
+        return self.programmer == "rests"
+
+    @property
     def runs_original(self) -> bool:
         """Whether the user's own code is put to the tests."""
         return self.programmer in ("edits", "rests")

@@ -32,7 +32,7 @@ async def paper(task: Task) -> Proposal:
 
 
 async def first_program(task: Task) -> Program | None:
-    if task.spec.goal == "fix" or GOALS[task.spec.goal].programmer == "rests":
+    if task.spec.goal == "fix" or GOALS[task.spec.goal].only_checks:
         return task.original
     return await task.programmer.write()
 
@@ -60,7 +60,7 @@ async def until_it_passes(
         if best is None or attempt.badness < best.badness:
             best = attempt
         await task.end_round(program, outcomes, best_round=best.round)
-        if not attempt.failing or task.budget.last_round or GOALS[task.spec.goal].programmer == "rests":
+        if not attempt.failing or task.budget.last_round or GOALS[task.spec.goal].only_checks:
             break
         program = await revise(task, program, outcomes)
     if best is None:

@@ -73,7 +73,7 @@ def running_tests(result: Result) -> str | None:
 
 
 def only_checks(goal: GoalName | None) -> bool:
-    return goal in GOALS and GOALS[goal].programmer == "rests"
+    return goal in GOALS and GOALS[goal].only_checks
 
 
 def found_bug(result: Result) -> bool:

@@ -19,7 +19,7 @@ async def careful(task: Task) -> Proposal:
     goal = GOALS[task.spec.goal]
     inquiry = await first_wave(task, goal)
     ledger = inquiry.ledger
-    if not any(program.origin != "original" or goal.programmer == "rests" for program in ledger.programs):
+    if not any(program.origin != "original" or goal.only_checks for program in ledger.programs):
         return Proposal(None)
     for _ in task.budget.rounds():
         standing = await _weigh(inquiry, goal)

@@ -44,7 +44,7 @@ async def first_wave(task: Task, goal: Goal) -> Inquiry:
             await test(program)
         return program
 
-    writers = [task.programmer.write] * (goal.programmer != "rests")
+    writers = [task.programmer.write] * (not goal.only_checks)
     writers += [task.programmer.witness] * (goal.reference == "witness")
     programs, _ = await both(together(tested(write()) for write in writers), prepare())
     for program in filter(None, original + programs):

@@ -56,7 +56,7 @@ def _is_doubtful(inquiry: Inquiry, goal: Goal, check: Check) -> bool:
         return case.kind != "example"
     if check.reviews or check.status not in (Status.UNCHALLENGED, Status.BROKEN):
         return False
-    originals_count = goal.programmer == "rests" or goal.reference == "original"
+    originals_count = goal.only_checks or goal.reference == "original"
     vouching = [one for one in ledger.credible if one.origin != "original" or originals_count]
     if vouching and all(ledger.outcomes(program)[case].status == "not_run" for program in vouching):
         return False

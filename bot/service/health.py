@@ -30,7 +30,8 @@ async def open_health(
     async def health(request: web.Request) -> web.Response:
         parts = {"database": False} | {platform: event.is_set() for platform, event in connected.items()}
         try:
-            await asyncio.wait_for(examiner.glance(), _PATIENCE_SECONDS)
+            async with asyncio.timeout(_PATIENCE_SECONDS):
+                await examiner.glance()
             parts["database"] = True
         except (StoreError, TimeoutError) as error:
             log.warning("%s", str(error) or "The database gave the health check no answer in time.")
@@ -38,7 +39,8 @@ async def open_health(
 
     async def figures(request: web.Request) -> web.Response:
         with suppress(StoreError, TimeoutError):
-            await asyncio.wait_for(store.read(metrics.refresh), _PATIENCE_SECONDS)
+            async with asyncio.timeout(_PATIENCE_SECONDS):
+                await store.read(metrics.refresh)
         return web.Response(body=generate_latest(), headers={"Content-Type": CONTENT_TYPE_LATEST})
 
     app = web.Application()

@@ -72,7 +72,8 @@ def show(findings: Sequence[Finding], settings: Settings) -> bool:
 async def attempt(part: str, check: Awaitable[list[Finding]], patience: int = _PATIENCE) -> list[Finding]:
     """Whatever goes wrong in one part, the others are still reported."""
     try:
-        return await asyncio.wait_for(check, patience)
+        async with asyncio.timeout(patience):
+            return await check
     except TimeoutError:
         detail = f"No answer came in {patience} s: check that it runs and can be reached."
     except Exception as error:

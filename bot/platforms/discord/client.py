@@ -215,7 +215,8 @@ class DiscordChat:
 
     async def _wait_until_ready(self) -> None:
         try:
-            await asyncio.wait_for(self.ready.wait(), LOGIN_WAIT_SECONDS)
+            async with asyncio.timeout(LOGIN_WAIT_SECONDS):
+                await self.ready.wait()
         except TimeoutError:
             raise ChatError("The bot is not connected to Discord.", retry_after=1) from None
 

@@ -56,7 +56,8 @@ def steps_to(tell: Tell) -> Callable[[Progress], None]:
 async def _report(context: Context[Any, Any], news: "asyncio.Queue[str | None]") -> None:
     for number in count(1):
         try:
-            line = await asyncio.wait_for(news.get(), HEARTBEAT_SECONDS)
+            async with asyncio.timeout(HEARTBEAT_SECONDS):
+                line = await news.get()
         except TimeoutError:
             line = "Still working."
         if line is None:
